@@ -15,7 +15,8 @@ from netroas.warehouse.engine import Row
 
 _RATES = """
     select array_agg(currency) as rate_currencies, array_agg(day) as rate_days,
-        array_agg(cast(rate as text)) as rate_values, array_agg(is_stale) as rate_are_stale
+        array_agg(cast(rate as text)) as rate_values, array_agg(is_stale) as rate_are_stale,
+        count(*) > 0 as has_rates
     from silver.daily_rates
     where day <= cast(:last_day as date)
 """

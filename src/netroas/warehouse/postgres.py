@@ -36,6 +36,8 @@ _SETTINGS = {
     "jit": "off",
     "default_statistics_target": "10",
     "random_page_cost": "1.1",
+    # At the default, sorting a whole history looks cheaper on one core, and takes twice as long.
+    "parallel_tuple_cost": "0.01",
     "work_mem": "64MB",
     "temp_buffers": "128MB",
     # A killed client, or a lost host, must lose its locks soon, even in the middle of a query.

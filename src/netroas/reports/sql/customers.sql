@@ -1,21 +1,26 @@
 -- What the customer reports start from: each known person's captured payments through :last_day.
--- They read a whole history, so they pay for the joins of `sales` only when a filter needs them.
+-- They read a whole history, so they pay for a join only when a filter or a rate needs it. That is
+-- why these two say `distinct`: PostgreSQL drops an unused join if it cannot repeat a row.
 with filtered as (
-    select ref from sales
+    select distinct ref from sales
     where cast(:is_filtered as boolean)
 ),
 
 -- silver.daily_rates, as parameters: the view's window function would keep PostgreSQL to one core.
 rates as not materialized (
-    select
-        unnest(cast(:rate_currencies as text[])) as currency,
-        unnest(cast(:rate_days as date[])) as day,
-        cast(unnest(cast(:rate_values as text[])) as numeric(20, 10)) as rate,
-        unnest(cast(:rate_are_stale as boolean[])) as is_stale
+    select distinct on (currency, day) *
+    from (
+        select
+            unnest(cast(:rate_currencies as text[])) as currency,
+            unnest(cast(:rate_days as date[])) as day,
+            cast(unnest(cast(:rate_values as text[])) as numeric(20, 10)) as rate,
+            unnest(cast(:rate_are_stale as boolean[])) as is_stale
+    ) as listed
 ),
 
 payments as not materialized (
     select
+        control.scatter(known.customer) as scatter,
         known.customer,
         -- An e-mail address holds across sources, and any other identifier within its own.
         case when known.customer not like '%@%' then known.order_source end as source,
@@ -30,9 +35,9 @@ payments as not materialized (
         case
             when known.currency = cast(:currency as text) then known.kept
             when known.kept = 0 then 0
-            else known.kept * rates.rate
+            when cast(:has_rates as boolean) then known.kept * rates.rate
         end as net_revenue,
-        rates.is_stale as has_stale_rate
+        cast(:has_rates as boolean) and rates.is_stale as has_stale_rate
     from (
         select *, gross_revenue - refunds - chargebacks as kept from silver.known_sales
     ) as known
@@ -61,7 +66,7 @@ histories as (
         lag(day) over history as previous_day
     from payments
     window history as (
-        partition by control.scatter(customer), customer, source
+        partition by scatter, customer, source
         order by is_purchase desc, sold_at asc, order_id asc, tracking_key asc nulls last
         rows unbounded preceding
     )

@@ -12,12 +12,12 @@ with customers as materialized (
         bool_or(has_stale_rate) as has_stale_rate
     -- Sorted first: unsorted, PostgreSQL builds a hash table that spills to disk.
     from (
-        select customer, source, day, is_purchase, net_revenue, has_stale_rate
+        select scatter, customer, source, day, is_purchase, net_revenue, has_stale_rate
         from payments
         where is_selected
-        order by control.scatter(customer), customer, source
+        order by scatter, customer, source
     ) as sorted
-    group by control.scatter(customer), customer, source
+    group by scatter, customer, source
     having count(*) filter (where is_purchase) > 0
 ),
 
