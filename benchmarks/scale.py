@@ -18,6 +18,7 @@ from benchmarks.harness import NETROAS, fresh_shop, measure, print_table, requir
 from tests.postgres import free_port, throwaway_postgres
 from tests.shop import Shop
 
+CALLS = 201
 CHANGES = 1000
 CLIENTS = 20
 REPORTS_AT = 1_000_000
@@ -57,7 +58,7 @@ def timed(call: Callable[[], object], times: int) -> str:
 
 def reports(shop: Shop) -> dict[str, str]:
     project = shop.project
-    figures = {"a month's roas": timed(lambda: project.report("roas", **MONTH), 21)}
+    figures = {"a month's roas": timed(lambda: project.report("roas", **MONTH), CALLS)}
     port = free_port()
     url = f"http://127.0.0.1:{port}/api/v1/reports/roas?from={MONTH['first_day']}&to={MONTH['last_day']}"
     with (
@@ -67,7 +68,7 @@ def reports(shop: Shop) -> dict[str, str]:
     ):
         try:
             figures["the same, through the API"] = timed(
-                lambda: client.get(url).raise_for_status(), 21
+                lambda: client.get(url).raise_for_status(), CALLS
             )
             with ThreadPoolExecutor(CLIENTS) as pool:
                 statuses = list(pool.map(lambda _: client.get(url).status_code, range(100)))
@@ -76,7 +77,7 @@ def reports(shop: Shop) -> dict[str, str]:
     figures[f"errors in 100 calls by {CLIENTS} clients"] = str(100 - statuses.count(200))
     figures["a month's forecast"] = timed(lambda: project.report("forecast", **MONTH), 3)
     for name in ("rfm", "cohorts", "ltv"):
-        figures[name] = timed(lambda name=name: project.report(name), 3)
+        figures[name] = timed(lambda name=name: project.report(name), 7)
     return figures
 
 

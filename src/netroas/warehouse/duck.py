@@ -5,6 +5,7 @@ first, so that a stream of writes cannot starve the readers, nor the reverse.
 """
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -15,19 +16,20 @@ import duckdb
 from filelock import FileLock, ReadWriteLock, Timeout
 
 from netroas import clock
-from netroas.errors import WarehouseError
+from netroas.errors import UsageError, WarehouseError
+from netroas.warehouse.duck_reader import read_only_connection
 from netroas.warehouse.engine import LOCK_TIMEOUT_SECONDS, AlreadyRunningError, Engine, Session
 
 if TYPE_CHECKING:
     import polars as pl
 
-_SETTINGS = {
+_WRITER_SETTINGS: dict[str, Any] = {
     # Pinned, so that a library upgrade does not change the file's format.
     "storage_compatibility_version": "v1.4.0",
     "autoinstall_known_extensions": "false",
+    # Loads work in batches and spill past this, so it bounds their memory whatever the size.
+    "memory_limit": "400MB",
 }
-# Loads work in batches and spill past this, so it bounds their memory whatever the size.
-_WRITER_SETTINGS = {**_SETTINGS, "memory_limit": "400MB"}
 
 
 class DuckSession(Session):
@@ -65,22 +67,27 @@ class DuckSession(Session):
         # Only PostgreSQL's planner needs telling what a new table holds.
         if statement.startswith("analyze"):
             return None
+        # `any` would be planned as a join, even for a filter that nobody has set.
+        statement = re.sub(r"= any\((cast\(\$\d+ as text\[\]\))\)", r"in \1", statement)
         return self._connection.execute(statement, values)
 
 
 class Duck(Engine):
     def __init__(self, path: Path) -> None:
+        if "?" in str(path.relative_to(path.anchor)):
+            # It takes what follows for a URL's query, and looks for its log in the wrong folder.
+            raise UsageError(f"DuckDB cannot write to a path with a ? in it. Rename {path.parent}.")
         self.location = self._path = path
         self._locks = path.parent / ".netroas"
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._turn(write=False), self._connect(_SETTINGS, read_only=True) as connection:
+        with self._turn(write=False), self._connect(self._path, write=False) as connection:
             yield DuckSession(connection, self)
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        with self._turn(write=True), self._connect(_WRITER_SETTINGS) as connection:
+        with self._turn(write=True), self._connect(self._path, write=True) as connection:
             connection.begin()
             yield DuckSession(connection, self)
             connection.commit()
@@ -124,20 +131,22 @@ class Duck(Engine):
         # Under another name first: a process killed here must not leave half a header behind.
         fresh = self._locks / "new.duckdb"
         fresh.unlink(missing_ok=True)
-        with self._connect(_SETTINGS, path=fresh):
+        with self._connect(fresh, write=True):
             pass
         fresh.rename(self._path)
 
     @contextmanager
-    def _connect(
-        self, settings: dict[str, Any], *, read_only: bool = False, path: Path | None = None
-    ) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _connect(self, path: Path, *, write: bool) -> Iterator[duckdb.DuckDBPyConnection]:
         try:
-            with duckdb.connect(path or self._path, read_only, settings) as connection:
+            with (_writable_connection if write else read_only_connection)(path) as connection:
                 connection.execute("set enable_progress_bar = false; set timezone = 'UTC'")
                 yield connection
         except duckdb.Error as error:
             raise WarehouseError(f"{self._path}: {error}") from error
+
+
+def _writable_connection(path: Path) -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(path, config=_WRITER_SETTINGS)
 
 
 class _ArrowStream:
