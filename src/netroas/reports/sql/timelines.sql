@@ -1,6 +1,24 @@
 -- A row per payment of the whole shop, with when each thing happened to it, in seconds since 1970.
 -- These are the times of the events, never of the loads, so one file can tell a year's history.
 -- Money is in whole cents, whose sums are the same in any order and on either engine.
+
+-- Tables, so that the planner knows whether they are a few or nearly all.
+drop table if exists eventful;
+create temp table eventful as
+select ref from silver.known_sales
+where refunds + chargebacks > 0 or (gross_revenue > 0 and paid_at is null)
+union all
+select ref from silver.sale_versions
+where status = 'disputed';
+analyze eventful;
+
+drop table if exists retried;
+create temp table retried as
+select order_source, order_id from silver.known_sales
+group by order_source, order_id
+having count(*) > 1;
+analyze retried;
+
 drop table if exists timelines;
 create temp table timelines as
 with loads as (
@@ -74,14 +92,7 @@ shown as (
             status = 'refunded' or coalesce(refunded_amount, 0) > 0 as has_refund
         from silver.live_sale_versions
     ) as versions
-    where
-        ref in (
-            select ref from silver.known_sales
-            where refunds + chargebacks > 0 or (gross_revenue > 0 and paid_at is null)
-            union all
-            select ref from silver.sale_versions
-            where status = 'disputed'
-        )
+    where ref in (select ref from eventful)
     group by ref
 ),
 
@@ -188,12 +199,7 @@ attempts as (
         lead(started)
             over (partition by order_source, order_id order by started, payment_id) as replaced
     from placed
-    where
-        (order_source, order_id) in (
-            select order_source, order_id from silver.known_sales
-            group by order_source, order_id
-            having count(*) > 1
-        )
+    inner join retried using (order_source, order_id)
 )
 
 select
