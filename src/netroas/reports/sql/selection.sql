@@ -9,17 +9,22 @@ with costs as not materialized (
         unnest(cast(:cost_untils as date[])) as until
 ),
 
+-- Narrowed so that its product with money fits 38 digits, and here rather than once for each sale.
+sales_taxes as not materialized (
+    select since, until, cast(value as numeric(9, 8)) as rate from costs
+    where kind = 'sales_tax'
+),
+
 sales as not materialized ( -- noqa: ST03
     select
         sales.*,
-        sales.net_revenue * coalesce(cast(tax.value as numeric(9, 8)), 0) as taxes,
+        sales.net_revenue * coalesce(tax.rate, 0) as taxes,
         case
             when sales.leads_order then coalesce(own_cost.value, other_cost.value, 0)
             else 0
         end as product_cost
     from silver.priced_sales as sales
-    left join costs as tax
-        on tax.kind = 'sales_tax' and sales.day >= tax.since and sales.day < tax.until
+    left join sales_taxes as tax on sales.day >= tax.since and sales.day < tax.until
     left join costs as own_cost
         on
             own_cost.kind = 'product' and sales.product = own_cost.target
