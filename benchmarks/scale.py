@@ -26,6 +26,14 @@ MONTH = {
     "first_day": (payments.START + timedelta(200)).date(),
     "last_day": (payments.START + timedelta(229)).date(),
 }
+COSTS = """
+    [[costs.sales_tax]]
+    rate = 0.06
+    [[costs.ad_tax]]
+    rate = 0.1215
+    [[costs.product]]
+    per_order = 3
+"""
 
 
 def hourly_sync(shop: Shop, count: int) -> float:
@@ -70,6 +78,10 @@ def reports(shop: Shop) -> dict[str, str]:
             figures["the same, through the API"] = timed(
                 lambda: client.get(url).raise_for_status(), CALLS
             )
+            shop.configure(COSTS)
+            figures["the same, with taxes and product costs"] = timed(
+                lambda: client.get(url).raise_for_status(), CALLS
+            )
             with ThreadPoolExecutor(CLIENTS) as pool:
                 statuses = list(pool.map(lambda _: client.get(url).status_code, range(100)))
         finally:
@@ -78,6 +90,9 @@ def reports(shop: Shop) -> dict[str, str]:
     figures["a month's forecast"] = timed(lambda: project.report("forecast", **MONTH), 3)
     for name in ("rfm", "cohorts", "ltv"):
         figures[name] = timed(lambda name=name: project.report(name), 7)
+    figures["ltv, filtered by channel"] = timed(
+        lambda: project.report("ltv", filters={"channel": "meta"}), 3
+    )
     return figures
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from netroas.records import STATUSES
 from netroas.reports.catalogue import REPORTS
+from netroas.warehouse.duck import DuckSession
 
 HEADER = "payment_id,status,amount,refunded_amount,chargeback_amount,fee,updated_at,created_at"
 
@@ -69,6 +70,24 @@ def test_refunds_in_a_ledger_add_up_across_exports_and_count_once(shop):
     shop.load(f"{header}\n77,SETTLEMENT,100.00,BRL,2026-03-01T10:00:00-04:00\n{first_refund}")
     shop.load(f"{header},NOTE\n{first_refund},x\n77,REFUND,-25.00,BRL,2026-04-02T10:00:00-04:00,y")
     assert shop.column("net_revenue", by="day") == {"2026-03-01": "65.00"}
+
+
+def test_a_load_that_is_folded_in_parts_keeps_its_orders_whole(duck_shop, monkeypatch):
+    monkeypatch.setattr(DuckSession, "fold_size", 1)
+    duck_shop.load("""
+        payment_id,order_id,kind,parent_order_id,status,amount,customer,created_at
+        upsell,b,upsell,a,paid,30.00,,2026-03-01 10:05
+        boleto,a,main,,pending,100.00,,2026-03-01 10:00
+        alone,c,main,,pending,7.00,,2026-03-01 11:00
+        card,a,main,,paid,100.00,ana@example.com,2026-03-01 10:01
+    """)
+    stored = "select payment_id, customer, gross_revenue, pending from silver.sales order by 1"
+    assert duck_shop.sql(stored) == [
+        ("alone", None, 0, 7),
+        ("boleto", "ana@example.com", 0, 0),
+        ("card", "ana@example.com", 100, 0),
+        ("upsell", "ana@example.com", 30, 0),
+    ]
 
 
 @st.composite

@@ -34,6 +34,7 @@ _WRITER_SETTINGS: dict[str, Any] = {
 
 class DuckSession(Session):
     dialect = "duckdb"
+    fold_size = 250_000  # which bounds memory
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, engine: "Duck") -> None:
         self._connection = connection

@@ -28,6 +28,8 @@ class Session(ABC):
     """One transaction. SQL names its parameters as `:name`; those that it lacks are ignored."""
 
     dialect: ClassVar[str]
+    # How many payments and orders are folded at once.
+    fold_size: ClassVar[int]
 
     def run(self, script: str, /, **params: Any) -> None:
         """Run one statement or several."""

@@ -1,6 +1,7 @@
 """PostgreSQL 15 and later: snapshots for readers, and advisory locks for writers and runs."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from io import BytesIO
@@ -76,6 +77,8 @@ _GROWN_TABLES = """
 
 class PostgresSession(Session):
     dialect = "postgres"
+    # The server bounds its own memory, and would scan the whole tables again for each part.
+    fold_size = sys.maxsize
 
     def __init__(self, connection: Connection, engine: "Postgres") -> None:
         self._connection = connection

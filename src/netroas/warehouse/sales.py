@@ -9,9 +9,6 @@ from netroas.warehouse.commit import Commit
 from netroas.warehouse.dimensions import with_stored_trackings
 from netroas.warehouse.engine import Session, sql_file
 
-# Keys folded at once, which bounds memory.
-_FOLD_SIZE = 250_000
-
 
 def add_versions(
     commit: Commit, source: str, frame: pl.DataFrame, into: str = "silver.sale_versions"
@@ -48,10 +45,11 @@ def refold(
     commit: Commit, refs: pl.Series, progress: Callable[[float], None] = lambda share: None
 ) -> None:
     """Fold these payments and orders again, with all whose figures depend on them."""
-    for first in range(0, len(refs), _FOLD_SIZE):
+    size = commit.session.fold_size
+    for first in range(0, len(refs), size):
         progress(first / len(refs))
         commit.session.adapt_to_growth()
-        fold_versions(commit.session, refs.slice(first, _FOLD_SIZE))
+        fold_versions(commit.session, refs.slice(first, size))
         commit.run("fold_sales", has_folded_before=commit.has_folded_sales)
         commit.has_folded_sales = True
 
