@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import duckdb
 from filelock import FileLock, ReadWriteLock, Timeout
@@ -35,6 +35,7 @@ _WRITER_SETTINGS: dict[str, Any] = {
 class DuckSession(Session):
     dialect = "duckdb"
     fold_size = 250_000  # which bounds memory
+    _parsed: ClassVar[dict[str, duckdb.Statement]] = {}
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, engine: "Duck") -> None:
         self._connection = connection
@@ -68,9 +69,11 @@ class DuckSession(Session):
         # Only PostgreSQL's planner needs telling what a new table holds.
         if statement.startswith("analyze"):
             return None
-        # `any` would be planned as a join, even for a filter that nobody has set.
-        statement = re.sub(r"= any\((cast\(\$\d+ as text\[\]\))\)", r"in \1", statement)
-        return self._connection.execute(statement, values)
+        if statement not in self._parsed:
+            # `any` would be planned as a join, even for a filter that nobody has set.
+            text = re.sub(r"= any\((cast\(\$\d+ as text\[\]\))\)", r"in \1", statement)
+            (self._parsed[statement],) = self._connection.extract_statements(text)
+        return self._connection.execute(self._parsed[statement], values)
 
 
 class Duck(Engine):

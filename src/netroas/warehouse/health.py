@@ -1,6 +1,7 @@
 """The state of each source, from its runs and its lock."""
 
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Literal
 
@@ -84,9 +85,15 @@ def describe_trouble(source: Health) -> str:
 def stale_after(settings: Settings) -> timedelta:
     if settings.stale_after is not None:
         return settings.stale_after
-    times = islice(CronSim(settings.schedule, clock.now()), 200)
-    longest_gap = max(later - earlier for earlier, later in pairwise(times))
+    this_hour = clock.now().replace(minute=0, second=0, microsecond=0)
+    longest_gap = _longest_gap(settings.schedule, this_hour)
     return max(longest_gap * _MISSED_RUNS_BEFORE_STALE, timedelta(hours=1))
+
+
+@lru_cache
+def _longest_gap(schedule: str, since: datetime) -> timedelta:
+    times = islice(CronSim(schedule, since), 200)
+    return max(later - earlier for earlier, later in pairwise(times))
 
 
 def _health(
