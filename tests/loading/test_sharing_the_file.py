@@ -1,15 +1,30 @@
-"""A process that has read a DuckDB file must hold nothing of it afterwards."""
+"""A process that has read a DuckDB file must neither hold it, nor miss a later change."""
 
 import multiprocessing
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
 from netroas import NetroasError, Project, UsageError
+from netroas.warehouse import duck_reader
 from tests.shop import Shop
 
 SALE = "payment_id,status,amount,created_at\n{id},paid,{amount},2026-01-05 10:00"
+RUNS = "select count(*) as runs from control.runs"
+
+
+@pytest.fixture(autouse=True)
+def _settled_at_once(monkeypatch):
+    """Or no test's file would be old enough for anything to be remembered."""
+    monkeypatch.setattr(duck_reader, "_SETTLED_SECONDS", -1)
+
+
+def runs(shop):
+    with shop.session() as session:
+        return session.lasting_rows(RUNS)[0]["runs"]
 
 
 def net_revenue(folder):
@@ -18,10 +33,33 @@ def net_revenue(folder):
 
 def test_another_process_writes_between_two_reports_and_the_second_sees_it(duck_shop):
     duck_shop.load(SALE.format(id="a", amount="10.00"))
-    assert net_revenue(duck_shop.folder) == "10.00"
+    assert (net_revenue(duck_shop.folder), runs(duck_shop)) == ("10.00", 1)
     imported = duck_shop.cli("import", duck_shop.file(SALE.format(id="b", amount="5.00")))
     assert imported.returncode == 0, imported.stderr
-    assert net_revenue(duck_shop.folder) == "15.00"
+    assert (net_revenue(duck_shop.folder), runs(duck_shop)) == ("15.00", 2)
+
+
+def test_a_commit_of_a_writer_that_died_before_its_checkpoint_is_seen(duck_shop):
+    duck_shop.load(SALE.format(id="a", amount="10.00"))
+    assert runs(duck_shop) == 1
+    dying = (
+        "import duckdb, os; open = duckdb.connect('netroas.duckdb');"
+        "open.execute('delete from control.runs'); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", dying], cwd=duck_shop.folder, check=True)
+    assert runs(duck_shop) == 0
+
+
+@pytest.mark.parametrize(("settled_seconds", "different"), [(-1, 1), (3600, 2)])
+def test_answers_are_remembered_only_once_the_file_has_lain_still(
+    duck_shop, monkeypatch, settled_seconds, different
+):
+    monkeypatch.setattr(duck_reader, "_SETTLED_SECONDS", settled_seconds)
+    answers = set()
+    for _ in range(2):
+        with duck_shop.session() as session:
+            answers.add(session.lasting_rows("select uuid() as id")[0].pop("id"))
+    assert len(answers) == different
 
 
 def test_a_backup_put_in_place_of_a_damaged_file_is_read_without_a_restart(duck_shop, tmp_path):
@@ -29,9 +67,9 @@ def test_a_backup_put_in_place_of_a_damaged_file_is_read_without_a_restart(duck_
     duck_shop.load(SALE.format(id="a", amount="10.00"))
     shutil.copy(file, backup)
     duck_shop.load(SALE.format(id="b", amount="5.00"))
-    assert net_revenue(duck_shop.folder) == "15.00"
-    shutil.copy(backup, file)
-    assert net_revenue(duck_shop.folder) == "10.00"
+    assert (net_revenue(duck_shop.folder), runs(duck_shop)) == ("15.00", 2)
+    shutil.copy2(backup, file)
+    assert (net_revenue(duck_shop.folder), runs(duck_shop)) == ("10.00", 1)
     file.write_text("not a database" * 1000)
     with pytest.raises(NetroasError, match=r"netroas\.duckdb"):
         net_revenue(duck_shop.folder)
@@ -48,10 +86,11 @@ def test_a_reader_that_ends_first_does_not_take_the_file_from_another(duck_shop)
 
 def test_a_report_of_the_past_leaves_other_readers_in_the_present(duck_shop):
     duck_shop.load(SALE.format(id="a", amount="10.00"))
-    with duck_shop.session() as past:
+    count = "select count(*) as sales from gold.sales"
+    with duck_shop.session() as past, duck_shop.session() as present:
         past.look_at(0)
-        assert net_revenue(duck_shop.folder) == "10.00"
-        assert past.value("select count(*) from gold.sales") == 0
+        found = [session.lasting_rows(count)[0]["sales"] for session in (past, present, past)]
+    assert found == [0, 1, 0]
 
 
 @pytest.mark.slow

@@ -48,7 +48,7 @@ class Coverage:
         provides: Sequence[str] = ("sales", "spend"),
     ) -> None:
         windows: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        for window in session.rows(_WINDOWS):
+        for window in session.lasting_rows(_WINDOWS):
             windows[window["source"]][window["provides"]].append(window)
         self._reads: dict[str, list[_Reads]] = defaultdict(list)
         self._awaited: list[_Reads] = []

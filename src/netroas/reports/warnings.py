@@ -17,7 +17,9 @@ _REJECTED = (
 )
 # Looks first for any record with an error, which is far cheaper than the view.
 _ANY_REJECTED = "select 1 from bronze.records where error is not null limit 1"
-_INCOMPLETE = "select count(*) from silver.known_sales where day is null or amount is null"
+_INCOMPLETE = (
+    "select count(*) as payments from silver.known_sales where day is null or amount is null"
+)
 
 
 def notice(code: str, message: str) -> Notice:
@@ -35,7 +37,8 @@ def warnings_about_sources(scope: Scope) -> list[Notice]:
         if source.last_finished_sync:
             limits = source.last_finished_sync["warnings"]
             found += [notice("source_limit", f"{source.name}: {limit}") for limit in limits]
-    for row in scope.session.rows(_REJECTED) if scope.session.value(_ANY_REJECTED) else ():
+    stored = scope.session.lasting_rows
+    for row in stored(_REJECTED) if stored(_ANY_REJECTED) else ():
         message = t(
             "{count} records of {source} were rejected, and count nowhere. "
             "`netroas check` shows why.",
@@ -43,7 +46,7 @@ def warnings_about_sources(scope: Scope) -> list[Notice]:
             source=row["source"],
         )
         found.append(notice("rejected_rows", message))
-    if count := scope.session.value(_INCOMPLETE):
+    if count := stored(_INCOMPLETE)[0]["payments"]:
         message = t("{count} payments lack an amount or a day, and count nowhere.", count=count)
         found.append(notice("incomplete_records", message))
     return found

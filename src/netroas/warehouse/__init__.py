@@ -11,6 +11,7 @@ from netroas.warehouse import schema
 from netroas.warehouse.engine import Engine, Session
 
 DUCKDB_FILE = "netroas.duckdb"
+_SETTINGS = "select * from control.project left join control.order_links on true"
 
 
 class _RollBackError(Exception):
@@ -93,7 +94,7 @@ class Warehouse:
     def _is_ready(self, session: Session) -> bool:
         if not schema.is_current(session):
             return False
-        stored = session.rows("select * from control.project left join control.order_links on true")
+        stored = session.lasting_rows(_SETTINGS)
         links = {row["source"]: row["orders_from"] for row in stored if row["source"]}
         config = self.config
         return links == config.order_links and all(

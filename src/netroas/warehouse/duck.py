@@ -17,8 +17,15 @@ from filelock import FileLock, ReadWriteLock, Timeout
 
 from netroas import clock
 from netroas.errors import UsageError, WarehouseError
-from netroas.warehouse.duck_reader import read_only_connection
-from netroas.warehouse.engine import LOCK_TIMEOUT_SECONDS, AlreadyRunningError, Engine, Session
+from netroas.warehouse.duck_reader import read_only
+from netroas.warehouse.engine import (
+    LOCK_TIMEOUT_SECONDS,
+    AlreadyRunningError,
+    Answers,
+    Engine,
+    Row,
+    Session,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,9 +44,21 @@ class DuckSession(Session):
     fold_size = 250_000  # which bounds memory
     _parsed: ClassVar[dict[str, duckdb.Statement]] = {}
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, engine: "Duck") -> None:
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, engine: "Duck", answers: Answers | None = None
+    ) -> None:
+        connection.execute("set enable_progress_bar = false; set timezone = 'UTC'")
         self._connection = connection
         self._engine = engine
+        self._answers = answers
+
+    def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
+        if self._answers is None:
+            return self.rows(query, **params)
+        key = query, *params.items()
+        if key not in self._answers:
+            self._answers[key] = self.rows(query, **params)
+        return [dict(row) for row in self._answers[key]]
 
     def _copy(self, table: str, frame: "pl.DataFrame") -> None:
         stream = _ArrowStream(frame)
@@ -51,9 +70,10 @@ class DuckSession(Session):
 
     def has_table(self, schema: str, table: str) -> bool:
         found = "select 1 from duckdb_tables() where schema_name = :schema and table_name = :table"
-        return bool(self.value(found, schema=schema, table=table))
+        return bool(self.lasting_rows(found, schema=schema, table=table))
 
     def look_at(self, commit: int) -> None:
+        self._answers = None  # they are about the present
         self._connection.execute(f"set variable as_of = {commit:d}")
 
     def is_abandoned(self, source: str, run_id: int) -> bool:
@@ -86,12 +106,12 @@ class Duck(Engine):
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._turn(write=False), self._connect(self._path, write=False) as connection:
-            yield DuckSession(connection, self)
+        with self._turn(write=False), read_only(self._path) as (connection, answers):
+            yield DuckSession(connection, self, answers)
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        with self._turn(write=True), self._connect(self._path, write=True) as connection:
+        with self._turn(write=True), _writable(self._path) as connection:
             connection.begin()
             yield DuckSession(connection, self)
             connection.commit()
@@ -113,7 +133,7 @@ class Duck(Engine):
     @contextmanager
     def _turn(self, *, write: bool) -> Iterator[None]:
         holder = self._locks / "last-writer"
-        with ExitStack() as held:
+        with self._clear_errors(), ExitStack() as held:
             try:
                 lock = held.enter_context(closing(self.lock("database")))
                 turnstile = FileLock(self._locks / "turnstile.lock", poll_interval=0.005)
@@ -135,21 +155,18 @@ class Duck(Engine):
         # Under another name first: a process killed here must not leave half a header behind.
         fresh = self._locks / "new.duckdb"
         fresh.unlink(missing_ok=True)
-        with self._connect(fresh, write=True):
-            pass
+        _writable(fresh).close()
         fresh.rename(self._path)
 
     @contextmanager
-    def _connect(self, path: Path, *, write: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _clear_errors(self) -> Iterator[None]:
         try:
-            with (_writable_connection if write else read_only_connection)(path) as connection:
-                connection.execute("set enable_progress_bar = false; set timezone = 'UTC'")
-                yield connection
+            yield
         except duckdb.Error as error:
             raise WarehouseError(f"{self._path}: {error}") from error
 
 
-def _writable_connection(path: Path) -> duckdb.DuckDBPyConnection:
+def _writable(path: Path) -> duckdb.DuckDBPyConnection:
     return duckdb.connect(path, config=_WRITER_SETTINGS)
 
 

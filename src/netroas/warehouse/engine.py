@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 Row = dict[str, Any]
+# Rows, by the query and the values that gave them.
+Answers = dict[tuple[object, ...], list[Row]]
 
 # How long to wait for another process's write. A load of ten million rows takes minutes.
 LOCK_TIMEOUT_SECONDS = 900
@@ -39,6 +41,10 @@ class Session(ABC):
     def rows(self, query: str, /, **params: Any) -> list[Row]:
         columns, rows = self._query(query, params)
         return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
+        """A few rows that only a write can change, and that the engine may therefore remember."""
+        return self.rows(query, **params)
 
     def tuples(self, query: str, /, **params: Any) -> list[tuple[Any, ...]]:
         return self._query(query, params)[1]

@@ -49,8 +49,8 @@ class Health(Struct, kw_only=True):
 
 
 def health_of_sources(session: Session, config: Config) -> list[Health]:
-    stored = {row["name"]: row for row in session.rows("select * from control.sources")}
-    runs = session.rows(_LATEST_RUNS)
+    stored = {row["name"]: row for row in session.lasting_rows("select * from control.sources")}
+    runs = session.lasting_rows(_LATEST_RUNS)
     return [
         _health(
             session,

@@ -30,7 +30,8 @@ def migrate(session: Session) -> None:
 def _version(session: Session) -> int:
     if not session.has_table("control", "migrations"):
         return 0
-    version: int = session.value("select max(version) from control.migrations")
+    (latest,) = session.lasting_rows("select max(version) as version from control.migrations")
+    version: int = latest["version"]
     if version > len(MIGRATIONS):
         raise UsageError(
             f"The database was written by a newer netroas: its schema is version {version}, and "
