@@ -109,6 +109,17 @@ def test_a_folder_that_duckdb_cannot_write_in_is_named_before_anything_is_made(t
     assert not (shop.folder / "netroas.duckdb").exists()
 
 
+def test_a_project_moved_to_such_a_folder_is_read_unless_its_log_would_be_missed(duck_shop):
+    duck_shop.load(SALE.format(id="a", amount="10.00"))
+    moved = Shop(duck_shop.folder.rename(duck_shop.folder.with_name("deu lucro?")))
+    assert net_revenue(moved.folder) == "10.00"
+    with pytest.raises(UsageError, match="Rename"):
+        moved.project.replay()
+    (moved.folder / "netroas.duckdb.wal").touch()
+    with pytest.raises(UsageError, match="Rename"):
+        net_revenue(moved.folder)
+
+
 def test_a_forked_worker_reads_what_its_parent_has_just_read(duck_shop):
     duck_shop.load(SALE.format(id="a", amount="10.00"))
     assert net_revenue(duck_shop.folder) == "10.00"

@@ -98,9 +98,6 @@ class DuckSession(Session):
 
 class Duck(Engine):
     def __init__(self, path: Path) -> None:
-        if "?" in str(path.relative_to(path.anchor)):
-            # It takes what follows for a URL's query, and looks for its log in the wrong folder.
-            raise UsageError(f"DuckDB cannot write to a path with a ? in it. Rename {path.parent}.")
         self.location = self._path = path
         self._locks = path.parent / ".netroas"
 
@@ -132,6 +129,8 @@ class Duck(Engine):
 
     @contextmanager
     def _turn(self, *, write: bool) -> Iterator[None]:
+        if write or not self._path.exists() or Path(f"{self._path}.wal").exists():
+            self._require_usable_log()
         holder = self._locks / "last-writer"
         with self._clear_errors(), ExitStack() as held:
             try:
@@ -150,6 +149,12 @@ class Duck(Engine):
             except (OSError, sqlite3.Error) as error:  # filelock keeps its locks in SQLite files
                 raise WarehouseError(f"{self._locks}: {error}") from error
             yield
+
+    def _require_usable_log(self) -> None:
+        """DuckDB takes what follows a ? for a URL's query, and seeks its log in another folder."""
+        folder = self._path.parent
+        if "?" in str(folder.relative_to(folder.anchor)):
+            raise UsageError(f"DuckDB cannot write to a path with a ? in it. Rename {folder}.")
 
     def _create(self) -> None:
         # Under another name first: a process killed here must not leave half a header behind.
