@@ -27,6 +27,9 @@ class Order(Struct, kw_only=True, omit_defaults=True, gc=False):
 
     order_id: str | None = None
     order_alias: str | None = None  # another id by which a gateway may refer to it
+    # The ids under which a shop's gateway knows its payments, parted by spaces. The gateway may
+    # have one as its payment's id, or as its order's.
+    payment_references: str | None = None
     ordered_at: datetime | None = None
     updated_at: datetime | None = None
     customer: str | None = None
@@ -70,6 +73,10 @@ class Payment(Order, kw_only=True):
     fee_currency: str | None = None  # the payment's own when empty
     commission: Decimal | None = None
     commission_currency: str | None = None  # likewise
+    # What the source says that the seller receives, before any refund. It is held against
+    # `amount - fee - commission` and enters no figure. Empty if one of those was derived from it.
+    gateway_net: Decimal | None = None
+    net_currency: str | None = None  # the payment's own when empty
     # Set by a ledger that lists each movement by itself. The refund, chargeback and fee are then
     # this movement's share, and distinct movements of one payment add up.
     movement: str | None = None
@@ -152,6 +159,13 @@ class SearchStat(Struct, kw_only=True, omit_defaults=True, gc=False):
     position: Decimal
     query: str | None = None
     page: str | None = None
+
+
+class LeftOut(Struct, gc=False):
+    """Something that a platform lists and that rightly counts nowhere, such as a test order."""
+
+    key: str
+    reason: str
 
 
 Record = Order | Spend | AccountTotal | Rate | Traffic | SearchStat

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from netroas.errors import FileRefusedError
-from netroas.sources.files import ReadOptions, open_table
+from netroas.sources.tables import ReadOptions, open_table
 from tests.bad_days.workbooks import SHEET, TEXTS, edited, replacing, sound_workbook
 
 

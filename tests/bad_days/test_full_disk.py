@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from netroas.sources.files import spool, table
+from netroas.sources.tables import spool, table
 from tests.bad_days.limits import SALES, assert_fails_clearly, run_capped
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.server import ago

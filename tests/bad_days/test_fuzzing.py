@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netroas.sources.files import ReadOptions, normalise, open_table
+from netroas.sources.tables import ReadOptions, normalise, open_table
 
 SAMPLES = Path(__file__).parents[1] / "files/samples"
 PIECES = st.sampled_from(

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from netroas.errors import FileRefusedError
-from netroas.sources.files import Reading, ReadOptions, Span, normalise, open_table
+from netroas.sources.tables import Reading, ReadOptions, Span, normalise, open_table
 
 
 @dataclass

@@ -6,7 +6,7 @@ import pytest
 
 from netroas.errors import UsageError
 from netroas.i18n import speaking
-from netroas.sources.files import Reading, Span, cells, normalise
+from netroas.sources.tables import Reading, Span, cells, normalise
 
 HEADER = "payment_id,status,amount,created_at\n"
 

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from netroas.sources.files import grid, packing, spool
+from netroas.sources.tables import grid, packing, spool
 
 
 def rewritten(text, **dialect):

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from babel.numbers import format_currency
 
-from netroas.sources.files import dates, numbers, times
+from netroas.sources.tables import dates, numbers, times
 
 ZONE = "America/Sao_Paulo"
 

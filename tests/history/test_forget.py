@@ -2,7 +2,7 @@ import pytest
 
 from netroas import clock
 from netroas.errors import UsageError
-from netroas.sources.mercado_pago import MercadoPago
+from netroas.sources.gateways.mercado_pago.api import MercadoPago
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.server import ago

@@ -8,7 +8,7 @@ import pytest
 
 from netroas import clock
 from netroas.records import STATUSES
-from netroas.sources.files import sales, spend
+from netroas.sources.tables import sales, spend
 from tests.history.reading import explained, misreading
 from tests.money.test_figures import COSTS
 

@@ -6,8 +6,8 @@ import pytest
 from netroas import clock
 from netroas.errors import UsageError
 from netroas.pipeline import replay
-from netroas.sources.files import sales, spend, words
-from netroas.sources.meta_ads import MetaAds
+from netroas.sources.ads.meta.api import MetaAds
+from netroas.sources.tables import sales, spend, words
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.meta_ads import FakeMetaAds

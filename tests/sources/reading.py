@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from netroas.records import LeftOut
 from netroas.secrets import Secrets
 from netroas.sources import source_class
 from netroas.sources.base import Context, Window
@@ -33,11 +34,23 @@ class Run:
                 source.zone = ZoneInfo(self.account.timezone)
             window = Window(ago(days or 3), now(), source.zone, is_sweep=bool(days))
             self.raws = list(source.extract(window))
+        self._never_raw = [one for one in self.raws if isinstance(one, LeftOut)]
+        self.raws = [raw for raw in self.raws if not isinstance(raw, LeftOut)]
         self.payloads = {raw.key: raw.payload for raw in self.raws}
 
     @property
-    def records(self):
+    def _meanings(self):
         return [one for payload in self.payloads.values() for one in self.source.normalise(payload)]
+
+    @property
+    def records(self):
+        return [one for one in self._meanings if not isinstance(one, LeftOut)]
+
+    @property
+    def left_out(self):
+        """The reason for each, by its key."""
+        found = [*self._never_raw, *self._meanings]
+        return {one.key: one.reason for one in found if isinstance(one, LeftOut)}
 
     @property
     def payments(self):

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from netroas.errors import SourceError
-from netroas.sources import asaas
+from netroas.sources.gateways import asaas
 from tests.fakes.asaas import FakeAsaas
 from tests.fakes.server import Response, ago
 from tests.sources.reading import Run, read

@@ -6,7 +6,7 @@ import pytest
 from netroas.errors import SourceError
 from netroas.secrets import Secrets
 from netroas.sources.base import Context
-from netroas.sources.folder import Folder, FolderSettings
+from netroas.sources.files.folder import Folder, FolderSettings
 
 
 @pytest.fixture

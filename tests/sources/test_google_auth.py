@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from netroas.errors import SourceError, UsageError
 from netroas.secrets import mask
-from netroas.sources import tokens
+from netroas.sources.http import tokens
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.google_auth import error
 from tests.fakes.server import Response

@@ -9,11 +9,11 @@ import pytest
 
 from netroas.errors import PassingError, SourceError
 from netroas.secrets import Secrets, hide
-from netroas.sources import http
 from netroas.sources.base import Context, Settings, Source
-from netroas.sources.http import Client, TooBigError
-from netroas.sources.paging import pages
-from netroas.sources.tokens import RenewingToken
+from netroas.sources.http import client as http
+from netroas.sources.http.client import Client, TooBigError
+from netroas.sources.http.paging import pages
+from netroas.sources.http.tokens import RenewingToken
 from tests.fakes.server import SECRET, Fake, Response, now
 
 

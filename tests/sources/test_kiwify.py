@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from netroas.errors import SourceError
-from netroas.sources import kiwify
+from netroas.sources.gateways.kiwify import api as kiwify
 from tests.fakes.kiwify import FakeKiwify
 from tests.fakes.server import ago
 from tests.sources.reading import Run, read

@@ -109,7 +109,7 @@ def test_a_payment_that_moves_during_the_scan_hides_no_other(fake, gap, moves_at
 
 
 def test_more_payments_at_one_time_than_the_offset_reaches_fail_the_run(fake, monkeypatch):
-    monkeypatch.setattr("netroas.sources.mercado_pago.MAX_OFFSET", 6)
+    monkeypatch.setattr("netroas.sources.gateways.mercado_pago.api.MAX_OFFSET", 6)
     fake.max_offset = 6
     for _ in range(8):
         fake.sell(10, THEN)

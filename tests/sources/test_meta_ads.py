@@ -6,7 +6,7 @@ import pytest
 
 from netroas.errors import BadRecordError, PassingError, SourceError
 from netroas.records import AccountTotal, Spend
-from netroas.sources.http import Client
+from netroas.sources.http.client import Client
 from tests.fakes.meta_ads import FakeMetaAds, error
 from tests.fakes.server import SECRET, Response, now
 from tests.sources.days import DAY, answer_first, data_pages, edit_pages, only

@@ -4,7 +4,7 @@ import pytest
 
 from netroas.errors import BadRecordError
 from netroas.records import SearchStat
-from netroas.sources import search_console
+from netroas.sources.site import search_console
 from tests.fakes.google_auth import error
 from tests.fakes.search_console import FakeSearchConsole
 from tests.sources.days import DAY, answer_first, edit_pages, only

@@ -96,7 +96,7 @@ def test_an_error_under_http_200_is_fatal_unless_it_only_withholds_emails(fake):
 
 
 def test_a_new_search_takes_over_before_paging_stops(fake, monkeypatch):
-    monkeypatch.setattr("netroas.sources.shopify.ORDERS_PER_SEARCH", 6)
+    monkeypatch.setattr("netroas.sources.gateways.shopify.api.ORDERS_PER_SEARCH", 6)
     fake.paging_stop = 6
     for number in range(20):
         fake.sell(1, THEN + timedelta(seconds=number // 2))

@@ -16,6 +16,7 @@ from netroas.normalise.frames import TIME
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.plan import Plan, Position, Step
 from netroas.pipeline.versions import add_days, add_records, fold_added, normalise_payloads
+from netroas.records import LeftOut
 from netroas.secrets import hidden
 from netroas.sources.base import ApiSource
 from netroas.warehouse import Warehouse, bronze, runs, spend
@@ -78,6 +79,8 @@ class ApiLoad:
         size = 0
         for raw in raws:
             self._heed_stop()
+            if isinstance(raw, LeftOut):
+                continue
             payload = _encode(raw.payload)
             batch[raw.key] = (payload, raw.page, raw.read_at)
             size += len(payload)

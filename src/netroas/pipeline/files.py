@@ -17,7 +17,7 @@ from netroas.normalise.frames import Normalised
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.overlap import Overlap, refuse_other_spend, refuse_second_gateway
 from netroas.pipeline.versions import add_records, fold_added
-from netroas.sources import files
+from netroas.sources import tables as files
 from netroas.warehouse import Warehouse, bronze, runs, spend, withdrawal
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engine import Session

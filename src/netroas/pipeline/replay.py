@@ -12,7 +12,8 @@ from netroas.i18n import t
 from netroas.normalise.frames import TIME, Kind, Normalised
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.versions import normalise_payloads, whole_days
-from netroas.sources import SOURCE_TYPES, files, source_class
+from netroas.sources import SOURCE_TYPES, source_class
+from netroas.sources import tables as files
 from netroas.sources.base import ApiSource, Context, Settings
 from netroas.warehouse import bronze, erasure, sales, site, spend
 from netroas.warehouse.commit import Commit, committing

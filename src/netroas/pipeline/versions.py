@@ -10,7 +10,7 @@ import polars as pl
 
 from netroas.errors import BadRecordError
 from netroas.normalise.frames import KINDS, PROBLEMS, Kind, Normalised, to_frame
-from netroas.records import Record
+from netroas.records import LeftOut, Record
 from netroas.sources.base import ApiSource
 from netroas.warehouse import bronze, erasure, sales, site, spend
 from netroas.warehouse.commit import Commit
@@ -32,7 +32,7 @@ def normalise_payloads(source: ApiSource[Any], batch: pl.DataFrame) -> Normalise
         for record in found:
             if isinstance(record, BadRecordError):
                 problems.setdefault(row, str(record))
-            else:
+            elif not isinstance(record, LeftOut):
                 kind = KINDS[type(record)]
                 records[kind].append(record)
                 rows[kind].append(row)

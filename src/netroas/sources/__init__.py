@@ -1,7 +1,6 @@
-"""Stage 1, extract: one file per platform, which says only what is peculiar to it.
+"""Stage 1, extract: a module or package per platform, which says only what is peculiar to it.
 
-A source knows no database. Its module is named after its `type`, and is imported only by projects
-that use it.
+A source knows no database. Its module is imported only by projects that use it.
 """
 
 from importlib import import_module
@@ -10,25 +9,25 @@ from typing import Any
 from netroas.sources.base import Source
 
 _CLASSES = {
-    "meta_ads": "meta_ads.MetaAds",
-    "google_ads": "google_ads.GoogleAds",
-    "tiktok_ads": "tiktok_ads.TikTokAds",
-    "mercado_pago": "mercado_pago.MercadoPago",
-    "stripe": "stripe.Stripe",
-    "hotmart": "hotmart.Hotmart",
-    "kiwify": "kiwify.Kiwify",
-    "pagarme": "pagarme.Pagarme",
-    "asaas": "asaas.Asaas",
-    "shopify": "shopify.Shopify",
-    "ga4": "ga4.Ga4",
-    "search_console": "search_console.SearchConsole",
-    "sheet": "sheet.Sheet",
-    "files": "folder.Folder",
+    "meta_ads": "ads.meta.api.MetaAds",
+    "google_ads": "ads.google.api.GoogleAds",
+    "tiktok_ads": "ads.tiktok.api.TikTokAds",
+    "mercado_pago": "gateways.mercado_pago.api.MercadoPago",
+    "stripe": "gateways.stripe.api.Stripe",
+    "hotmart": "gateways.hotmart.api.Hotmart",
+    "kiwify": "gateways.kiwify.api.Kiwify",
+    "pagarme": "gateways.pagarme.Pagarme",
+    "asaas": "gateways.asaas.Asaas",
+    "shopify": "gateways.shopify.api.Shopify",
+    "ga4": "site.ga4.Ga4",
+    "search_console": "site.search_console.SearchConsole",
+    "sheet": "files.sheet.Sheet",
+    "files": "files.folder.Folder",
 }
 SOURCE_TYPES = tuple(_CLASSES)
 
 
 def source_class(source_type: str) -> type[Source[Any]]:
-    module, name = _CLASSES[source_type].split(".")
+    module, name = _CLASSES[source_type].rsplit(".", 1)
     found: type[Source[Any]] = getattr(import_module(f"{__name__}.{module}"), name)
     return found

@@ -13,7 +13,7 @@ from msgspec import Struct, field
 
 from netroas import clock
 from netroas.errors import BadRecordError
-from netroas.records import Record
+from netroas.records import LeftOut, Record
 from netroas.secrets import Secrets
 
 Json = dict[str, Any]
@@ -163,16 +163,16 @@ class ApiSource(Source[S]):
         """Sign in. The pipeline then sets `zone` to the account's, unless the settings name one."""
 
     @abstractmethod
-    def extract(self, window: Window) -> Iterator[Raw]:
+    def extract(self, window: Window) -> Iterator[Raw | LeftOut]:
         """Everything in the window, or an error: never a silent part of it."""
 
-    def changes(self, window: Window) -> Iterator[Raw]:
+    def changes(self, window: Window) -> Iterator[Raw | LeftOut]:
         """For `events`: the records that the feed names in the window, as they are now."""
         raise NotImplementedError
 
     @abstractmethod
-    def normalise(self, payload: Json) -> Iterable[Record | BadRecordError]:
-        """The records in one payload; none for what is no sale. Pure.
+    def normalise(self, payload: Json) -> Iterable[Record | LeftOut | BadRecordError]:
+        """The records in one payload, or why it is left out. Pure.
 
         Raising rejects the whole payload. Yielding the error rejects it too, but keeps the rest.
         """

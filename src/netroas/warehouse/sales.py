@@ -18,7 +18,7 @@ def add_versions(
     is_email = customer.str.contains("@", literal=True)
     # Shops write an order as #1001, and their gateways as either that or 1001.
     bare_ids = pl.col("order_id", "parent_order_id").str.strip_prefix("#")
-    frame = with_stored_trackings(commit, frame).with_columns(bare_ids)
+    frame = with_stored_trackings(commit, frame).with_columns(bare_ids).drop("payment_references")
     order_records = frame.select(
         pl.when(pl.col("payment_id").is_null()).then("order_id")
     ).to_series()

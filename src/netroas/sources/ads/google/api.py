@@ -1,0 +1,153 @@
+"""Google Ads: daily cost for each ad, and for each campaign, whose figure is the true one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from datetime import date, timedelta
+
+from msgspec.structs import replace
+
+from netroas.errors import PassingError, SourceError
+from netroas.normalise.values import count, money, required
+from netroas.records import Spend
+from netroas.secrets import mask
+from netroas.sources.ads.common import AdSource, account_number, spend_of
+from netroas.sources.base import Account, Json
+from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
+from netroas.sources.http.paging import rows_in
+from netroas.sources.http.payloads import dig, mapping, word
+
+CUSTOMER = "customer.id, customer.currency_code, customer.time_zone, customer.manager"
+CAMPAIGN = (
+    "segments.date, campaign.id, campaign.name, metrics.cost_micros, metrics.impressions, "
+    "metrics.clicks, metrics.conversions, metrics.conversions_value"
+)
+AD = f"{CAMPAIGN}, ad_group.id, ad_group.name, ad_group_ad.ad.id, ad_group_ad.ad.name"
+COUNTS = ("impressions", "clicks", "platform_purchases", "platform_revenue")
+ADVICE = {
+    "USER_PERMISSION_DENIED": "If you reach it through a manager account, set login_customer.",
+    "CLOUD_PROJECT_NOT_APPROVED_FOR_PRODUCTION": "Apply for Explorer access for the Cloud project.",
+    "CUSTOMER_NOT_ENABLED": "The account is closed, or was never set up.",
+    "NOT_ADS_USER": "Add the credential's user to the account.",
+    "DEVELOPER_TOKEN_PARAMETER_MISSING": "Set developer_token_env.",
+    "UNSUPPORTED_VERSION": "Set a newer api_version.",
+}
+
+
+class GoogleAdsSettings(GoogleSettings, kw_only=True, frozen=True):
+    login_customer: str | int | None = None
+    developer_token_env: str | None = None
+    api_version: str = "v26"
+    sweep: timedelta = timedelta(days=32)
+    final_after: timedelta = timedelta(days=30)
+
+    def __post_init__(self) -> None:
+        account_number(self.account, "123-456-7890")
+        if self.login_customer:
+            account_number(self.login_customer, "123-456-7890", key="login_customer")
+
+
+class GoogleAds(AdSource[GoogleAdsSettings]):
+    settings_type = GoogleAdsSettings
+    channel = "google"
+    example = f"""\
+account = "123-456-7890"             # the customer id of the account that runs the ads
+# login_customer = "987-654-3210"    # the manager account, if access is through one
+{EXAMPLE}"""
+
+    def connect(self) -> Account:
+        settings = self.settings
+        headers = {}
+        if settings.login_customer:
+            headers["login-customer-id"] = account_number(settings.login_customer)
+        if settings.developer_token_env:
+            headers["developer-token"] = self.context.secrets[settings.developer_token_env]
+        self._customer = account_number(settings.account)
+        self._client = GoogleApi(
+            self,
+            "Google Ads",
+            "https://googleads.googleapis.com",
+            scope="adwords",
+            headers=headers,
+            explain=self._explain,
+        ).client
+        found = self._search(f"SELECT {CUSTOMER} FROM customer")
+        customer = mapping(found[0], "customer") if found else {}
+        if customer.get("manager"):
+            raise SourceError(
+                f"{settings.account} is a manager account, which has no spend of its own. Put it "
+                "in login_customer, and the id of the account that runs the ads in account."
+            )
+        return self.connected_to(
+            self._customer, word(customer, "currencyCode"), word(customer, "timeZone")
+        )
+
+    def ad_rows(self, first: date, last: date) -> list[Json]:
+        return self._search(f"SELECT {AD} FROM ad_group_ad {_between(first, last)}")
+
+    def total_rows(self, first: date, last: date) -> list[Json]:
+        return self._search(f"SELECT {CAMPAIGN} FROM campaign {_between(first, last)}")
+
+    def identify(self, row: Json) -> tuple[str | None, Hashable]:
+        # An ad's id can repeat across ad groups.
+        key = "/".join(
+            word(row, f"{part}.id") or "" for part in ("campaign", "adGroup", "adGroupAd.ad")
+        )
+        return word(row, "segments.date"), key
+
+    def figures(self, row: Json) -> Json:
+        # Google may leave out a metric that is zero.
+        return {
+            "campaign_id": required(word(row, "campaign.id"), "campaign's id"),
+            "campaign": word(row, "campaign.name"),
+            "adset_id": word(row, "adGroup.id"),
+            "adset": word(row, "adGroup.name"),
+            "ad_id": word(row, "adGroupAd.ad.id"),
+            "ad": word(row, "adGroupAd.ad.name"),
+            "spend": money(dig(row, "metrics.costMicros") or 0, decimals=6),
+            "impressions": count(dig(row, "metrics.impressions") or 0),
+            "clicks": count(dig(row, "metrics.clicks") or 0),
+            "platform_purchases": money(dig(row, "metrics.conversions") or 0),
+            "platform_revenue": money(dig(row, "metrics.conversionsValue") or 0),
+        }
+
+    def remainders(self, ads: list[Spend], totals: list[Spend]) -> Iterator[Spend]:
+        """Each campaign less its ads. Performance Max has no ads, so all of it is a remainder."""
+        ads_of = defaultdict(list)
+        for ad in ads:
+            ads_of[ad.campaign_id].append(ad)
+        for campaign in totals:
+            own = ads_of[campaign.campaign_id]
+            spend = campaign.spend - spend_of(own)
+            if spend or not own:
+                rest = {
+                    name: max(0, getattr(campaign, name) - sum(getattr(ad, name) for ad in own))
+                    for name in COUNTS
+                }
+                yield replace(campaign, spend=spend, **rest)
+
+    def _search(self, query: str) -> list[Json]:
+        path = f"/{self.settings.api_version}/customers/{self._customer}/googleAds:searchStream"
+        stream = self._client.post(path, json={"query": query})
+        if not isinstance(stream, list):
+            raise PassingError("Google Ads sent a reply that is not a stream of rows.")
+        return [row for part in stream if dig(part, "results") for row in rows_in(part, "results")]
+
+    def _explain(self, error: Json) -> None:
+        for detail in error.get("details") or ():
+            for failure in detail.get("errors") or ():
+                kind, code = next(iter(failure.get("errorCode", {}).items()), (None, None))
+                said = mask(f"({code}: {failure.get('message')})")
+                asked = word(failure, "details.quotaErrorDetails.retryDelay")
+                if delay := re.fullmatch(r"(\d+(?:\.\d+)?)s", asked or ""):
+                    limit = f"Google Ads is limiting calls for {delay[0]}."
+                    raise PassingError(f"{limit} {said}", wait=float(delay[1]))
+                if code in ADVICE:
+                    account = self.settings.account
+                    raise SourceError(f"Google Ads will not show {account}. {ADVICE[code]} {said}")
+                if kind in ("queryError", "dateRangeError"):
+                    raise SourceError(f"Google Ads refused the query. {said}")
+
+
+def _between(first: date, last: date) -> str:
+    return f"WHERE segments.date BETWEEN '{first}' AND '{last}'"

@@ -1,0 +1,1 @@
+"""Eduzz, by export alone."""

@@ -1,0 +1,1 @@
+"""Nuvemshop, or Tiendanube, by export alone."""

@@ -1,0 +1,233 @@
+"""Pagar.me v5: charges, with their orders' metadata and their payables' fees."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+from urllib.parse import quote
+
+from netroas import clock
+from netroas.normalise.values import currency, moment, required, tracking_in, translated
+from netroas.records import Method, Payment, Status
+from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.sources.gateways import rescan
+from netroas.sources.gateways.common import ZERO, cents, in_utc, method_of, order_named
+from netroas.sources.http.client import Client, Reply, UnavailableError
+from netroas.sources.http.paging import listed
+from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any, word
+from netroas.sources.http.tokens import basic
+
+STATUSES: dict[str, Status] = {
+    **dict.fromkeys(("pending", "processing"), "pending"),
+    **dict.fromkeys(("paid", "overpaid", "underpaid"), "paid"),
+    **dict.fromkeys(("failed", "canceled"), "failed"),  # but see `_status`
+    "refunded": "refunded",
+    "chargedback": "charged_back",
+}
+LATE_STATUSES = ("canceled", "chargedback")
+METHODS: dict[str, Method] = {
+    **dict.fromkeys(("credit_card", "debit_card"), "card"),
+    "pix": "pix",
+    "boleto": "boleto",
+}
+PAGE_SIZE = 30
+FEES = ("fee", "anticipation_fee", "fraud_coverage_fee")
+# Each list has its own limit: 200, 200 and 700.
+CALLS_A_MINUTE = {"charges": 190, "orders": 190, "payables": 680}
+# An order is usually made just before its charge. An older one is asked for by its id.
+ORDER_LEAD = timedelta(hours=1)
+
+
+class PagarmeSettings(Settings, kw_only=True, frozen=True):
+    token_env: str = "PAGARME_TOKEN"
+
+
+class Pagarme(ApiSource[PagarmeSettings]):
+    settings_type = PagarmeSettings
+    finds_changes = "created"
+    window_days = 15
+    example = """\
+# Pagar.me: Settings > Keys. This names the variable that holds the secret key (sk_...).
+token_env = "PAGARME_TOKEN"
+"""
+
+    def connect(self) -> Account:
+        signed = basic(self.context.secrets[self.settings.token_env])
+        self._clients = {
+            name: Client(
+                self,
+                "Pagar.me",
+                "https://api.pagar.me",
+                credential=f"the secret key in {self.settings.token_env}",
+                headers=lambda: signed,
+                judge=_judge_payables if name == "payables" else lambda reply: None,
+                rate=(calls, 60),
+            )
+            for name, calls in CALLS_A_MINUTE.items()
+        }
+        return Account()
+
+    def extract(self, window: Window) -> Iterator[Raw]:
+        orders = None
+        for page, charge in self._list("charges", _created(window.start, window.end)):
+            if orders is None:
+                orders = self._orders(window.start, window.end)
+            yield self._complete(charge, orders, str(page))
+        if before := rescan.older(self, window, self.settings.sweep):
+            for status in LATE_STATUSES:
+                yield from self._changed(before, status)
+
+    def normalise(self, payload: Json) -> Iterator[Payment]:
+        charge_id = required(word(payload, "id"), "charge's id")
+        status = _status(payload)
+        is_captured = status not in ("pending", "failed")
+        paid = cents(payload, "paid_amount") if is_captured else None
+        amount = paid or required(cents(payload, "amount"), "amount")
+        refunded = _refunded(payload, status, amount) if is_captured else ZERO
+        payables = entries(payload, "payables")
+        fees = (cents(payable, name) or ZERO for payable in payables for name in FEES)
+        places = ("order_details.metadata", "order.metadata", "metadata")
+        yield Payment(
+            payment_id=charge_id,
+            status=status,
+            method=method_of(word(payload, "payment_method"), METHODS),
+            created_at=required(moment(word(payload, "created_at")), "creation time"),
+            updated_at=moment(word(payload, "updated_at")),
+            paid_at=moment(word(payload, "paid_at")),
+            refunded_at=moment(word(payload, "canceled_at")) if refunded else None,
+            currency=currency(word(payload, "currency")) or "BRL",
+            amount=amount,
+            refunded_amount=refunded,
+            chargeback_amount=amount - refunded if status == "charged_back" else ZERO,
+            fee=sum(fees, ZERO) if payables else None,
+            customer=word(payload, "customer.email") or word(payload, "customer.id"),
+            product=word(payload, "order_details.product"),
+            **_order_of(payload),
+            **tracking_in(*(mapping(payload, place) for place in places)),
+        )
+
+    def _changed(self, before: Window, status: str) -> Iterator[Raw]:
+        query = {**_created(before.start, before.end), "status": status}
+        for page, charge in self._list("charges", query):
+            # Most were seen by earlier runs, and their details cost two calls each.
+            if (time_if_any(charge, "updated_at") or before.end) >= before.end:
+                created_at = time_if_any(charge, "created_at")
+                orders = self._orders(created_at, created_at) if created_at else {}
+                yield self._complete(charge, orders, f"{status} {page}")
+
+    def _complete(self, charge: Json, orders: dict[str | None, Json], page: str) -> Raw:
+        payload = dict(charge)
+        if order_id := word(charge, "order.id"):
+            payload["order_details"] = orders.get(order_id) or self._order(order_id)
+        status = STATUSES.get(word(charge, "status") or "")
+        if status == "pending":
+            payload["expired"] = _has_expired(charge)
+        elif (charge_id := word(charge, "id")) and (status != "failed" or charge.get("paid_at")):
+            payload["payables"] = self._payables(charge_id)
+        return Raw(key_of(charge), payload, page=page)
+
+    def _orders(self, start: datetime, end: datetime) -> dict[str | None, Json]:
+        with suppress(UnavailableError):
+            found = self._list("orders", _created(start - ORDER_LEAD, end))
+            return {word(order, "id"): _details(order) for _, order in found}
+        return {}
+
+    def _order(self, order_id: str) -> Json | None:
+        with suppress(UnavailableError):
+            path = f"/core/v5/orders/{quote(order_id, safe='')}"
+            return _details(self._clients["orders"].get(path))
+        return None
+
+    def _payables(self, charge_id: str) -> list[Json] | None:
+        try:
+            found = self._list("payables", {"charge_id": charge_id})
+            # Only the fees are kept: the rest changes as each instalment is paid out.
+            fees = {
+                word(payable, "id") or str(place): {name: payable.get(name) for name in FEES}
+                for place, (_, payable) in enumerate(found)
+                if word(payable, "charge_id") in (charge_id, None)
+            }
+        except UnavailableError:
+            self.warn(
+                "Pagar.me did not give its payables, so fees are missing and profit is too high. "
+                f"Let the key in {self.settings.token_env} read financial data."
+            )
+            return None
+        return [fees[key] for key in sorted(fees)]
+
+    def _list(self, name: str, query: Json) -> Iterator[tuple[int, Json]]:
+        def fetch(cursor: int | str | None) -> Any:
+            place = {"page" if isinstance(cursor, int) else "forward_cursor": cursor}
+            return self._clients[name].get(f"/core/v5/{name}", query | (place if cursor else {}))
+
+        # Payables have their own paging, by cursor or by number, which their first page tells.
+        first = None if name == "payables" else 1
+        query = {**query, "size": PAGE_SIZE} if first else query
+        return listed(fetch, _following, rows="data", total="paging.total", first=first)
+
+
+def _judge_payables(reply: Reply) -> None:
+    if reply.status == 403:
+        raise UnavailableError("The key may not read payables.", reply.status)
+
+
+def _following(page: Json, cursor: Any) -> int | str | None:
+    """The link in `paging.next` is never followed: it could lead the key elsewhere."""
+    if "forward_cursor" in mapping(page, "paging") or isinstance(cursor, str):
+        return word(page, "paging.forward_cursor")
+    number: int = cursor or 1
+    total = dig(page, "paging.total")
+    is_short = bool(page["data"]) and isinstance(total, int) and number * PAGE_SIZE < total
+    return number + 1 if dig(page, "paging.next") or is_short else None
+
+
+def _status(charge: Json) -> Status:
+    """`canceled` is a refund once the charge has been paid, and otherwise a failure."""
+    status = word(charge, "status")
+    if status == "canceled" and charge.get("paid_at"):
+        return "refunded"
+    # With the same update time, an expired version outranks the pending one by its progress.
+    return "failed" if charge.get("expired") else translated(status, STATUSES)
+
+
+def _refunded(charge: Json, status: Status, amount: Decimal) -> Decimal:
+    cancelled = min(cents(charge, "canceled_amount") or ZERO, amount)
+    if status == "charged_back" and cancelled == amount:
+        return ZERO  # it is the chargeback that cancelled it
+    return cancelled or (amount if status == "refunded" else ZERO)
+
+
+def _order_of(charge: Json) -> Json:
+    codes = (word(charge, path) for path in ("order_details.code", "order.code", "code"))
+    code = order_named(next(filter(None, codes), None)) or word(charge, "order.id")
+    cycle = word(charge, "recurrence_cycle")
+    # Every cycle of a subscription may carry the code of its first.
+    own = word(charge, "invoice.id") or word(charge, "order.id") or word(charge, "id")
+    if cycle == "subsequent":
+        return {
+            "order_id": own,
+            "kind": "renewal",
+            "parent_order_id": code if code != own else None,
+        }
+    return {"order_id": own if not code or (charge.get("invoice") and not cycle) else code}
+
+
+def _details(order: Any) -> Json:
+    items = dig(order, "items")
+    product = word(items[0], "description") if isinstance(items, list) and items else None
+    return {"code": dig(order, "code"), "metadata": dig(order, "metadata"), "product": product}
+
+
+def _has_expired(charge: Json) -> bool:
+    """An unpaid Pix or boleto may stay `pending` for good."""
+    if expires_at := time_if_any(charge, "last_transaction.expires_at"):
+        return expires_at < clock.now()
+    due_at = time_if_any(charge, "last_transaction.due_at")
+    due_at = due_at or time_if_any(charge, "due_at")
+    can_lapse = word(charge, "payment_method") in ("boleto", "pix")
+    return can_lapse and due_at is not None and due_at < clock.now() - timedelta(days=1)
+
+
+def _created(start: datetime, end: datetime) -> Json:
+    return {"created_since": in_utc(start), "created_until": in_utc(end + timedelta(seconds=1))}

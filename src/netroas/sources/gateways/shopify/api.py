@@ -1,0 +1,287 @@
+"""Shopify: orders by update time, through the Admin GraphQL API. Each is also its one payment."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import partial
+from typing import Any
+from urllib.parse import parse_qsl
+
+from netroas import clock
+from netroas.errors import PassingError, SourceError
+from netroas.normalise.values import currency, moment, money, required, tracking_in, translated
+from netroas.records import Payment, Status
+from netroas.secrets import mask
+from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.sources.gateways.common import OVERRUN, ZERO, in_utc, order_named
+from netroas.sources.http.client import Client, Reply
+from netroas.sources.http.paging import pages, rows_in
+from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any, word
+from netroas.sources.http.tokens import RenewingToken
+
+GRAPHQL = "/admin/api/2026-07/graphql.json"
+ORDERS = """\
+query($after:String,$q:String!){orders(first:40,after:$after,sortKey:UPDATED_AT,query:$q){
+ pageInfo{hasNextPage endCursor}
+ nodes{id name test createdAt updatedAt cancelledAt displayFinancialStatus email
+  paymentGatewayNames customAttributes{key value} disputes{id status initiatedAs}
+  totalPriceSet{...M} totalReceivedSet{...M} totalRefundedSet{...M}
+  transactions{kind status processedAt amountSet{...M} fees{amount{amount currencyCode}}}
+  customerJourneySummary{ready lastVisit{landingPage
+   utmParameters{source medium campaign content term}}}}}}
+fragment M on MoneyBag{shopMoney{amount currencyCode}}"""
+SCOPES = "query{currentAppInstallation{accessScopes{handle}}}"
+
+SHORT_HISTORY = timedelta(days=60)
+# Paging stops at 25,000 orders, so a new search takes over before that.
+ORDERS_PER_SEARCH = 24_000
+
+STATUSES: dict[str, Status] = {
+    **dict.fromkeys(("PENDING", "AUTHORIZED"), "pending"),
+    **dict.fromkeys(("VOIDED", "EXPIRED"), "failed"),
+    **dict.fromkeys(("PAID", "PARTIALLY_PAID", "PARTIALLY_REFUNDED"), "paid"),
+    "REFUNDED": "refunded",
+}
+DISPUTE_OUTCOMES = {
+    **dict.fromkeys(("NEEDS_RESPONSE", "UNDER_REVIEW"), "open"),
+    **dict.fromkeys(("LOST", "ACCEPTED"), "lost"),
+    **dict.fromkeys(("WON", "PREVENTED", "CHARGE_REFUNDED"), "closed"),  # refunds tell the rest
+}
+NO_EMAILS = "Shopify withholds buyers' e-mails. Give the app access to protected customer data."
+
+
+class ShopifySettings(Settings, kw_only=True, frozen=True):
+    account: str | None = None
+    token_env: str = "SHOPIFY_TOKEN"
+    client_id_env: str | None = None
+    client_secret_env: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (
+            self.base_url or re.fullmatch(r"[a-z0-9][a-z0-9-]*\.myshopify\.com", self.shop or "")
+        ):
+            raise ValueError('account must be the shop\'s "name" or "name.myshopify.com"')
+        if bool(self.client_id_env) != bool(self.client_secret_env):
+            raise ValueError("client_id_env and client_secret_env go together")
+
+    @property
+    def shop(self) -> str | None:
+        name = (self.account or "").strip().lower().removeprefix("https://").rstrip("/")
+        return name.removesuffix(".myshopify.com") + ".myshopify.com" if name else None
+
+
+class Shopify(ApiSource[ShopifySettings]):
+    settings_type = ShopifySettings
+    finds_changes = "updated"
+    example = """\
+account = "my-shop"          # as in my-shop.myshopify.com
+token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, for an app's keys:
+# client_id_env = "SHOPIFY_CLIENT_ID"
+# client_secret_env = "SHOPIFY_CLIENT_SECRET"
+"""
+
+    def connect(self) -> Account:
+        settings = self.settings
+        self._credential = f"the token in {settings.token_env}"
+        if settings.client_id_env:
+            self._credential = (
+                f"the keys in {settings.client_id_env} and {settings.client_secret_env}"
+            )
+        self._token = RenewingToken(self._sign_in, self._credential)
+        self._client = self._new_client(headers=self._headers, judge=self._judge)
+        first_day = clock.today(self.zone) - SHORT_HISTORY + timedelta(days=1)
+        if settings.since and settings.since >= first_day:
+            return Account(id=settings.shop)
+        scopes = self._scopes()
+        if "read_all_orders" in scopes or (not scopes and self._shows_old_orders()):
+            return Account(id=settings.shop)
+        self.warn(
+            f"Without the scope read_all_orders, Shopify shows only the last 60 days: orders from "
+            f"before {first_day}, and their refunds, are not read. Grant it, or import an export."
+        )
+        return Account(id=settings.shop, history_from=first_day if scopes else None)
+
+    def _new_client(self, **options: Any) -> Client:
+        host = f"https://{self.settings.shop}"
+        return Client(self, "Shopify", host, credential=self._credential, **options)
+
+    def _headers(self) -> dict[str, str]:
+        return {"X-Shopify-Access-Token": self._token.value()}
+
+    def _sign_in(self) -> Any:
+        settings, secrets = self.settings, self.context.secrets
+        if not (settings.client_id_env and settings.client_secret_env):
+            return {"access_token": secrets[settings.token_env]}
+        form = {
+            "grant_type": "client_credentials",
+            "client_id": secrets[settings.client_id_env],
+            "client_secret": secrets[settings.client_secret_env],
+        }
+        return self._new_client().post("/admin/oauth/access_token", data=form)
+
+    def _scopes(self) -> list[str]:
+        """The app's scopes, or none if Shopify does not tell. Nothing but a warning needs them."""
+        client = self._new_client(headers=self._headers, judge=self._judge, tries=1)
+        try:
+            reply = client.post(GRAPHQL, json={"query": SCOPES, "variables": {}})
+        except SourceError as error:
+            self._client.slow_down(getattr(error, "wait", None) or 0)
+            return []
+        match reply:
+            case {"data": {"currentAppInstallation": {"accessScopes": list(scopes)}}}:
+                return [scope["handle"] for scope in scopes]
+        return []
+
+    def _shows_old_orders(self) -> bool:
+        oldest = self._orders(datetime(2006, 1, 1, tzinfo=UTC), None)["nodes"]
+        times = filter(None, (time_if_any(order, "createdAt") for order in oldest))
+        return any(clock.now() - created > SHORT_HISTORY for created in times)
+
+    def _judge(self, reply: Reply) -> None:
+        """GraphQL's errors, throttling among them, come under HTTP 200."""
+        if reply.status in (400, 404):
+            raise SourceError(
+                f"Shopify refused the call. Check that account is the shop that "
+                f"issued {self._credential}. (HTTP {reply.status}: {reply.excerpt})"
+            )
+        if reply.status != 200 or not isinstance(reply.json, dict):
+            return
+        wait = _time_to_afford(reply.json)
+        errors = reply.json.get("errors") or []
+        for error in errors if isinstance(errors, list) else [errors]:
+            said = str(error).upper()
+            if "THROTTLED" in said:
+                raise PassingError("Shopify is throttling.", wait=wait)
+            if "INTERNAL_SERVER_ERROR" in said:
+                raise PassingError(f"Shopify failed: {reply.excerpt}")
+            if entries(error, "path")[-1:] == ["email"]:
+                self.warn(NO_EMAILS)
+                continue
+            raise SourceError(
+                f"Shopify refused the query. Check that the app behind {self._credential} has the "
+                f"scope read_orders. ({mask(str(error))[:300]})"
+            )
+        self._client.slow_down(wait)
+
+    def extract(self, window: Window) -> Iterator[Raw]:
+        since, end = window.start.replace(microsecond=0), window.end + OVERRUN
+        while True:
+            latest, count = since, 0
+            for number, page in pages(partial(self._orders, since), _next_cursor, rows="nodes"):
+                for order in page["nodes"]:
+                    updated = time_if_any(order, "updatedAt") or latest
+                    if updated <= end:
+                        yield Raw(key_of(order), order, f"{since:%FT%T}, page {number}")
+                    latest, count = updated, count + 1
+                if latest > end or not page["pageInfo"]["hasNextPage"]:
+                    return
+                if count >= ORDERS_PER_SEARCH:
+                    break
+            if latest <= since:
+                raise SourceError(
+                    f"Over {count:,} Shopify orders changed at {since}, more than paging gives. "
+                    "Import an export of those days, and set `since` after them."
+                )
+            since = latest
+
+    def _orders(self, since: datetime, after: str | None) -> Json:
+        variables = {"q": f"updated_at:>='{in_utc(since)}'", "after": after}
+        reply = self._client.post(GRAPHQL, json={"query": ORDERS, "variables": variables})
+        info = mapping(reply, "data.orders.pageInfo")
+        if "hasNextPage" not in info:
+            raise PassingError("Shopify did not say whether it has more orders. Sync again.")
+        return {"nodes": rows_in(reply, "data.orders.nodes"), "pageInfo": info}
+
+    def normalise(self, payload: Json) -> Iterator[Payment]:
+        if payload.get("test"):
+            return
+        name = required(order_named(word(payload, "name")), "order's name")
+        status = translated(word(payload, "displayFinancialStatus"), STATUSES)
+        price = mapping(payload, "totalPriceSet.shopMoney")
+        created_at = required(moment(word(payload, "createdAt")), "creation time")
+        gateways = " ".join(entries(payload, "paymentGatewayNames")).lower()
+        payment = Payment(
+            payment_id=name,
+            order_id=name,
+            order_alias=(word(payload, "id") or "").rpartition("/")[2] or None,
+            status="failed" if status == "pending" and payload.get("cancelledAt") else status,
+            method="pix" if "pix" in gateways else "boleto" if "boleto" in gateways else None,
+            ordered_at=created_at,
+            created_at=created_at,
+            updated_at=moment(word(payload, "updatedAt")),
+            currency=currency(price.get("currencyCode")),
+            amount=required(money(price.get("amount")), "amount"),
+            refunded_amount=ZERO,
+            chargeback_amount=ZERO,
+            customer=word(payload, "email"),
+            **_tracking(payload),
+        )
+        if status in ("paid", "refunded"):
+            _settle(payment, payload)
+        yield payment
+
+
+def _settle(payment: Payment, order: Json) -> None:
+    """What was received, and what has gone back since."""
+    transactions = entries(order, "transactions")
+    done = [each for each in transactions if each.get("status") == "SUCCESS"]
+    sales = [each for each in done if each.get("kind") in ("SALE", "CAPTURE")]
+    refunds = [each for each in done if each.get("kind") == "REFUND"]
+    amount = _amount(order.get("totalReceivedSet")) or payment.amount or ZERO
+    refunded = _amount(order.get("totalRefundedSet"))
+    if payment.status == "refunded":
+        refunded = refunded or amount
+    if sum(each.get("kind") == "REFUND" for each in transactions) > len(refunds):
+        # A refund is on the books before its money moves, and the money may never move.
+        refunded = min(refunded, sum((_amount(each.get("amountSet")) for each in refunds), ZERO))
+        payment.status = "refunded" if refunded >= amount else "paid"
+    payment.amount, payment.refunded_amount = amount, refunded
+    payment.paid_at = min(_processing_times(sales), default=None)
+    payment.refunded_at = max(_processing_times(refunds), default=None)
+    if fees := [fee["amount"] for sale in sales for fee in entries(sale, "fees")]:
+        payment.fee = sum((required(money(fee.get("amount")), "fee") for fee in fees), ZERO)
+        payment.fee_currency = currency(fees[0].get("currencyCode"))
+    outcomes = [
+        translated(dispute.get("status"), DISPUTE_OUTCOMES, "dispute status")
+        for dispute in entries(order, "disputes")
+    ]
+    if "lost" in outcomes and amount > refunded:
+        payment.status, payment.chargeback_amount = "charged_back", amount - refunded
+    elif "open" in outcomes and payment.status == "paid":
+        payment.status = "disputed"
+
+
+def _tracking(order: Json) -> Json:
+    journey = mapping(order, "customerJourneySummary")
+    # An unfinished journey may name the wrong visit. The lookback reads the order again.
+    visit = (journey.get("ready") is not False and journey.get("lastVisit")) or {}
+    landing_query = (word(visit, "landingPage") or "").partition("#")[0].partition("?")[2]
+    return tracking_in(
+        {f"utm_{name}": value for name, value in mapping(visit, "utmParameters").items()},
+        dict(parse_qsl(landing_query)),
+        {each["key"]: each.get("value") for each in entries(order, "customAttributes")},
+    )
+
+
+def _time_to_afford(reply: Json) -> float:
+    """Seconds until the bucket holds enough points for the same query again."""
+    match dig(reply, "extensions.cost"):
+        case {
+            "requestedQueryCost": cost,
+            "throttleStatus": {"currentlyAvailable": available, "restoreRate": rate},
+        } if cost and rate:
+            return max(0.0, float((cost - available) / rate))
+    return 0
+
+
+def _next_cursor(page: Json, cursor: str | None) -> str | None:
+    return page["pageInfo"].get("endCursor") or cursor
+
+
+def _amount(bag: Json | None) -> Decimal:
+    return (money(bag["shopMoney"]["amount"]) if bag else None) or ZERO
+
+
+def _processing_times(transactions: list[Json]) -> Iterator[datetime]:
+    return filter(None, (moment(each.get("processedAt")) for each in transactions))

@@ -1,0 +1,159 @@
+"""Signing in to Google, by refresh token or service account, and the errors that its APIs share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from netroas import clock
+from netroas.errors import PassingError, SourceError, UsageError
+from netroas.secrets import hide, mask
+from netroas.sources.base import Json, Settings, Source
+from netroas.sources.http.client import TRIES, Client, Reply, ThrottledError
+from netroas.sources.http.payloads import dig
+from netroas.sources.http.tokens import RenewingToken
+
+_HOST = "https://oauth2.googleapis.com"
+_PASSING_GRANT_ERRORS = ("internal_failure", "server_error", "temporarily_unavailable")
+_RATE_LIMITS = ("rateLimitExceeded", "userRateLimitExceeded")
+
+EXAMPLE = """\
+client_id_env = "GOOGLE_CLIENT_ID"
+client_secret_env = "GOOGLE_CLIENT_SECRET"
+refresh_token_env = "GOOGLE_REFRESH_TOKEN"
+# key_file = "service-account.json"  # a service account's key, instead of the three above
+"""
+
+
+class GoogleSettings(Settings, kw_only=True, frozen=True):
+    account: str | int
+    client_id_env: str = "GOOGLE_CLIENT_ID"
+    client_secret_env: str = "GOOGLE_CLIENT_SECRET"
+    refresh_token_env: str = "GOOGLE_REFRESH_TOKEN"
+    key_file: str | None = None
+
+
+class GoogleApi:
+    """A `client` for one of Google's APIs, which keeps its access token fresh.
+
+    `explain` sees each error first, and may raise a better one.
+    """
+
+    def __init__(
+        self,
+        source: Source[Any],
+        platform: str,
+        host: str,
+        *,
+        scope: str,
+        headers: dict[str, str] | None = None,
+        explain: Callable[[Json], None] = lambda error: None,
+        rate: tuple[int, float] | None = None,
+        tries: int = TRIES,
+    ) -> None:
+        self._settings = settings = source.settings
+        self._context = source.context
+        self._platform = platform
+        self._scope = f"https://www.googleapis.com/auth/{scope}"
+        self._explain = explain
+        self._credential = (
+            f"the service account in {settings.key_file}"
+            if settings.key_file
+            else f"the refresh token in {settings.refresh_token_env}"
+        )
+        gate = Client(source, "Google", _HOST, credential=self._credential, judge=self._judge_grant)
+        self._token = RenewingToken(
+            lambda: gate.post("/token", data=self._grant()), self._credential
+        )
+        self.client = Client(
+            source,
+            platform,
+            host,
+            credential=self._credential,
+            headers=lambda: self._token.bearer() | (headers or {}),
+            judge=self._judge,
+            rate=rate,
+            tries=tries,
+        )
+
+    def _grant(self) -> dict[str, str]:
+        settings, secrets = self._settings, self._context.secrets
+        if settings.key_file:
+            key_file = self._context.folder / Path(settings.key_file).expanduser()
+            return {
+                "grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer",
+                "assertion": hide(_assertion(key_file, self._scope)),
+            }
+        return {
+            "grant_type": "refresh_token",
+            "client_id": secrets[settings.client_id_env],
+            "client_secret": secrets[settings.client_secret_env],
+            "refresh_token": secrets[settings.refresh_token_env],
+        }
+
+    def _judge_grant(self, reply: Reply) -> None:
+        error = dig(reply.json, "error")
+        if error in _PASSING_GRANT_ERRORS:
+            raise PassingError(f"Google could not sign in: {reply.excerpt}")
+        if not error or reply.status not in (400, 401, 403):
+            return
+        settings = self._settings
+        if settings.key_file:
+            advice = "Check that its key still exists, and that this computer's clock is right."
+        elif error == "invalid_grant":
+            advice = (
+                "It is wrong, has expired or was revoked: create a new one. While the consent "
+                'screen is in "Testing", each lasts only seven days.'
+            )
+        else:
+            advice = f"Check {settings.client_id_env} and {settings.client_secret_env}."
+        raise SourceError(f"Google refused {self._credential}. {advice} ({reply.excerpt})")
+
+    def _judge(self, reply: Reply) -> None:
+        error = _error_in(reply)
+        self._explain(error or {})
+        self._token.judge(reply)
+        if error is None:
+            return
+        status = reply.status if reply.status >= 400 else error.get("code", 500)
+        said = mask(f"({status}: {error.get('message') or reply.excerpt})")
+        reasons = [detail.get("reason") for detail in error.get("errors") or ()]
+        if status == 429 or any(reason in _RATE_LIMITS for reason in reasons):
+            # Most quotas are by the minute.
+            raise ThrottledError(f"{self._platform} is limiting calls. {said}", block=60)
+        if status == 408 or status >= 500:
+            raise PassingError(f"{self._platform} has a passing fault. {said}")
+        if status in (401, 403):
+            raise SourceError(
+                f"{self._platform} refused {self._credential}. Check that its user may read this "
+                f"account, that it has the scope {self._scope}, and that the API is enabled in "
+                f"its Google Cloud project. {said}"
+            )
+        raise SourceError(f"{self._platform} refused the request. Check the settings. {said}")
+
+
+def _error_in(reply: Reply) -> Json | None:
+    """A stream is an array, and its error can follow good batches under HTTP 200."""
+    for part in reply.json if isinstance(reply.json, list) else [reply.json]:
+        if isinstance(error := dig(part, "error"), dict):
+            return error
+    return {} if reply.status >= 400 else None
+
+
+def _assertion(key_file: Path, scope: str) -> str:
+    from google.auth import crypt, jwt
+
+    try:
+        key = json.loads(key_file.read_bytes())
+        signer = crypt.RSASigner.from_string(hide(key["private_key"]), key.get("private_key_id"))  # type: ignore[no-untyped-call]
+        issued = int(clock.now().timestamp())
+        claims = {"iss": key["client_email"], "scope": scope, "aud": f"{_HOST}/token"}
+        signed: bytes = jwt.encode(signer, {**claims, "iat": issued, "exp": issued + 3600})  # type: ignore[no-untyped-call]
+    except OSError as error:
+        raise UsageError(f"The key_file {key_file} cannot be read: {error.strerror}.") from None
+    except (ValueError, LookupError, TypeError):
+        raise UsageError(
+            f"The key_file {key_file} is not a service account's key. "
+            "Download one as JSON from the Google Cloud console."
+        ) from None
+    return signed.decode()

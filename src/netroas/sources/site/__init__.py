@@ -1,0 +1,1 @@
+"""The site's own figures: visits and searches."""

@@ -1,0 +1,249 @@
+"""The cells of a batch of rows as typed values, and what is wrong with each row."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+import polars as pl
+
+from netroas.i18n import t
+from netroas.normalise.frames import PROBLEMS
+from netroas.sources.tables import numbers, times
+from netroas.sources.tables.header import Header
+from netroas.sources.tables.layouts import COUNTS, NUMBERS, layouts
+from netroas.sources.tables.numbers import only
+from netroas.sources.tables.reading import SEPARATOR, Reading
+from netroas.sources.tables.words import NOT_AVAILABLE, PLACEHOLDERS, each_distinct, fold
+
+# What a spreadsheet or a data frame leaves of a long id.
+_LOST_DIGITS = r"^(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{17,}[.,]0+)$"
+_DRESSED_ID = r"""^(?:="(.*)"|'([0-9]+)|([0-9]{1,16})[.,]00?)$"""
+_LONGEST_QUOTE = 80
+
+
+class Cells:
+    """Rows split at their separator. A cell is trimmed, and empty where it says nothing."""
+
+    def __init__(self, header: Header, payloads: pl.Series) -> None:
+        self.header = header
+        self.payloads = payloads
+        self.lists = payloads.str.split(SEPARATOR)
+        self.nothing = payloads.clear(len(payloads))
+        self._texts: dict[int, pl.Series] = {}
+
+    def __contains__(self, field: str) -> bool:
+        return field in self.header
+
+    def at(self, index: int) -> pl.Series:
+        if index not in self._texts:
+            texts = self.lists.list.get(index, null_on_oob=True).str.strip_chars()
+            is_money = index in (self.header.index.get("amount"), self.header.index.get("spend"))
+            blanks = PLACEHOLDERS if is_money else PLACEHOLDERS + NOT_AVAILABLE
+            is_blank = texts.is_in(blanks)
+            self._texts[index] = only(texts, ~is_blank) if is_blank.any() else texts
+        return self._texts[index]
+
+    def text(self, field: str) -> pl.Series:
+        return self.at(self.header.index[field]) if field in self else self.nothing
+
+    def name(self, field: str) -> pl.Series:
+        """Text that names something, the same whichever system typed its accents and spaces."""
+        return self.text(field).str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+
+    def any_text(self, field: str) -> pl.Series:
+        """The first that is filled, of all the columns that could be the field."""
+        texts = self.text(field)
+        for index in self.header.candidates.get(field, [])[1:]:
+            texts = texts.fill_null(self.at(index))
+        return texts
+
+    def key(self) -> pl.Series:
+        """The id of the payment, or of the order in a file of orders."""
+        layout = self.header.layout
+        if layout.kind != "sales":
+            return self.nothing
+        if layout.name == "stripe":
+            return self.any_text("payment_id")
+        keys = undressed(self.text("payment_id" if layout.has_payments else "order_id"))
+        return keys.str.strip_prefix("#") if layout.name == "shopify" else keys
+
+
+def undressed(ids: pl.Series) -> pl.Series:
+    """Ids without what spreadsheets add to them: `123.0`, `'123` and `="123"` are all `123`."""
+    if not ids.str.contains(_DRESSED_ID).any():
+        return ids
+    return ids.str.replace(_DRESSED_ID, "$1$2$3").replace("", None)
+
+
+@lru_cache(maxsize=64)
+def _header(layout: str, cells: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> Header:
+    return Header(layouts()[layout], cells, dict(chosen))
+
+
+class Fields(Cells):
+    """Asking for a value also checks it. A row keeps the first problem that it is found to have."""
+
+    def __init__(self, reading: Reading, batch: pl.DataFrame) -> None:
+        header = _header(reading.layout, tuple(reading.header), tuple(reading.columns.items()))
+        super().__init__(header, batch["payload"])
+        self.reading = reading
+        self.rows = batch["row"]
+        self.is_good = self.nothing.is_null()
+        self._problems: list[tuple[int, str]] = []
+        self._signs: dict[str, pl.Series] = {}
+        self._check_width()
+        if not reading.platform:
+            self._check_twins()
+
+    @property
+    def problems(self) -> pl.DataFrame:
+        return pl.DataFrame(self._problems, schema=PROBLEMS, orient="row").sort("row")
+
+    def reject(self, is_bad: pl.Series, field: str, reason: Callable[[], str]) -> None:
+        is_bad = is_bad.fill_null(False) & self.is_good
+        if not is_bad.any():
+            return
+        column, why = self.header.name(field), reason()
+        for row, value in zip(
+            self.rows.filter(is_bad), self.text(field).filter(is_bad), strict=True
+        ):
+            shown = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", (value or "")[:_LONGEST_QUOTE])
+            error = t('column "{column}" has "{value}": {why}', column=column, value=shown, why=why)
+            self._problems.append((row, error))
+        self.is_good &= ~is_bad
+
+    def require(self, values: pl.Series, field: str) -> pl.Series:
+        self.reject(values.is_null(), field, lambda: t("it must be filled in."))
+        return values
+
+    def id(self, field: str) -> pl.Series:
+        texts = self.text(field)
+        self.reject(
+            texts.str.contains(_LOST_DIGITS),
+            field,
+            lambda: t(
+                "a spreadsheet has dropped digits of this id. "
+                "Use the file as it was exported, or keep the column as text."
+            ),
+        )
+        return undressed(texts)
+
+    def word(self, field: str, words: Mapping[str, str]) -> pl.Series:
+        meanings = each_distinct(self.text(field), lambda text: words.get(fold(text)))
+        known = ", ".join(dict.fromkeys(words.values()))
+        return self._checked(
+            meanings, field, lambda: t("this word is unknown. Use one of: {words}.", words=known)
+        )
+
+    def number(self, field: str, *, signed: bool = False) -> pl.Series:
+        if field not in self:
+            return self.nothing.cast(numbers.EXACT)
+        bare, self._signs[field] = numbers.without_sign(self.text(field))
+        if field in COUNTS:
+            bare = bare.str.replace("[.,]00?$", "")
+            bare = bare.str.replace("[.,]", "").zip_with(numbers.is_grouped_count(bare), bare)
+        mark = self.reading.decimal_mark
+        values = self._checked(
+            numbers.parse(bare, mark),
+            field,
+            lambda: t(
+                "this is not a number as this file spells them, or is too large. "
+                "Write it like {example}.",
+                example=f"1234{mark}56",
+            ),
+        )
+        if not signed:
+            self.reject(
+                values < 0, field, lambda: t("it cannot be negative. Correct it or remove the row.")
+            )
+        return values
+
+    def forget(self, field: str, is_unwanted: pl.Series) -> None:
+        """Reads these cells as empty from now on."""
+        if field in self:
+            self._texts[self.header.index[field]] = only(self.text(field), ~is_unwanted)
+
+    def count(self, field: str) -> pl.Series:
+        values = self.number(field)
+        self.reject(values != values.floor(), field, lambda: t("it must be a whole number."))
+        return values.cast(pl.Int64)
+
+    def time(self, field: str) -> pl.Series:
+        zone = "UTC" if self.header.unit(field) == "UTC" else self.reading.timezone
+        return self.dated(times.parse(self.text(field), self.reading.date_order, zone), field)
+
+    def dated(self, values: pl.Series, field: str) -> pl.Series:
+        example = "31/01/2026" if self.reading.date_order == "dmy" else "01/31/2026"
+        return self._checked(
+            values,
+            field,
+            lambda: t(
+                "this is not a date. Write it like 2026-01-31 or {example}.", example=example
+            ),
+        )
+
+    def code(self, field: str) -> pl.Series:
+        return self._checked(
+            each_distinct(self.text(field), numbers.currency_of),
+            field,
+            lambda: t("this is not a currency. Use a code such as BRL or USD."),
+        )
+
+    def currency(self, field: str, *amounts: str) -> pl.Series:
+        """The currency of amounts already read: by its column, their sign, or the file."""
+        codes = self.code(field)
+        stated = [self._stated_currency(amount) for amount in amounts]
+        for own in stated:
+            codes = codes.fill_null(own)
+        for amount, own in zip(amounts, stated, strict=True):
+            self.reject(
+                own != codes,
+                amount,
+                lambda: t("its currency is not that of the rest of the row. Make them agree."),
+            )
+        return codes.fill_null(self.reading.currency)
+
+    def _stated_currency(self, amount: str) -> pl.Series:
+        signs, unit = self._signs.get(amount, self.nothing), self.header.unit(amount)
+        code = numbers.currency_of(unit) if unit else None
+        return signs.fill_null(code) if code else signs
+
+    def _checked(self, values: pl.Series, field: str, reason: Callable[[], str]) -> pl.Series:
+        if values.null_count() > self.text(field).null_count():
+            self.reject(values.is_null() & self.text(field).is_not_null(), field, reason)
+        return values
+
+    def _check_width(self) -> None:
+        """A separator inside an unquoted cell moves every later cell to the next column."""
+        width = len(self.header.cells)
+        named = max(index for index, cell in enumerate(self.header.cells) if cell) + 1
+        lengths = self.lists.list.len()
+        if not (lengths > named).any():
+            return
+
+        def reason() -> str:
+            return t(
+                "the row has more cells than the header, so its columns may have shifted. "
+                "Put quotes around values that hold the separator, such as a decimal comma."
+            )
+
+        def is_filled_from(index: int) -> pl.Series:
+            return self.lists.list.slice(index).list.join("").str.strip_chars() != ""
+
+        is_wide = (lengths > width) | is_filled_from(named)
+        for field in (field for field in (*NUMBERS, *COUNTS) if field in self):
+            cut = self.text(field).str.contains(r"^[^0-9]*[0-9]+(?:\.[0-9]{3})*$")
+            following = self.at(self.header.index[field] + 1)
+            self.reject(is_wide & cut & following.str.contains(r"^[0-9.]+$"), field, reason)
+        last = max(self.header.index, key=lambda field: self.header.index[field])
+        self.reject(is_filled_from(width), last, reason)
+
+    def _check_twins(self) -> None:
+        for field, (first, *others) in self.header.candidates.items():
+            for other in others:
+                if fold(self.header.cells[other]) == fold(self.header.cells[first]):
+                    self.reject(
+                        self.at(other).is_not_null() & self.at(first).ne_missing(self.at(other)),
+                        field,
+                        lambda: t("another column of this name differs. Rename or remove one."),
+                    )

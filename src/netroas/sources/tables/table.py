@@ -1,0 +1,191 @@
+"""Opening a file: every decision that needs all of it is taken here, before any row is loaded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+import polars as pl
+
+from netroas.errors import FileRefusedError
+from netroas.i18n import t
+from netroas.sources.tables import grid, pivots, spend, times, totals
+from netroas.sources.tables.fields import Fields
+from netroas.sources.tables.locate import locate
+from netroas.sources.tables.meaning import normalise
+from netroas.sources.tables.numbers import currency_of
+from netroas.sources.tables.options import check_options, stated_range
+from netroas.sources.tables.reading import Reading, ReadOptions, Span
+from netroas.sources.tables.scan import SPAN_TIMES, scan
+from netroas.sources.tables.spelling import habits_of
+from netroas.sources.tables.spool import Spool
+from netroas.sources.tables.workbook import POINT
+
+_PREVIEW_ROWS = 5
+
+
+class Table:
+    """An open file. Made by `open_table`."""
+
+    def __init__(
+        self, path: Path, options: ReadOptions, spool: Spool, zone: str, currency: str
+    ) -> None:
+        self.name = path.name
+        self.warnings: list[str] = []
+        self.digest, source, found = locate(path, options)
+        self._header = header = found.header
+        self._spool, self._is_sheet = spool, source.is_sheet
+        self._is_total = pl.col("is_total")
+        spelling = scan(source, found, spool, self.warnings)
+        mark, order = spelling.decide(
+            habits_of(options.locale), "," if source.is_sheet else source.name
+        )
+        layout = header.layout
+        unit = header.unit("spend" if layout.kind == "spend" else "amount")
+        self.reading = Reading(
+            layout=layout.name,
+            kind=layout.kind,
+            has_payments=layout.has_payments,
+            platform=layout.platform,
+            header=header.cells,
+            columns=dict(sorted(options.columns.items())),
+            decimal_mark=mark,
+            date_order=order,
+            timezone="UTC"
+            if header.unit("created_at") == "UTC"
+            else options.timezone or layout.timezone or zone,
+            currency=currency_of(unit or "") or currency_of(options.currency or "") or currency,
+        )
+        if layout.name == "meta_ads":
+            self._is_total |= pivots.is_subtotal(
+                self.reading, header, self._details(), self.warnings
+            )
+        self.row_count = 0
+        own_totals = []
+        for chunk in self._chunks():
+            own_totals += chunk.filter("is_total").select("row", "payload").rows()
+            self.row_count += len(chunk.filter(~self._is_total).select("row"))
+        self._stated = stated_range(self.name, found, options, has_rows=self.row_count > 0)
+        if layout.kind == "spend" and spend.period_field(header) not in ("day", "start"):
+            first, last = self._stated
+            self.reading = msgspec.structs.replace(self.reading, first_day=first, last_day=last)
+        if own_totals:
+            own = pl.DataFrame(own_totals, schema=["row", "payload"], orient="row")
+            warning = totals.compare(self.reading, own, self._details())
+            self.warnings += [warning] if warning else []
+        if layout.name == "payments" and "amount" not in header and header.ignored:
+            self.warnings.append(
+                t('No column gives the amount. If one does, add --column amount="HEADER".')
+            )
+        if layout.name == "payments" and "created_at" not in header and header.ignored:
+            self.warnings.append(
+                t('No column gives the day. If one does, add --column created_at="HEADER".')
+            )
+
+    @cached_property
+    def span(self) -> Span | None:
+        days, moments = [day for day in self._stated if day], list[datetime]()
+        reading, zone = self.reading, ZoneInfo(self.reading.timezone)
+        for chunk in self._details():
+            if reading.kind == "sales":
+                created, updated = (
+                    _ends(times.parse(chunk[name], reading.date_order, reading.timezone))
+                    for name in SPAN_TIMES
+                )
+                days += [time.astimezone(zone).date() for time in created]
+                moments += created + updated
+            else:
+                fields = Fields(reading, chunk)
+                days += _ends(pl.concat(d.filter(fields.is_good) for d in spend.periods(fields)))
+        return Span(min(days), max(days), max(moments, default=None)) if days else None
+
+    def batches(self, size: int) -> Iterator[pl.DataFrame]:
+        """The detail rows, as `row`, `key` and `payload`, at most `size` at a time."""
+        if self.reading.kind == "spend" and spend.period_field(self._header) != "day" and self.span:
+            # Each row may become a record for every day.
+            size = max(1, size // ((self.span.last_day - self.span.first_day).days + 1))
+        waiting = None
+        for chunk in self._details():
+            rows = chunk.select("row", "key", "payload")
+            waiting = rows if waiting is None else pl.concat([waiting, rows])
+            while len(waiting) >= size:
+                yield waiting.head(size).rechunk()
+                waiting = waiting.slice(size)
+        if waiting is not None and len(waiting):
+            yield waiting.rechunk()
+
+    def preview(self) -> dict[str, Any]:
+        reading, header = self.reading, self._header
+        sample: list[dict[str, Any]] = []
+        for chunk in self._details():
+            meaning = normalise(reading, chunk.head(_PREVIEW_ROWS))
+            records = meaning.frames[reading.kind].head(_PREVIEW_ROWS).to_dicts()
+            for record in sorted(records + meaning.problems.to_dicts(), key=lambda r: r["row"]):
+                sample.append({k: _shown(v) for k, v in record.items() if v is not None})
+            break
+        return {
+            "file": self.name,
+            "layout": header.layout.label,
+            "kind": reading.kind,
+            "rows": self.row_count,
+            "columns": {field: header.name(field) for field in header.index},
+            "ignored_columns": header.ignored,
+            "decimal_mark": reading.decimal_mark,
+            "date_order": reading.date_order,
+            "timezone": reading.timezone,
+            "currency": reading.currency,
+            "from": self.span and self.span.first_day.isoformat(),
+            "to": self.span and self.span.last_day.isoformat(),
+            "sample": sample,
+        }
+
+    def _chunks(self) -> Iterator[pl.DataFrame]:
+        texts = pl.col(pl.String).str.replace_all(POINT, self.reading.decimal_mark, literal=True)
+        for chunk in self._spool:
+            yield chunk.with_columns(texts) if self._is_sheet else chunk
+
+    def _details(self) -> Iterator[pl.DataFrame]:
+        for chunk in self._chunks():
+            if len(details := chunk.filter(~self._is_total)):
+                yield details
+
+
+@contextmanager
+def open_table(path: Path, options: ReadOptions, *, zone: str, currency: str) -> Iterator[Table]:
+    """`zone` and `currency` are the project's. Raises `FileRefusedError`, which names the file."""
+    check_options(options)
+    with TemporaryFile() as file:
+        try:
+            table = Table(path, options, Spool(file), zone, currency)
+        except (FileRefusedError, UnicodeError, OSError) as error:
+            refusal = _as_refusal(error)
+            raise FileRefusedError(f"{path.name}: {refusal}", options=refusal.options) from None
+        yield table
+
+
+def _as_refusal(error: Exception) -> FileRefusedError:
+    if isinstance(error, FileRefusedError):
+        return error
+    if isinstance(error, OSError):
+        return FileRefusedError(
+            t("It cannot be read: {reason}. Check the path.", reason=error.strerror or error)
+        )
+    return grid.not_text()
+
+
+def _ends(values: pl.Series) -> list[Any]:
+    return [] if values.null_count() == len(values) else [values.min(), values.max()]
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Decimal):
+        return f"{value:.2f}" if value == round(value, 2) else f"{value.normalize():f}"
+    return value
