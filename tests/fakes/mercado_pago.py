@@ -1,6 +1,8 @@
 """Mercado Pago's payment search. A sale's `extra` overrides fields of the payment."""
 
+import re
 from datetime import datetime, timedelta, timezone
+from decimal import Decimal
 
 from tests.fakes.server import SECRET, FakeGateway, Response, now
 
@@ -20,14 +22,35 @@ METHODS = {
     "boleto": ("bolbradesco", "ticket"),
     "other": ("account_money", "account_money"),
 }
+TIMES = ("date_created", "date_last_updated", "date_approved", "money_release_date")
+TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}(Z|[+-]\d\d:\d\d)"
+# The search's parameters in the vendor's OpenAPI file and reference, with their form and the
+# cause of the error that another form gets.
+PARAMETERS = {
+    "sort": ("|".join(("id", *TIMES)), 1003),
+    "criteria": ("asc|desc", 1004),
+    "range": ("|".join(TIMES), None),
+    "begin_date": (TIME, 1001),
+    "end_date": (TIME, 1001),
+    "limit": ("[1-9][0-9]?|100", None),
+    "offset": ("[0-9]+", None),
+}
 
 
 def stamp(time):
     return time.astimezone(ZONE).isoformat(timespec="milliseconds")
 
 
-def error(status, message):
-    return Response({"status": status, "error": "bad_request", "message": message}, status)
+def error(status, message, cause=None):
+    causes = [{"code": cause, "description": message}] if cause else []
+    body = {"status": status, "error": "bad_request", "message": message, "cause": causes}
+    return Response(body, status)
+
+
+def charge(name, original, refunded=0, payer="collector", payee="mp"):
+    """An entry of `charges_details`."""
+    amounts = {"original": Decimal(original), "refunded": Decimal(refunded)}
+    return {"name": name, "accounts": {"from": payer, "to": payee}, "amounts": amounts}
 
 
 class FakeMercadoPago(FakeGateway):
@@ -54,12 +77,22 @@ class FakeMercadoPago(FakeGateway):
         return self._search(request.query) if self.is_data_page(request) else error(404, "no route")
 
     def _search(self, query):
+        if unknown := set(query) - set(PARAMETERS):
+            return error(400, f"unknown parameters: {sorted(unknown)}")
+        for name, (form, cause) in PARAMETERS.items():
+            if (name in query or name in ("sort", "criteria")) and not re.fullmatch(
+                form, query.get(name, "")
+            ):
+                return error(400, f"invalid {name}", cause)
         begin, end = (datetime.fromisoformat(query[name]) for name in ("begin_date", "end_date"))
-        offset, limit = int(query.get("offset", 0)), min(int(query["limit"]), self.page_size)
+        offset, limit = (
+            int(query.get("offset", 0)),
+            min(int(query.get("limit", 30)), self.page_size),
+        )
         if end - begin >= timedelta(days=365):
             return error(400, "the range must be under 365 days")
         if offset + limit > self.max_offset:
-            return error(400, "too many rows")
+            return error(400, "too many rows", 1000)
 
         def time_of(sale, name):
             time = {"date_last_updated": sale.updated_at, "date_created": sale.created_at}[name]
@@ -100,7 +133,14 @@ class FakeMercadoPago(FakeGateway):
             "currency_id": "BRL",
             "transaction_amount": sale.amount,
             "transaction_amount_refunded": refunded,
+            "shipping_amount": 0,
+            "transaction_details": {
+                "total_paid_amount": sale.amount,
+                "net_received_amount": sale.amount - sale.fee if is_captured else 0,
+            },
             "fee_details": [fee] if is_captured else [],
+            "charges_details": [charge("mercadopago_fee", sale.fee)],
+            "point_of_interaction": {"type": "CHECKOUT"},
             "refunds": [refund] if refunded else [],
             "payer": {"id": "81", "email": sale.customer if is_captured else None},
             "external_reference": None,

@@ -5,7 +5,7 @@ import pytest
 
 from netroas.errors import BadRecordError, SourceError
 from netroas.sources.base import Window
-from tests.fakes.mercado_pago import FakeMercadoPago
+from tests.fakes.mercado_pago import FakeMercadoPago, charge
 from tests.fakes.server import now
 from tests.sources.reading import Run, read, source_for
 
@@ -27,7 +27,7 @@ def test_a_partly_refunded_pix_keeps_its_order_campaign_and_only_the_sellers_fee
         {"type": "mercadopago_fee", "fee_payer": "collector", "amount": Decimal("1.98")},
         {"type": "financing_fee", "fee_payer": "payer", "amount": 30},
     ]
-    extra = {"fee_details": fees, "external_reference": "#1001"}
+    extra = {"fee_details": fees, "charges_details": [], "external_reference": "#1001"}
     sale = fake.sell(200, THEN, method="pix", utm_campaign="Spring|1201", extra=extra)
     fake.change(sale, THEN + timedelta(days=1), refunded=Decimal(50))
     [pix] = read(fake)
@@ -79,13 +79,91 @@ def test_test_mode_payments_are_not_left_out_in_silence(fake):
     assert "Test-mode" in Run(fake).source.warnings[0]
 
 
-def test_transfers_tests_and_the_accounts_own_purchases_are_no_sales(fake):
-    fake.sell(1, THEN, extra={"operation_type": "money_transfer"})
-    fake.sell(2, THEN, extra={"live_mode": False})
-    fake.sell(3, THEN, extra={"collector_id": 42})
-    fake.sell(4, THEN, extra={"collector_id": None, "collector": {"id": 42}})
-    fake.sell(5, THEN, extra={"collector_id": "5550001", "operation_type": "recurring_payment"})
-    assert [each.amount for each in read(fake)] == [5]
+def test_what_is_no_sale_is_left_out_with_its_reason(fake):
+    others = {
+        "money_transfer": {"operation_type": "money_transfer"},
+        "payment_addition": {"operation_type": "payment_addition"},
+        "test mode": {"live_mode": False},
+        "purchase": {"collector_id": 42},
+        "this account": {"collector_id": None, "collector": {"id": 42}},
+        "plain Pix": {"point_of_interaction": {"type": "PSP_TRANSFER"}},
+        "freight": {"description": "marketplace_shipment"},
+    }
+    ids = {why: fake.payment_id(fake.sell(1, THEN, extra=extra)) for why, extra in others.items()}
+    fake.sell(5, THEN, extra={"collector_id": "5550001", "operation_type": "pos_payment"})
+    run = Run(fake, 20)
+    assert [each.amount for each in run.records] == [5]
+    assert [why for why, key in ids.items() if why not in run.left_out[key]] == []
+
+
+def test_one_warning_says_how_much_came_by_plain_pix(fake):
+    for minute in range(5):
+        extra = {"point_of_interaction": {"type": "PSP_TRANSFER"}}
+        fake.sell("40.10", THEN + timedelta(minutes=minute), method="pix", extra=extra)
+    [warning] = Run(fake, 20).source.warnings
+    assert "5, worth 200.50 BRL" in warning
+
+
+def marketplace_sale(fake, returned=(0, 0), **extra):
+    """250 and 12 of shipping, less 30 of commission and 19 of freight; the buyer pays interest."""
+    charges = [
+        charge("ml_sale_fee", 30, returned[0], payee="ml"),
+        charge("shp_fulfillment", 19, payee="77001"),
+        charge("financing_transfer", 41, returned[1], payer="payer", payee="collector"),
+        charge("financing_fee", 41, returned[1]),
+        charge("cashback-crypto", 3, payer="mp", payee="payer"),
+    ]
+    fields = {
+        "shipping_amount": 12,
+        "charges_details": charges,
+        "fee_details": [{"type": "financing_fee", "fee_payer": "collector", "amount": 41}],
+        "transaction_details": {"net_received_amount": 213},
+    }
+    fake.sell(250, THEN, extra=fields | extra)
+    [payment] = read(fake)
+    return payment
+
+
+def test_the_fee_is_what_the_charges_took_from_the_seller(fake):
+    sale = marketplace_sale(fake)
+    assert (sale.amount, sale.fee, sale.gateway_net) == (262, 49, 213)
+
+
+def test_a_charge_that_is_not_listed_shows_against_the_net(fake):
+    sale = marketplace_sale(fake, transaction_details={"net_received_amount": 200})
+    assert (sale.fee, sale.gateway_net) == (49, 200)
+
+
+@pytest.mark.parametrize(
+    ("detail", "figures"),
+    [("bpp_refunded", ("refunded", 262, 19)), ("bpp_covered", ("paid", 0, 49))],
+)
+def test_a_refund_returns_fees_unless_buyer_protection_paid_it(fake, detail, figures):
+    refund = {"status": "refunded", "status_detail": detail, "transaction_amount_refunded": 262}
+    sale = marketplace_sale(fake, returned=(30, 41), **refund)
+    assert (sale.status, sale.refunded_amount, sale.fee) == figures
+
+
+def test_an_unpaid_payment_states_no_net(fake):
+    fake.sell(80, THEN, status="pending", fee=Decimal(4))
+    assert [each.gateway_net for each in read(fake)] == [None]
+
+
+@pytest.mark.parametrize("shop", [None, "shop"])
+def test_each_cycle_of_a_subscription_is_an_order(fake, shop):
+    for day, (number, is_first) in enumerate([(1, True), (2, True), (None, False), (None, None)]):
+        cycle = {"first_time_use": is_first, "subscription_sequence": {"number": number}}
+        extra = {
+            "operation_type": "recurring_payment",
+            "external_reference": "gold",
+            "point_of_interaction": {"type": "SUBSCRIPTIONS", "transaction_data": cycle},
+        }
+        fake.sell(35, THEN + timedelta(days=day), extra=extra)
+    first, *later = cycles = read(fake, orders_from=shop)
+    assert first.order_id == ("gold" if shop else first.payment_id)
+    assert [each.order_id for each in later] == [each.payment_id for each in later]
+    assert [each.kind for each in cycles] == [None, "renewal", "renewal", None]
+    assert later[0].parent_order_id == "gold"
 
 
 @pytest.mark.parametrize("page_size", [1, 3])
