@@ -99,7 +99,7 @@ class Project:
         nothing, and adds to each run how its file was `understood`.
         """
         from netroas.pipeline.files import Import, import_file
-        from netroas.sources.tables import ReadOptions
+        from netroas.sources.tables.reading import ReadOptions
 
         if source is not None:
             check_source_name(source)

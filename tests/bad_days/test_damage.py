@@ -5,7 +5,8 @@ import random
 import pytest
 
 from netroas.errors import FileRefusedError
-from netroas.sources.tables import ReadOptions, open_table
+from netroas.sources.layouts import open_table
+from netroas.sources.tables.reading import ReadOptions
 from tests.bad_days.workbooks import SHEET, TEXTS, edited, replacing, sound_workbook
 
 

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netroas.sources.tables import ReadOptions, normalise, open_table
+from netroas.sources.layouts import fields_of, normalise, open_table
+from netroas.sources.tables.reading import ReadOptions
 
 SAMPLES = Path(__file__).parents[1] / "files/samples"
 PIECES = st.sampled_from(
@@ -40,5 +41,8 @@ def test_a_row_with_any_text_in_any_column_is_a_record_or_a_named_problem(tmp_pa
         for batch in table.batches(1000):
             meaning = normalise(table.reading, batch)
             read, refused = meaning.frames[table.reading.kind]["row"], meaning.problems["row"]
-            assert sorted([*set(read), *refused]) == batch["row"].to_list()
+            fields = fields_of(table.reading, batch)
+            reasons = table.header.layout.left_out(fields).values()
+            left_out = {row for is_so in reasons for row in fields.rows.filter(is_so)} - {*refused}
+            assert sorted([*set(read), *refused, *left_out]) == batch["row"].to_list()
             assert meaning.problems["error"].str.contains('^column ".+" has ".*": .+').all()

@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 
 from netroas.errors import FileRefusedError
-from netroas.sources.tables import Reading, ReadOptions, Span, normalise, open_table
+from netroas.sources.layouts import normalise, open_table
+from netroas.sources.tables.reading import Reading, ReadOptions, Span
 
 
 @dataclass
@@ -49,7 +50,8 @@ def read(tmp_path):
             assert len(raw) == table.row_count
             meaning = normalise(table.reading, raw)
             records, problems = meaning.frames[table.reading.kind], dict(meaning.problems.rows())
-            assert set(records["row"]) == set(raw["row"]) - set(problems)
+            is_whole = set(records["row"]) == set(raw["row"]) - set(problems)
+            assert is_whole != any("were left out:" in text for text in table.warnings)
             about = table.reading, table.span, table.warnings, table.preview()
             return Result(*about, raw, records, problems)
 

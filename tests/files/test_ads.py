@@ -67,7 +67,56 @@ def test_googles_range_is_spread_exactly_and_its_totals_are_left_out(read, sampl
     assert result["impressions"][:3] == ["416", "416", "415"]
     assert result["campaign"][-1] == "Total: liquidação"
     assert (result["spread_from"][0], result["spread_to"][0]) == ("2026-05-05", "2026-05-07")
-    assert not result.warnings
+    assert ["spent 183.88 more" in warning for warning in result.warnings] == [True]
+
+
+AD_GROUPS = """\
+Ad group report
+"March 1, 2026 - March 2, 2026"
+Ad group status,Ad group,Campaign,Impr.,Cost
+Enabled,Exact,Brand,100,50.00
+Total: Ad groups,,,100,50.00
+Total: Account,,,900,80.50
+Total: Performance Max,,,800,30.50
+"""
+
+
+def test_what_googles_account_spent_beyond_its_ad_groups_is_kept_unallocated(read):
+    result = read(AD_GROUPS)
+    assert result["spend"] == ["25", "25", "15.25", "15.25"]
+    assert (result["campaign"][2], result["impressions"][2], result.warnings) == (None, None, [])
+
+
+def test_googles_account_totals_by_day_count_once(read):
+    result = read(
+        "Dia;Grupo de anúncios;Campanha;Impr.;Custo\n01/03/2026;A;B;1;5,00\n02/03/2026;A;B;1;7,00\n"
+        "--;Total: Conta;;9;20,50\n"
+        "01/03/2026;Total: Conta;;5;13,50\n02/03/2026;Total: Conta;;4;7,00\n"
+    )
+    assert (result["spend"], result["day"][2]) == (["5", "7", "8.5"], "2026-03-01")
+
+
+@pytest.mark.parametrize("label", ["Total: Filtered ad groups", "Total: Campaign"])
+def test_what_a_filter_hid_from_googles_report_is_told_and_not_counted(read, label):
+    result = read(AD_GROUPS.replace("Total: Ad groups", label))
+    assert (result["spend"], "30.50 more" in result.warnings[0]) == (["25", "25"], True)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Date,Campaign name,Ad group name,Spend in account currency,Pin clicks",
+        "Date,Campaign Name,Ad Group Name,Amount Spent (USD),Clicks",
+        "Day,Campaign Name,Ad Set Name,Amount Spent,Swipe Ups",
+        "Date,Campaign name,Ad group name,Spend,Clicks",
+        "Date,Campaign name,Currency,Cost,Portfolio name",
+        "Date,Campaign,Ad group,Spend,Impr.",
+    ],
+)
+def test_an_unknown_platforms_export_is_never_put_under_one_of_our_channels(read, header):
+    text = f"{header}\n2026-03-05,A,USD,3,1\n"
+    result = read(text, columns={"spend": header.split(",")[3]})
+    assert (result.reading.platform, result["spend"], result["channel"]) == (None, ["3"], [None])
 
 
 def test_what_is_finer_than_a_cent_is_kept_when_spread(read):

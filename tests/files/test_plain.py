@@ -6,7 +6,8 @@ import pytest
 
 from netroas.errors import UsageError
 from netroas.i18n import speaking
-from netroas.sources.tables import Reading, Span, cells, normalise
+from netroas.sources.layouts import normalise
+from netroas.sources.tables.reading import Reading, Span
 
 HEADER = "payment_id,status,amount,created_at\n"
 
@@ -104,7 +105,6 @@ def test_a_currency_sign_tells_the_currency_and_must_agree_with_the_column(read)
 def test_twin_columns_must_agree(read):
     result = read("payment_id,status,amount,amount\np1,paid,5,5\np2,paid,5,6\n")
     assert (result["amount"], list(result.problems)) == (["5"], [3])
-    assert cells(result.reading, result.raw["payload"][1])["amount (4)"] == "6"
 
 
 def test_payments_without_their_id_or_status_are_not_taken_for_orders(refusal):
@@ -172,3 +172,31 @@ def test_a_column_named_tipo_may_hold_something_else_than_the_kind(read):
 def test_a_fee_may_have_its_own_currency(read):
     result = read("payment_id,status,amount,currency,fee,fee_currency\np1,paid,10,USD,5,brl\n")
     assert (result["currency"], result["fee_currency"]) == (["USD"], ["BRL"])
+
+
+def test_processing_is_paid_where_a_payment_date_says_so(read):
+    result = read("payment_id,status,paid_at\n1,Processing,2026-03-02\n2,processing,\n")
+    assert result["status"] == ["paid", "pending"]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "warns"),
+    [
+        ("Taxa da plataforma", "R$ 4,90", True),
+        ("gatewayFee", "-0,50", True),
+        ("Total refunded", "10", True),
+        ("Comissão do afiliado", "30,00", True),
+        ("Taxa da plataforma", "0,00", False),
+        ("Motivo do reembolso", "pediu em 7 dias", False),
+        ("Refund date", "05/03/2026", False),
+        ("Taxa de entrega", "9,90", False),
+        ("Coffee", "2", False),
+    ],
+)
+def test_an_ignored_column_that_looks_like_a_fee_or_a_refund_warns(read, column, value, warns):
+    result = read(f"payment_id;status;amount;created_at;{column}\n1;paid;90,00;2026-03-05;{value}")
+    assert [column in warning for warning in result.warnings] == [True] * warns
+
+
+def test_orders_say_that_their_money_is_not_read(read):
+    assert '"Total"' in read("order_id,created_at,Total\n1,2026-03-05,90\n").warnings[0]

@@ -156,3 +156,14 @@ def test_a_workbook_past_the_limits_is_refused_before_it_is_loaded(refusal, monk
     assert "limits" in str(refusal(book(Sales=far)))
     monkeypatch.setattr(packing, "MAX_UNPACKED_BYTES", 1000)
     assert "limits" in str(refusal(book(Sales=[HEADER])))
+
+
+@pytest.mark.parametrize("cell", ['[{"a":"x","b":[1,2]}]', '{"a":1}', '["a","b"]', "[{}]"])
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize("quote", ['"', '""'])
+def test_json_in_a_cell_is_read_with_its_quotes_doubled_or_not(read, cell, separator, quote):
+    row = ["p1", '"{}"'.format(cell.replace('"', quote)), "paid", '"9"']
+    result = read(
+        "\n".join(map(separator.join, [["payment_id", "product", "status", "amount"], row]))
+    )
+    assert (result["product"], result["amount"]) == ([cell], ["9"])

@@ -36,4 +36,4 @@ def causes(result):
 def misreading(reader, **columns):
     """As if an older netroas, with a fault in this reader of files, were at work."""
     read = reader.read
-    return patch.object(reader, "read", lambda fields: read(fields).with_columns(**columns))
+    return patch.object(reader, "read", lambda *of: read(*of).with_columns(**columns))

@@ -35,7 +35,7 @@ class History:
                 *(self._day(), pick(["", f"2026-03-{self.random.randint(10, 28)}"])),
                 pick(["", "A", "B|2"]),
             ),
-            fault=misreading(sales, amount=pl.col("amount") * 3),
+            fault=misreading(sales.SalesLayout, amount=pl.col("amount") * 3),
             source=pick(["shop", "pay"]),
             overlap="replace",
         )
@@ -53,7 +53,7 @@ class History:
         self._load(
             "day,campaign_id,campaign,channel,spend,currency",
             lambda: (self._day(), pick("12"), pick("AB"), "meta", self._money(), self._currency()),
-            fault=misreading(spend, day=pl.col("day") + pl.duration(days=1)),
+            fault=misreading(spend.SpendLayout, day=pl.col("day") + pl.duration(days=1)),
             overlap=pick(["replace", "keep"]),
         )
 

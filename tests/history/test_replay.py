@@ -47,7 +47,7 @@ def test_with_the_same_code_it_changes_nothing_not_even_history(shop, monkeypatc
 
 
 def test_it_mends_a_misreading_and_keeps_what_was_known(shop, monkeypatch):
-    with misreading(sales, amount=pl.col("amount").replace(100, 10)):
+    with misreading(sales.SalesLayout, amount=pl.col("amount").replace(100, 10)):
         shop.load(SALES)
     since, wrong, stored = clock.now(), shop.report(), shop.stored_text()
 
@@ -84,7 +84,7 @@ def test_it_mends_a_rejected_row_and_rejects_one_that_no_longer_reads(duck_shop,
 
 def test_a_file_that_replaced_its_days_replaces_the_days_it_now_lists(shop):
     shop.load("day,campaign,spend\n2026-03-01,A,1\n2026-03-02,A,2")
-    with misreading(spend, day=pl.col("day") + timedelta(days=1)):
+    with misreading(spend.SpendLayout, day=pl.col("day") + timedelta(days=1)):
         shop.load("day,campaign,spend\n2026-03-01,B,40", overlap="replace")
     shop.load("day,campaign,spend\n2026-03-01,C,800", overlap="keep")
     assert shop.column("spend", by="day") == {"2026-03-01": "801.00", "2026-03-02": "40.00"}
@@ -152,7 +152,7 @@ def test_a_source_that_cannot_be_read_is_named_and_left_as_it_is(duck_shop):
 
 
 def test_a_replay_that_fails_halfway_changes_nothing(shop, monkeypatch):
-    with misreading(sales, amount=pl.col("amount") * 2):
+    with misreading(sales.SalesLayout, amount=pl.col("amount") * 2):
         shop.load(SALES)
     stored = shop.stored_text()
     monkeypatch.setattr(replay.spend, "refold_rates", lambda commit: 1 / 0)

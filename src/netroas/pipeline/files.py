@@ -17,7 +17,9 @@ from netroas.normalise.frames import Normalised
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.overlap import Overlap, refuse_other_spend, refuse_second_gateway
 from netroas.pipeline.versions import add_records, fold_added
-from netroas.sources import tables as files
+from netroas.sources import layouts
+from netroas.sources.tables.reading import ReadOptions
+from netroas.sources.tables.table import Table
 from netroas.warehouse import Warehouse, bronze, runs, spend, withdrawal
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engine import Session
@@ -38,7 +40,7 @@ _SAME_FILE = """
 class Import(Struct, kw_only=True):
     """How a file is to be loaded."""
 
-    options: files.ReadOptions
+    options: ReadOptions
     source: str | None = None
     overlap: Overlap | None = None
     skip_bad_rows: bool = False
@@ -86,7 +88,7 @@ def load_file(
     warehouse: Warehouse, path: Path, how: Import, outcome: Outcome, progress: Progress
 ) -> None:
     config, run = warehouse.config, outcome.run
-    with files.open_table(
+    with layouts.open_table(
         path, how.options, zone=config.timezone, currency=config.currency
     ) as table:
         run["warnings"] = list(table.warnings)
@@ -102,9 +104,7 @@ def load_file(
             run["id"] = None
 
 
-def _choose_source(
-    session: Session, warehouse: Warehouse, table: files.Table, named: str | None
-) -> str:
+def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: str | None) -> str:
     platform = table.reading.platform
     stored = session.tuples(
         "select name, type from control.sources where name in "
@@ -141,7 +141,7 @@ def _choose_source(
 
 
 class _FileLoad:
-    def __init__(self, commit: Commit, run: Run, path: Path, table: files.Table, how: Import):
+    def __init__(self, commit: Commit, run: Run, path: Path, table: Table, how: Import):
         self.commit, self.session = commit, commit.session
         self.run, self.source = run, run["source"]
         self.path, self.table, self.how = path, table, how
@@ -221,7 +221,7 @@ class _FileLoad:
             yield batch.join(stored, on="row", how="anti", maintain_order="left")
 
     def _normalised(self, batch: pl.DataFrame) -> tuple[pl.DataFrame, Normalised | None]:
-        return batch, files.normalise(self.table.reading, batch) if batch.height else None
+        return batch, layouts.normalise(self.table.reading, batch) if batch.height else None
 
     def _write(self, batch: pl.DataFrame, normalised: Normalised) -> None:
         reading = self.table.reading

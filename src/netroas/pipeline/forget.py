@@ -22,7 +22,7 @@ from netroas.warehouse.engine import Row, Session
 from netroas.warehouse.forgotten import ESCAPE, MASK, WORD, Forgotten, digest_of
 
 if TYPE_CHECKING:
-    from netroas.sources.tables import Reading
+    from netroas.sources.tables.reading import Reading
 
 _FREE_TEXT = (*TRACKING_FIELDS, "affiliate", "product", "query", "page")
 _ERASED = """
@@ -208,7 +208,7 @@ def _source_of(session: Session, customer: str, named: str | None) -> str:
 
 
 def _rejected_of(session: Session, customer: str, source: str) -> Iterator[int]:
-    from netroas.sources.tables import Reading
+    from netroas.sources.tables.reading import Reading
 
     person = Forgotten({digest_of(customer, source)})
     columns = {"row": pl.Int64, "payload": pl.String, "reading": pl.String}
@@ -224,9 +224,9 @@ def _identifiers(rejected: pl.DataFrame, reading: "Reading | None") -> pl.DataFr
         texts = pl.col("payload").str.extract_all(r':"[^"@]+"')
         found = rejected.select("row", customer=texts).explode("customer")
         return found.with_columns(pl.col("customer").str.strip_chars(':"'))
-    from netroas.sources.tables.fields import Fields
+    from netroas.sources.layouts import fields_of
 
-    return rejected.select("row", customer=Fields(reading, rejected).id("customer"))
+    return rejected.select("row", customer=fields_of(reading, rejected).id("customer"))
 
 
 def _rows_of(forgotten: Forgotten, source: str | None, named: pl.DataFrame) -> list[int]:

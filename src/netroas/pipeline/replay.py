@@ -12,9 +12,9 @@ from netroas.i18n import t
 from netroas.normalise.frames import TIME, Kind, Normalised
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.versions import normalise_payloads, whole_days
-from netroas.sources import SOURCE_TYPES, source_class
-from netroas.sources import tables as files
+from netroas.sources import SOURCE_TYPES, layouts, source_class
 from netroas.sources.base import ApiSource, Context, Settings
+from netroas.sources.tables.reading import Reading
 from netroas.warehouse import bronze, erasure, sales, site, spend
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engine import Row, Session
@@ -115,9 +115,7 @@ class _SourceReplay:
             span = {"source": name, "first": first, "last": last}
             records = self._records(span).join(readings, on="run_id", maintain_order="left")
             for (reading,), batch in records.group_by("reading", maintain_order=True):
-                self._read(
-                    batch, msgspec.json.decode(reading, type=files.Reading) if reading else None
-                )
+                self._read(batch, msgspec.json.decode(reading, type=Reading) if reading else None)
             erasure.keep_up(self.commit)
             refs = sales.refs_of(session, _REFS, **span)
             if len(refs):
@@ -148,10 +146,10 @@ class _SourceReplay:
         read_at = pl.col("read_at").str.to_datetime("%F %T%.f%#z", time_unit="us", time_zone="UTC")
         return records.with_columns(read_at.cast(TIME), record_id="row")
 
-    def _read(self, batch: pl.DataFrame, reading: files.Reading | None) -> None:
+    def _read(self, batch: pl.DataFrame, reading: Reading | None) -> None:
         kind: Kind
         if reading:
-            kind, normalised = reading.kind, files.normalise(reading, batch)
+            kind, normalised = reading.kind, layouts.normalise(reading, batch)
         elif self.platform:
             kind, normalised = self.platform.provides, normalise_payloads(self.platform, batch)
         else:

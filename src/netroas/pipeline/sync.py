@@ -118,7 +118,7 @@ def _run(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync) -> None
 def _load_tables(warehouse: Warehouse, source: TableSource[Any], run: Run, how: Sync) -> bool:
     """Whether any file was new. One that is refused fails the run, once the others are loaded."""
     from netroas.pipeline.files import Import, Outcome, load_file
-    from netroas.sources.tables import ReadOptions
+    from netroas.sources.tables.reading import ReadOptions
 
     settings: TableSettings = source.settings
     options = ReadOptions(

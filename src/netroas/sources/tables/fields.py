@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 
 import polars as pl
 
 from netroas.i18n import t
-from netroas.normalise.frames import PROBLEMS
+from netroas.normalise.frames import PROBLEMS, Normalised, conform
 from netroas.sources.tables import numbers, times
 from netroas.sources.tables.header import Header
-from netroas.sources.tables.layouts import COUNTS, NUMBERS, layouts
+from netroas.sources.tables.layout import COUNTS
 from netroas.sources.tables.numbers import only
-from netroas.sources.tables.reading import SEPARATOR, Reading
+from netroas.sources.tables.reading import AMENDMENT, SEPARATOR, Reading
 from netroas.sources.tables.words import NOT_AVAILABLE, PLACEHOLDERS, each_distinct, fold
 
 # What a spreadsheet or a data frame leaves of a long id.
@@ -27,8 +26,12 @@ class Cells:
     def __init__(self, header: Header, payloads: pl.Series) -> None:
         self.header = header
         self.payloads = payloads
-        self.lists = payloads.str.split(SEPARATOR)
         self.nothing = payloads.clear(len(payloads))
+        self._amendments = None
+        if payloads.str.contains(AMENDMENT, literal=True).any():
+            self._amendments = payloads.str.extract(f"(?s){AMENDMENT}.*", 0)
+            payloads = payloads.str.replace(f"(?s){AMENDMENT}.*", "")
+        self.lists = payloads.str.split(SEPARATOR)
         self._texts: dict[int, pl.Series] = {}
 
     def __contains__(self, field: str) -> bool:
@@ -44,7 +47,11 @@ class Cells:
         return self._texts[index]
 
     def text(self, field: str) -> pl.Series:
-        return self.at(self.header.index[field]) if field in self else self.nothing
+        texts = self.at(self.header.index[field]) if field in self else self.nothing
+        if self._amendments is None:
+            return texts
+        amended = self._amendments.str.extract(f"{AMENDMENT}{field}=([^{AMENDMENT}]*)")
+        return texts.zip_with(amended.is_null(), only(amended, amended != ""))
 
     def name(self, field: str) -> pl.Series:
         """Text that names something, the same whichever system typed its accents and spaces."""
@@ -57,16 +64,6 @@ class Cells:
             texts = texts.fill_null(self.at(index))
         return texts
 
-    def key(self) -> pl.Series:
-        """The id of the payment, or of the order in a file of orders."""
-        layout = self.header.layout
-        if layout.kind != "sales":
-            return self.nothing
-        if layout.name == "stripe":
-            return self.any_text("payment_id")
-        keys = undressed(self.text("payment_id" if layout.has_payments else "order_id"))
-        return keys.str.strip_prefix("#") if layout.name == "shopify" else keys
-
 
 def undressed(ids: pl.Series) -> pl.Series:
     """Ids without what spreadsheets add to them: `123.0`, `'123` and `="123"` are all `123`."""
@@ -75,16 +72,10 @@ def undressed(ids: pl.Series) -> pl.Series:
     return ids.str.replace(_DRESSED_ID, "$1$2$3").replace("", None)
 
 
-@lru_cache(maxsize=64)
-def _header(layout: str, cells: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> Header:
-    return Header(layouts()[layout], cells, dict(chosen))
-
-
 class Fields(Cells):
     """Asking for a value also checks it. A row keeps the first problem that it is found to have."""
 
-    def __init__(self, reading: Reading, batch: pl.DataFrame) -> None:
-        header = _header(reading.layout, tuple(reading.header), tuple(reading.columns.items()))
+    def __init__(self, header: Header, reading: Reading, batch: pl.DataFrame) -> None:
         super().__init__(header, batch["payload"])
         self.reading = reading
         self.rows = batch["row"]
@@ -92,12 +83,17 @@ class Fields(Cells):
         self._problems: list[tuple[int, str]] = []
         self._signs: dict[str, pl.Series] = {}
         self._check_width()
+        for is_left_out in header.layout.left_out(self).values():
+            self.is_good &= ~is_left_out.fill_null(False)
         if not reading.platform:
             self._check_twins()
 
-    @property
-    def problems(self) -> pl.DataFrame:
-        return pl.DataFrame(self._problems, schema=PROBLEMS, orient="row").sort("row")
+    def normalised(self) -> Normalised:
+        kind = self.reading.kind
+        records = conform(self.header.layout.read(self), kind)
+        return Normalised(
+            {kind: records}, pl.DataFrame(self._problems, PROBLEMS, orient="row").sort("row")
+        )
 
     def reject(self, is_bad: pl.Series, field: str, reason: Callable[[], str]) -> None:
         is_bad = is_bad.fill_null(False) & self.is_good
@@ -136,7 +132,7 @@ class Fields(Cells):
         )
 
     def number(self, field: str, *, signed: bool = False) -> pl.Series:
-        if field not in self:
+        if field not in self and self._amendments is None:
             return self.nothing.cast(numbers.EXACT)
         bare, self._signs[field] = numbers.without_sign(self.text(field))
         if field in COUNTS:
@@ -157,6 +153,12 @@ class Fields(Cells):
                 values < 0, field, lambda: t("it cannot be negative. Correct it or remove the row.")
             )
         return values
+
+    def deductions(self, *fields: str) -> pl.Series:
+        """These added up, whichever sign they are written with. Empty if all of them are."""
+        parts = pl.DataFrame({name: self.number(name, signed=True).abs() for name in fields})
+        is_said = pl.any_horizontal(pl.all().is_not_null())
+        return parts.select(pl.when(is_said).then(pl.sum_horizontal(pl.all()))).to_series()
 
     def forget(self, field: str, is_unwanted: pl.Series) -> None:
         """Reads these cells as empty from now on."""
@@ -231,7 +233,8 @@ class Fields(Cells):
             return self.lists.list.slice(index).list.join("").str.strip_chars() != ""
 
         is_wide = (lengths > width) | is_filled_from(named)
-        for field in (field for field in (*NUMBERS, *COUNTS) if field in self):
+        is_number = self.header.layout.is_number
+        for field in (field for field in self.header.index if is_number(field) or field in COUNTS):
             cut = self.text(field).str.contains(r"^[^0-9]*[0-9]+(?:\.[0-9]{3})*$")
             following = self.at(self.header.index[field] + 1)
             self.reject(is_wide & cut & following.str.contains(r"^[0-9.]+$"), field, reason)

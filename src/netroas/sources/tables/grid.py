@@ -28,7 +28,6 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 2**22
 # A line is cut only well past the limit, so that a cut one is always refused.
 _LONGEST_LINE = 4 * MAX_ROW_LENGTH
-_ROW_END = "\x1e"
 _STATED_SEPARATOR = re.compile(r'\A"?sep=([!#-/:-@^|~])', re.IGNORECASE)
 # Characters that payloads keep for themselves, or that databases refuse.
 RESERVED = re.compile("[\0\x1d\x1e\x1f]")
@@ -125,7 +124,7 @@ def _read(file: TextIO, size: int) -> str:
 def _head(text: str, separator: str) -> list[list[str]]:
     rows = []
     try:
-        lines = io.StringIO(text)
+        lines = io.StringIO(_requoted(text, separator))
         for cells in islice(
             csv.reader(lines, delimiter=separator, skipinitialspace=True), HEAD_ROWS
         ):
@@ -143,40 +142,22 @@ def _chunker(path: Path, encoding: str, separator: str) -> Callable[[], Iterator
             while text := _read(file, _BLOCK):
                 if any(character in text for character in "\0\x1d\x1e\x1f"):
                     text = RESERVED.sub("", text)
-                rows = _split_regular(text, separator)
-                if rows is None:
-                    rows = _split_any(text, separator, file, done)
+                rows = _rows(text, separator, file, done)
                 done += len(rows)
                 yield rows
 
     return chunks
 
 
-def _split_regular(text: str, separator: str) -> pl.Series | None:
-    """The quick way, for text whose quotes all enclose whole cells."""
-    parts = text.encode().split(b'"')
-    marks = bytes.maketrans(f"{separator}\n".encode(), f"{SEPARATOR}{_ROW_END}".encode())
-    # What lies outside the quotes, with one quote in the place of each quoted stretch.
-    outside = b'"'.join(parts[::2]).translate(marks)
-    if len(parts) > 1:
-        if len(parts) % 2 == 0 or re.search(rb'"(?:[^\x1e\x1f"]|(?<=[^\x1e\x1f"]"))', outside):
-            return None
-        if b'""' in outside:  # two stretches that touch stand around a doubled quote
-            outside = re.sub(rb'"(?=")', b'"\0', outside)
-        parts[::2] = outside.split(b'"')
-        outside = b"".join(parts).replace(b"\0", b'"')
-    rows = pl.Series([outside]).cast(pl.String).str.split(_ROW_END).explode().alias("payload")
-    return rows.head(-1) if text.endswith("\n") else rows
-
-
-def _split_any(text: str, separator: str, rest: TextIO, done: int) -> pl.Series:
+def _rows(text: str, separator: str, rest: TextIO, done: int) -> pl.Series:
     """Reads on into `rest` if `text` ends inside a cell."""
-    # Padding after a closing quote is ordinary; anything else there means a broken quote.
-    padding = re.compile(rf'" +(?={re.escape(separator)}|$)', re.MULTILINE)
-    lines = io.StringIO(padding.sub('"', text)).readlines()
+    if '"' not in text:  # nothing to parse
+        whole = pl.Series("payload", [text.removesuffix("\n").replace(separator, SEPARATOR)])
+        return whole.str.split("\n").explode()
+    lines = io.StringIO(_requoted(text, separator)).readlines()
     more = (RESERVED.sub("", line) for line in iter(lambda: rest.readline(_LONGEST_LINE), ""))
     reader = csv.reader(
-        chain(lines, (padding.sub('"', line) for line in more)),
+        chain(lines, (_requoted(line, separator) for line in more)),
         delimiter=separator,
         skipinitialspace=True,
         strict=True,
@@ -197,3 +178,14 @@ def _split_any(text: str, separator: str, rest: TextIO, done: int) -> pl.Series:
             )
         ) from None
     return pl.Series("payload", rows, dtype=pl.String)
+
+
+def _requoted(text: str, separator: str) -> str:
+    """Mends the two faults of quoting that whole files have. Any other means a damaged one."""
+    mark = re.escape(separator)
+    if '" ' in text:  # padding after a closing quote
+        text = re.sub(rf'(?m)" +(?={mark}|$)', '"', text)
+    if '{"' in text or '["' in text:  # JSON whose own quotes are not doubled
+        json = rf'(?m)(?<![^{mark}\n])"((?:\[?\{{|\[)"[^"{mark}\n].{{0,5000}}?[}}\]])"(?={mark}|$)'
+        text = re.sub(json, lambda cell: '"{}"'.format(cell[1].replace('"', '""')), text)
+    return text

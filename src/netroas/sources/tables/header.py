@@ -9,7 +9,7 @@ from msgspec import Struct
 from netroas.errors import FileRefusedError
 from netroas.i18n import t
 from netroas.sources.tables import dates
-from netroas.sources.tables.layouts import AMOUNTS, TIMES, Layout, layouts
+from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.numbers import SHARED_SIGNS, currency_of
 from netroas.sources.tables.words import fold, folded, unaccented
 
@@ -27,7 +27,7 @@ class Header:
     """A row of column names, read as one layout."""
 
     def __init__(self, layout: Layout, cells: Sequence[str], chosen: Mapping[str, str]) -> None:
-        self.layout = layout
+        self.layout, self.chosen = layout, chosen
         self.cells = tuple(cell.strip() for cell in cells)
         self._whole: dict[str, list[int]] = {}
         self._before_unit: dict[str, list[int]] = {}
@@ -51,10 +51,10 @@ class Header:
             if found := named.get(field, free):
                 self.candidates[field] = list(dict.fromkeys(found))
         self.index = {field: found[0] for field, found in self.candidates.items()}
-        if layout.name == "hotmart_older" and "amount" in self.index and "currency" not in chosen:
-            # `Moeda` is repeated, each time just before its amount.
-            before = [i for i in self.candidates.get("currency", ()) if i < self.index["amount"]]
-            self.index |= {"currency": before[-1]} if before else {}
+        for field, amount in layout.currency_before.items():
+            if amount in self and field not in chosen:
+                before = [i for i in self.candidates.get(field, ()) if i < self.index[amount]]
+                self.index |= {field: max(before)} if before else {}
 
     def __contains__(self, field: str) -> bool:
         return field in self.index
@@ -71,6 +71,12 @@ class Header:
 
     def first_of(self, names: str) -> str | None:
         return next((name for name in names.split("|") if name and self.has(name)), None)
+
+    @property
+    def period(self) -> str | None:
+        """The field that gives each row of spend its days, if any does."""
+        fields = ("day", "week", "month", *(("start",) if "end" in self else ()))
+        return next((field for field in fields if field in self), None)
 
     @property
     def missing(self) -> list[str]:
@@ -101,9 +107,9 @@ class Header:
 
     def _fits(self, field: str, index: int) -> bool:
         unit = self._units[index]
-        if field in AMOUNTS:
+        if self.layout.is_amount(field):
             return unit in SHARED_SIGNS or currency_of(unit) is not None
-        return field in TIMES and unit == "UTC"
+        return self.layout.is_time(field) and unit == "UTC"
 
 
 class Found(Struct):
@@ -119,15 +125,20 @@ class Found(Struct):
         return self.is_complete, len(self.header.index)
 
 
-def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Found | None:
+def find_header(
+    rows: Sequence[Sequence[str]], layouts: Sequence[Layout], chosen: Mapping[str, str]
+) -> Found | None:
     """The first row that has all that some layout needs, or else the nearest miss."""
     best, title = None, list[str]()
-    known = {word for layout in layouts().values() for word in _first_letters(layout)}
+    known = {word for layout in layouts for word in _first_letters(layout)}
     known |= {fold(name)[:3] for name in chosen.values()}
     for number, cells in enumerate(rows, start=1):
         filled = [cell.strip() for cell in cells if cell.strip()]
-        if len(filled) > 1 and any(fold(cell[:40])[:3] in known for cell in filled):
-            header = _best_layout(cells, title, chosen)
+        names = {fold(cell[:100]) for cell in filled}
+        for layout in layouts:
+            layout.refuse_look_alike(names)
+        if len(filled) > 1 and any(name[:3] in known for name in names):
+            header = _best_layout([Header(each, cells, chosen) for each in layouts], title, chosen)
             found = Found(header, number, title, not header.missing)
             if found.is_complete:
                 return found
@@ -141,9 +152,8 @@ def _first_letters(layout: Layout) -> set[str]:
     return {alias[:3] for aliases in layout.columns.values() for alias in folded(aliases)}
 
 
-def _best_layout(cells: Sequence[str], title: list[str], chosen: Mapping[str, str]) -> Header:
-    headers = [Header(layout, cells, chosen) for layout in layouts().values()]
-    possible = [header for header in headers if _is_possible(header, title)]
+def _best_layout(headers: list[Header], title: list[str], chosen: Mapping[str, str]) -> Header:
+    possible = [header for header in headers if header.layout.fits(header, title)]
     # An export that lacks a column is never read as a plain file, which would put it elsewhere.
     exports = [header for header in possible if header.layout.platform]
     return max(
@@ -157,20 +167,6 @@ def _best_layout(cells: Sequence[str], title: list[str], chosen: Mapping[str, st
     )
 
 
-def _is_possible(header: Header, title: list[str]) -> bool:
-    layout = header.layout
-    if header.first_of(layout.unless):
-        return False
-    if not layout.signs:
-        return True
-    if layout.has_title and "spend" in header and range_line(title):
-        return not header.first_of("channel|canal|Campaign name|Nome da campanha")
-    return any(
-        all(header.has(name) != name.startswith("!") for name in sign.split("+"))
-        for sign in layout.signs.split("|")
-    )
-
-
 def range_line(title: list[str]) -> str | None:
     """The line of a title that holds a report's days and nothing else, as Google writes it."""
     for text in title:
@@ -181,11 +177,11 @@ def range_line(title: list[str]) -> str | None:
     return None
 
 
-def check_header(found: Found, chosen: Mapping[str, str]) -> None:
+def check_header(found: Found) -> None:
     """Refuses a header that cannot be read, or that would be read as what it is not."""
     header, layout = found.header, found.header.layout
     listed = ", ".join(cell for cell in header.cells if cell)[:400]
-    for field, name in chosen.items():
+    for field, name in header.chosen.items():
         if field not in header:
             raise FileRefusedError(
                 t(
@@ -196,13 +192,7 @@ def check_header(found: Found, chosen: Mapping[str, str]) -> None:
                 ),
                 options=("column",),
             )
-    missing = header.missing
-    if layout.name == "orders" and "order_id" not in chosen:
-        # With a status and an amount these are payments, whose money must not be passed over.
-        payments = Header(layouts()["payments"], header.cells, chosen)
-        if "status" in payments and "amount" in payments:
-            layout, missing = payments.layout, payments.missing
-    if missing:
+    if missing := header.missing:
         raise FileRefusedError(
             t(
                 "Row {row} looks like a header of the layout {layout}, but has no column for "
@@ -216,11 +206,4 @@ def check_header(found: Found, chosen: Mapping[str, str]) -> None:
             ),
             options=("column",),
         )
-    if column := header.first_of(layout.partial):
-        raise FileRefusedError(
-            t(
-                'A report by "{column}" can hold only a part of what was spent. '
-                "Export the campaign, ad group or ad report instead.",
-                column=column,
-            )
-        )
+    layout.check(header)

@@ -1,7 +1,7 @@
 """Where the table is: which sheet or separator, and which row is its header."""
 
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from netroas.errors import FileRefusedError
@@ -9,17 +9,18 @@ from netroas.i18n import t
 from netroas.sources.tables import grid
 from netroas.sources.tables.grid import Grid
 from netroas.sources.tables.header import Found, check_header, find_header
+from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.reading import ReadOptions
 from netroas.sources.tables.workbook import is_workbook, sheet_grids
 
 
-def locate(path: Path, options: ReadOptions) -> tuple[str, Grid, Found]:
+def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple[str, Grid, Found]:
     """The file's digest, the grid that holds its table, and the header."""
     _check_file(path)
     digest, sample = grid.fingerprint(path)
     is_book = is_workbook(path)
     grids = sheet_grids(path) if is_book else grid.text_grids(path, sample, options.encoding)
-    tried = _headers(grids, options.columns)
+    tried = _headers(grids, layouts, options.columns)
     if not tried:
         raise FileRefusedError(
             t(
@@ -31,7 +32,7 @@ def locate(path: Path, options: ReadOptions) -> tuple[str, Grid, Found]:
             options=("column",),
         )
     source, found = _only_table(tried) or max(tried, key=lambda pair: pair[1].rank)
-    check_header(found, options.columns)
+    check_header(found)
     return digest, source, found
 
 
@@ -50,14 +51,16 @@ def _check_file(path: Path) -> None:
         raise _empty()
 
 
-def _headers(grids: Iterable[Grid], chosen: Mapping[str, str]) -> list[tuple[Grid, Found]]:
+def _headers(
+    grids: Iterable[Grid], layouts: Sequence[Layout], chosen: Mapping[str, str]
+) -> list[tuple[Grid, Found]]:
     tried, is_blank = [], True
     for each in grids:
         widths = [len(cells) for cells in each.head]
         if max(widths, default=0) > grid.MAX_COLUMNS:
             raise grid.too_long(widths.index(max(widths)) + 1)
         is_blank &= not any(cell.strip(",; \t") for cells in each.head for cell in cells)
-        if found := find_header(each.head, chosen):
+        if found := find_header(each.head, layouts, chosen):
             tried.append((each, found))
             if found.is_complete and not each.is_sheet:
                 break

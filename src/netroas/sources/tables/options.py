@@ -1,6 +1,7 @@
 """The user's options: whether they make sense, and the range of days that they help to state."""
 
 import io
+from collections.abc import Sequence
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -11,14 +12,13 @@ from netroas.i18n import t
 from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.sources.tables import dates
 from netroas.sources.tables.header import Found, range_line
-from netroas.sources.tables.layouts import layouts
+from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.numbers import currency_of
 from netroas.sources.tables.reading import DateOrder, ReadOptions
 from netroas.sources.tables.spelling import habits_of
-from netroas.sources.tables.spend import period_field
 
 
-def check_options(options: ReadOptions) -> None:
+def check_options(options: ReadOptions, layouts: Sequence[Layout]) -> None:
     habits_of(options.locale)
     if options.encoding is not None:
         try:
@@ -45,8 +45,8 @@ def check_options(options: ReadOptions) -> None:
     if days != sorted(days) or not all(FIRST_YEAR <= day.year < LAST_YEAR for day in days):
         raise UsageError(t("--from must not be after --to, and both must be in likely years."))
     for field in options.columns:
-        if not any(field in layout.columns for layout in layouts().values()):
-            plain = (layout for layout in layouts().values() if not layout.platform)
+        if not any(field in layout.columns for layout in layouts):
+            plain = (layout for layout in layouts if not layout.platform)
             known = sorted({name for layout in plain for name in layout.columns})
             raise UsageError(
                 t(
@@ -62,7 +62,7 @@ def stated_range(
 ) -> tuple[date | None, date | None]:
     """The days that a file is said to cover: by its line of dates, the options, or its name."""
     first, last = options.first_day, options.last_day
-    layout, period = found.header.layout, period_field(found.header)
+    layout, period = found.header.layout, found.header.period
     if layout.kind != "spend":
         return first, last
     order = habits_of(options.locale).date_order

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
@@ -11,6 +11,8 @@ FileKind = Literal["sales", "spend", "rates"]
 
 # Joins a row's cells into its payload.
 SEPARATOR = "\x1f"
+# Follows the cells, with `field=text`, where other rows of the file tell something about this one.
+AMENDMENT = "\x1e"
 
 
 class ReadOptions(Struct, frozen=True, kw_only=True):
@@ -44,6 +46,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     # The report's range, only where spend rows have no days or name a week or month.
     first_day: date | None = None
     last_day: date | None = None
+    revision: int | UnsetType = UNSET  # the layout's, from 2 on
 
 
 class Span(Struct, frozen=True):

@@ -5,55 +5,89 @@ import polars as pl
 from netroas.i18n import t
 from netroas.normalise.values import TRACKING_FIELDS
 from netroas.records import MAX_MONEY
-from netroas.sources.tables import gateways, words
-from netroas.sources.tables.fields import Fields
-from netroas.sources.tables.layouts import TIMES
+from netroas.sources.tables import words
+from netroas.sources.tables.fields import Cells, Fields, undressed
+from netroas.sources.tables.layout import MONEY, TIMES, Layout
+from netroas.sources.tables.roles import TOTAL_LABEL
 
 
-def read(fields: Fields) -> pl.DataFrame:
-    layout = fields.header.layout
-    key = "payment_id" if layout.has_payments else "order_id"
-    fields.id(key)
-    fields.require(fields.key(), key)
-    kinds = words.vocabulary(words.KINDS)
-    if words.fold(fields.header.name("kind")) == "tipo":  # as often the type of something else
-        is_kind = words.each_distinct(fields.text("kind"), words.fold).is_in(list(kinds))
-        fields.forget("kind", ~is_kind)
-    frame = pl.DataFrame(
-        {
-            "row": fields.rows,
-            **{name: fields.id(name) for name in ("order_id", "parent_order_id")},
-            **{name: fields.id(name) for name in (*TRACKING_FIELDS, "customer") if name in fields},
-            **{name: fields.name(name) for name in ("product", "affiliate")},
-            **{name: fields.time(name) for name in TIMES},
-            "kind": fields.word("kind", kinds),
-        }
-    )
-    if not layout.has_payments:
-        ordered_at = fields.require(frame["created_at"], "created_at")
-        return frame.drop("created_at").with_columns(ordered_at=ordered_at).filter(fields.is_good)
-    statuses = words.vocabulary(words.STATUSES, layout.statuses)
-    frame = frame.with_columns(
-        payment_id=fields.key(),
-        status=fields.require(fields.word("status", statuses), "status"),
-        method=words.each_distinct(fields.text("method"), words.method_of),
-    )
-    frame = gateways.MONEY.get(layout.name, gateways.plain)(fields, frame)
-    # Each cell is within the limit, but what is worked out from several may not be.
-    for amounts in frame.select(pl.selectors.decimal()):
-        fields.reject(
-            amounts.abs().round(6) >= MAX_MONEY,
-            "amount",
-            lambda: t("the row's amounts come to more than can be stored. Correct them."),
+class SalesLayout(Layout):
+    kind = "sales"
+
+    @property
+    def _key_field(self) -> str:
+        return "payment_id" if self.has_payments else "order_id"
+
+    def is_total(self, cells: Cells) -> pl.Series:
+        is_total = cells.nothing.is_null()
+        for field in ("status", self._key_field, "created_at", "order_id", "customer", "product"):
+            if is_total.any():
+                is_total &= cells.text(field).str.contains(TOTAL_LABEL).fill_null(True)
+        return is_total
+
+    def key(self, cells: Cells) -> pl.Series:
+        return undressed(cells.text(self._key_field))
+
+    def read(self, fields: Fields) -> pl.DataFrame:
+        fields.id(self._key_field)
+        keys = fields.require(self.key(fields), self._key_field)
+        kinds = words.vocabulary(words.KINDS)
+        if words.fold(fields.header.name("kind")) == "tipo":  # as often the type of something else
+            is_kind = words.each_distinct(fields.text("kind"), words.fold).is_in(list(kinds))
+            fields.forget("kind", ~is_kind)
+        frame = pl.DataFrame(
+            {
+                "row": fields.rows,
+                **{name: fields.id(name) for name in ("order_id", "parent_order_id")},
+                **{
+                    name: fields.id(name)
+                    for name in (*TRACKING_FIELDS, "customer")
+                    if name in fields
+                },
+                **{name: fields.name(name) for name in ("product", "affiliate")},
+                **{name: fields.time(name) for name in TIMES},
+                "kind": fields.word("kind", kinds),
+            }
         )
-    if "refunded_amount" in frame.columns:
-        is_partial = words.each_distinct(fields.text("status"), _is_partial_refund, pl.Boolean)
-        fields.reject(
-            is_partial & (frame["refunded_amount"].fill_null(0) == 0),
-            "status",
-            lambda: t("the row does not say how much went back. Add the refunded amount."),
+        if not self.has_payments:
+            ordered_at = fields.require(frame["created_at"], "created_at")
+            return (
+                frame.drop("created_at").with_columns(ordered_at=ordered_at).filter(fields.is_good)
+            )
+        statuses = words.vocabulary(words.STATUSES, self.statuses)
+        frame = frame.with_columns(
+            payment_id=keys,
+            status=fields.require(fields.word("status", statuses), "status"),
+            method=words.each_distinct(fields.text("method"), words.method_of),
         )
-    return frame.filter(fields.is_good)
+        frame = self.money(fields, frame)
+        # Each cell is within the limit, but what is worked out from several may not be.
+        for amounts in frame.select(pl.selectors.decimal()):
+            fields.reject(
+                amounts.abs().round(6) >= MAX_MONEY,
+                "amount",
+                lambda: t("the row's amounts come to more than can be stored. Correct them."),
+            )
+        if "refunded_amount" in frame.columns:
+            is_partial = words.each_distinct(fields.text("status"), _is_partial_refund, pl.Boolean)
+            fields.reject(
+                is_partial & (frame["refunded_amount"].fill_null(0) == 0),
+                "status",
+                lambda: t("the row does not say how much went back. Add the refunded amount."),
+            )
+        return frame.filter(fields.is_good)
+
+    def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
+        """`frame` with the amounts, and whatever else a platform tells in its own way."""
+        # Statements write a fee as a deduction about as often as a cost.
+        signed = ("fee", "gateway_net")
+        amounts = {name: fields.number(name, signed=name in signed) for name in MONEY}
+        amounts["fee"] = amounts["fee"].abs()
+        currency = fields.currency("currency", *MONEY)
+        # A row without money must not lend the project's currency to another version's amount.
+        has_money = pl.any_horizontal(pl.col(MONEY).is_not_null())
+        frame = frame.with_columns(**amounts, fee_currency=fields.code("fee_currency"))
+        return frame.with_columns(currency=pl.when(has_money).then(currency))
 
 
 def _is_partial_refund(status: str) -> bool:

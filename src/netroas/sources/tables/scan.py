@@ -4,10 +4,11 @@ import polars as pl
 
 from netroas.errors import FileRefusedError
 from netroas.i18n import t
-from netroas.sources.tables import grid, pivots, roles
+from netroas.sources.tables import grid, roles
 from netroas.sources.tables.fields import Cells
 from netroas.sources.tables.grid import Grid
 from netroas.sources.tables.header import Found
+from netroas.sources.tables.omissions import Omissions
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.sources.tables.spelling import Spelling
 from netroas.sources.tables.spool import Spool
@@ -18,11 +19,9 @@ SPAN_TIMES = ("created_at", "updated_at")
 def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spelling:
     """Fills `spool` with details and totals: `row`, `key`, `payload`, `is_total` and two times."""
     header, spelling = found.header, Spelling(found.header)
+    omissions = Omissions(header)
     done, last_widths, notes = 0, [len(header.cells)], list[int]()
-    chunks = source.chunks()
-    if header.layout.name == "meta_ads":
-        chunks = pivots.with_parents(header, chunks)
-    for payloads in chunks:
+    for payloads in header.layout.whole_rows(header, source.chunks()):
         rows = pl.int_range(done + 1, done + len(payloads) + 1, eager=True)
         above = max(0, found.row - done)
         done += len(payloads)
@@ -31,15 +30,14 @@ def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spell
         if rows.is_empty():
             continue
         role = roles.roles(cells)
-        if header.layout.name == "shopify":
-            _check_not_checkouts(cells, role)
         notes = notes or rows.filter(role == roles.NOTE).head(1).to_list()
         widths = cells.lists.list.len().filter(role == roles.DETAIL)
         last_widths = [*last_widths, *widths.tail(2)][-2:] if role[-1] == roles.DETAIL else [0]
         if not (is_kept := role <= roles.TOTAL).all():
             cells, rows = Cells(header, cells.payloads.filter(is_kept)), rows.filter(is_kept)
         spelling.see(cells, rows)
-        columns = {"row": rows, "key": cells.key(), "payload": cells.payloads}
+        omissions.see(cells, role.filter(is_kept) == roles.DETAIL)
+        columns = {"row": rows, "key": header.layout.key(cells), "payload": cells.payloads}
         columns["is_total"] = role.filter(is_kept) == roles.TOTAL
         spool.add(pl.DataFrame(columns | {name: cells.text(name) for name in SPAN_TIMES}))
     if not source.has_final_break and last_widths[-1] < min(last_widths[0], len(header.cells)):
@@ -59,6 +57,7 @@ def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spell
         )
     if notes:
         warnings.append(t("Row {row} holds only a note, and was passed over.", row=notes[0]))
+    warnings += omissions.warnings()
     return spelling
 
 
@@ -72,15 +71,3 @@ def _check_limits(payloads: pl.Series, rows: pl.Series) -> None:
     is_past |= payloads.filter(is_long).str.len_chars() > grid.MAX_ROW_LENGTH
     if is_past.any():
         raise grid.too_long(rows.filter(is_long).filter(is_past)[0])
-
-
-def _check_not_checkouts(cells: Cells, role: pl.Series) -> None:
-    """Abandoned checkouts have the header of orders, but a long number for a name, or no status."""
-    is_checkout = cells.text("status").is_null() | cells.text("payment_id").str.contains(
-        "^#[0-9]{13,}$"
-    )
-    is_detail = role == roles.DETAIL
-    if is_detail.any() and is_checkout.filter(is_detail).all():
-        raise FileRefusedError(
-            t("These are Shopify's abandoned checkouts, not sales. Export the orders instead.")
-        )

@@ -15,7 +15,7 @@ from netroas.i18n import t
 from netroas.sources.tables import numbers
 from netroas.sources.tables.fields import Cells
 from netroas.sources.tables.header import Header
-from netroas.sources.tables.layouts import COUNTS, NUMBERS, PERIODS, TIMES
+from netroas.sources.tables.layout import COUNTS, PERIODS
 from netroas.sources.tables.reading import DateOrder, DecimalMark
 
 T = TypeVar("T", DecimalMark, DateOrder)
@@ -100,9 +100,9 @@ class Spelling:
 
     def see(self, cells: Cells, rows: pl.Series) -> None:
         for field in self._header.index:
-            if field in NUMBERS:
+            if self._header.layout.is_number(field):
                 self._see_numbers(cells.text(field), rows, self._header.name(field))
-            elif field in (*TIMES, *PERIODS):
+            elif field in PERIODS or self._header.layout.is_time(field):
                 self._see_dates(cells.text(field), rows, self._header.name(field))
         if self._mark.doubt and not +self._mark.votes:
             self._see_other_numbers(cells)

@@ -1,4 +1,4 @@
-"""Rows of spend, and of exchange rates, as records."""
+"""Rows of spend as records."""
 
 from datetime import date
 
@@ -7,79 +7,108 @@ import polars as pl
 from netroas.i18n import t
 from netroas.normalise.channels import channel_of
 from netroas.sources.tables import dates
-from netroas.sources.tables.fields import Fields
-from netroas.sources.tables.header import Header
-from netroas.sources.tables.layouts import COUNTS, LEVELS
+from netroas.sources.tables.fields import Cells, Fields
+from netroas.sources.tables.layout import COUNTS, LEVELS, Layout
 from netroas.sources.tables.numbers import EXACT
+from netroas.sources.tables.reading import SEPARATOR
+from netroas.sources.tables.roles import TOTAL_LABEL, TOTAL_WORD
 from netroas.sources.tables.words import each_distinct
 
 MAX_SPREAD_DAYS = 20 * 366
 
-_MAX_RATE = 10**9
 _FRACTIONAL = ("spend", "platform_purchases", "platform_revenue")
+# No campaign is called just one of these, while many are called `Total Fitness`.
+_LABEL_AS_NAME = (
+    rf"(?i)^(?:{TOTAL_WORD}(?: geral| general)?:?|total (?:of|de):? [0-9.,]+ \w+"
+    # `Total of 5 results`, in whichever order a translation has it.
+    r"|total\b.*\bresult(?:s|ados?)?\b\W*[0-9.,]+|total:? [0-9.,]+ result\S*"
+    r"|[0-9.,]+ result\S* (?:\w+ )?total"
+    r"|total ?: *(?:account|conta|cuenta|campaigns?|campanhas?|campañas?|ad groups|"
+    r"grupos de an[uú]ncios|search|pesquisa|buscar|performance max|display|shopping|v[ií]deo))$"
+)
+_LABEL_CELL = (
+    rf"(?i)(?:^|{SEPARATOR})\s*{TOTAL_WORD}(?: geral| general| of| de)?"
+    rf"(?: ?:| [0-9]|\s*(?:{SEPARATOR}|$))"
+)
 
 
-def read(fields: Fields) -> pl.DataFrame:
-    reading = fields.reading
-    first, last = periods(fields)
-    amounts = {name: fields.number(name) for name in _FRACTIONAL}
-    # Platforms leave the cell blank where nothing was delivered; a person may have forgotten it.
-    spend = amounts["spend"].fill_null(0) if reading.platform else amounts["spend"]
-    channels = each_distinct(fields.text("channel"), channel_of)
-    frame = pl.DataFrame(
-        {
-            "row": fields.rows,
-            "day": first,
-            "last": last,
-            **amounts,
-            "spend": fields.require(spend, "spend"),
-            "currency": fields.currency("currency", "spend"),
-            **{name: fields.id(name) if "_id" in name else fields.name(name) for name in LEVELS},
-            **{name: fields.count(name) for name in COUNTS},
-        }
-    ).with_columns(
-        timezone=pl.lit(reading.timezone),
-        channel=pl.lit(channel_of(reading.platform)) if reading.platform else channels,
-    )
-    if reading.layout == "meta_ads" and "campaign" in fields:
-        fields.reject(
-            fields.text("campaign").is_null()
-            & fields.text("campaign_id").is_null()
-            & (frame["adset"].is_not_null() | frame["ad"].is_not_null()),
-            "campaign",
-            lambda: t('a formatted report leaves names out. Use its "Raw Data Report" sheet.'),
+class SpendLayout(Layout):
+    kind = "spend"
+
+    def is_total(self, cells: Cells) -> pl.Series:
+        period = cells.header.period
+        is_named, is_labelled = self.is_named(cells), self.has_total_label(cells)
+        if period is None:
+            return ~is_named if self.levels(cells) else is_labelled
+        # A campaign's subtotal has its label in the day's place, or beside the campaign's name.
+        is_subtotal = (
+            cells.text(period)
+            .str.contains(TOTAL_LABEL)
+            .fill_null(
+                cells.text("campaign").str.contains(
+                    rf"(?i)\s{TOTAL_WORD}$|^{TOTAL_WORD}(?: ?:| -| d[aeo] )"
+                )
+            )
         )
-    return _spread(frame.filter(fields.is_good))
+        return (~is_named & (is_undated(cells, period) | is_labelled)) | is_subtotal
+
+    def levels(self, cells: Cells) -> list[str]:
+        """The fields that name what a row is about."""
+        levels = [field for field in LEVELS if field in cells]
+        return levels or [field for field in ("account",) if field in cells]
+
+    def is_named(self, cells: Cells) -> pl.Series:
+        is_named = cells.nothing.is_not_null()
+        for field in self.levels(cells):
+            is_named |= (~self.is_label(cells, field)).fill_null(False)
+        return is_named
+
+    def is_label(self, cells: Cells, field: str) -> pl.Series:
+        """Whether what stands in a name's place is a total's label. Empty where nothing does."""
+        return cells.text(field).str.contains(_LABEL_AS_NAME)
+
+    def has_total_label(self, cells: Cells) -> pl.Series:
+        return has_total_label(cells)
+
+    def read(self, fields: Fields) -> pl.DataFrame:
+        reading = fields.reading
+        first, last = periods(fields)
+        amounts = {name: fields.number(name) for name in _FRACTIONAL}
+        # Platforms leave the cell blank where nothing was delivered; a person may have forgotten.
+        spend = amounts["spend"].fill_null(0) if reading.platform else amounts["spend"]
+        channels = each_distinct(fields.text("channel"), channel_of)
+        frame = pl.DataFrame(
+            {
+                "row": fields.rows,
+                "day": first,
+                "last": last,
+                **amounts,
+                "spend": fields.require(spend, "spend"),
+                "currency": fields.currency("currency", "spend"),
+                **{
+                    name: fields.id(name) if "_id" in name else fields.name(name) for name in LEVELS
+                },
+                **{name: fields.count(name) for name in COUNTS},
+            }
+        ).with_columns(
+            timezone=pl.lit(reading.timezone),
+            channel=pl.lit(channel_of(reading.platform)) if reading.platform else channels,
+        )
+        return _spread(frame.filter(fields.is_good))
 
 
-def read_rates(fields: Fields) -> pl.DataFrame:
-    order = fields.reading.date_order
-    days = each_distinct(fields.text("day"), lambda text: dates.day_of(text, order), pl.Date)
-    frame = pl.DataFrame(
-        {
-            "row": fields.rows,
-            "day": fields.require(fields.dated(days, "day"), "day"),
-            "currency": fields.require(fields.code("currency"), "currency"),
-            "rate": fields.require(fields.number("rate"), "rate"),
-        }
-    )
-    fields.reject(
-        (frame["rate"] == 0) | (frame["rate"] >= _MAX_RATE),
-        "rate",
-        lambda: t("a rate is what one unit is worth in the project's currency, above zero."),
-    )
-    return frame.filter(fields.is_good)
+def has_total_label(cells: Cells) -> pl.Series:
+    return cells.payloads.str.contains(_LABEL_CELL)
 
 
-def period_field(header: Header) -> str | None:
-    """The column that gives each row its days, if any does."""
-    fields = ("day", "week", "month", *(("start",) if "end" in header else ()))
-    return next((field for field in fields if field in header), None)
+def is_undated(cells: Cells, field: str) -> pl.Series:
+    days = cells.text(field)
+    return ~days.str.contains("[0-9]").fill_null(False) | days.str.contains(TOTAL_LABEL)
 
 
 def periods(fields: Fields) -> tuple[pl.Series, pl.Series]:
     """The first and the last day of each row."""
-    reading, field = fields.reading, period_field(fields.header)
+    reading, field = fields.reading, fields.header.period
     first, last = (
         pl.repeat(day, len(fields.rows), dtype=pl.Date, eager=True)
         for day in (reading.first_day, reading.last_day)

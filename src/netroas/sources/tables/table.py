@@ -1,6 +1,6 @@
 """Opening a file: every decision that needs all of it is taken here, before any row is loaded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
@@ -15,13 +15,13 @@ import polars as pl
 
 from netroas.errors import FileRefusedError
 from netroas.i18n import t
-from netroas.sources.tables import grid, pivots, spend, times, totals
+from netroas.sources.tables import grid, spend, times, totals
 from netroas.sources.tables.fields import Fields
+from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.locate import locate
-from netroas.sources.tables.meaning import normalise
 from netroas.sources.tables.numbers import currency_of
 from netroas.sources.tables.options import check_options, stated_range
-from netroas.sources.tables.reading import Reading, ReadOptions, Span
+from netroas.sources.tables.reading import AMENDMENT, Reading, ReadOptions, Span
 from netroas.sources.tables.scan import SPAN_TIMES, scan
 from netroas.sources.tables.spelling import habits_of
 from netroas.sources.tables.spool import Spool
@@ -31,17 +31,24 @@ _PREVIEW_ROWS = 5
 
 
 class Table:
-    """An open file. Made by `open_table`."""
+    """An open file. Made by `opened`."""
 
     def __init__(
-        self, path: Path, options: ReadOptions, spool: Spool, zone: str, currency: str
+        self,
+        path: Path,
+        options: ReadOptions,
+        layouts: Sequence[Layout],
+        spool: Spool,
+        zone: str,
+        currency: str,
     ) -> None:
         self.name = path.name
         self.warnings: list[str] = []
-        self.digest, source, found = locate(path, options)
-        self._header = header = found.header
+        self.digest, source, found = locate(path, options, layouts)
+        self.header = header = found.header
         self._spool, self._is_sheet = spool, source.is_sheet
         self._is_total = pl.col("is_total")
+        self._amendments: pl.DataFrame | None = None
         spelling = scan(source, found, spool, self.warnings)
         mark, order = spelling.decide(
             habits_of(options.locale), "," if source.is_sheet else source.name
@@ -61,32 +68,41 @@ class Table:
             if header.unit("created_at") == "UTC"
             else options.timezone or layout.timezone or zone,
             currency=currency_of(unit or "") or currency_of(options.currency or "") or currency,
+            revision=layout.revision if layout.revision > 1 else msgspec.UNSET,
         )
-        if layout.name == "meta_ads":
-            self._is_total |= pivots.is_subtotal(
-                self.reading, header, self._details(), self.warnings
-            )
-        self.row_count = 0
-        own_totals = []
-        for chunk in self._chunks():
-            own_totals += chunk.filter("is_total").select("row", "payload").rows()
-            self.row_count += len(chunk.filter(~self._is_total).select("row"))
+        self._count()
         self._stated = stated_range(self.name, found, options, has_rows=self.row_count > 0)
-        if layout.kind == "spend" and spend.period_field(header) not in ("day", "start"):
+        if layout.kind == "spend" and header.period not in ("day", "start"):
             first, last = self._stated
             self.reading = msgspec.structs.replace(self.reading, first_day=first, last_day=last)
-        if own_totals:
-            own = pl.DataFrame(own_totals, schema=["row", "payload"], orient="row")
-            warning = totals.compare(self.reading, own, self._details())
-            self.warnings += [warning] if warning else []
-        if layout.name == "payments" and "amount" not in header and header.ignored:
-            self.warnings.append(
-                t('No column gives the amount. If one does, add --column amount="HEADER".')
-            )
-        if layout.name == "payments" and "created_at" not in header and header.ignored:
-            self.warnings.append(
-                t('No column gives the day. If one does, add --column created_at="HEADER".')
-            )
+        layout.review(self)
+        # An amended total is no detail that the other totals take in.
+        details = (self._fields(chunk.filter(~self._is_total)) for chunk in self._chunks())
+        if warning := totals.compare(self.totals(), details):
+            self.warnings.append(warning)
+
+    def details(self) -> Iterator[Fields]:
+        """The rows that are to be stored, a chunk at a time."""
+        return map(self._fields, self._details())
+
+    def totals(self) -> Fields:
+        return self._fields(self._totals)
+
+    def mark_totals(self, is_total: pl.Expr) -> None:
+        """Takes further rows for totals, by their `row` and `payload`."""
+        self._is_total |= is_total
+        self._count()
+
+    def amend(self, amended: pl.DataFrame) -> None:
+        """Stores each `row` with these texts for its fields, in place of its own cells.
+
+        An empty text blanks a field, and null leaves it alone. A total is stored once amended.
+        """
+        texts = (
+            pl.lit(f"{AMENDMENT}{name}=") + pl.col(name) for name in amended.drop("row").columns
+        )
+        self._amendments = amended.select("row", amendment=pl.concat_str(texts, ignore_nulls=True))
+        self.row_count += self._totals.join(amended, on="row", how="semi").height
 
     @cached_property
     def span(self) -> Span | None:
@@ -101,13 +117,13 @@ class Table:
                 days += [time.astimezone(zone).date() for time in created]
                 moments += created + updated
             else:
-                fields = Fields(reading, chunk)
+                fields = self._fields(chunk)
                 days += _ends(pl.concat(d.filter(fields.is_good) for d in spend.periods(fields)))
         return Span(min(days), max(days), max(moments, default=None)) if days else None
 
     def batches(self, size: int) -> Iterator[pl.DataFrame]:
         """The detail rows, as `row`, `key` and `payload`, at most `size` at a time."""
-        if self.reading.kind == "spend" and spend.period_field(self._header) != "day" and self.span:
+        if self.reading.kind == "spend" and self.header.period != "day" and self.span:
             # Each row may become a record for every day.
             size = max(1, size // ((self.span.last_day - self.span.first_day).days + 1))
         waiting = None
@@ -121,10 +137,10 @@ class Table:
             yield waiting.rechunk()
 
     def preview(self) -> dict[str, Any]:
-        reading, header = self.reading, self._header
+        reading, header = self.reading, self.header
         sample: list[dict[str, Any]] = []
         for chunk in self._details():
-            meaning = normalise(reading, chunk.head(_PREVIEW_ROWS))
+            meaning = self._fields(chunk.head(_PREVIEW_ROWS)).normalised()
             records = meaning.frames[reading.kind].head(_PREVIEW_ROWS).to_dicts()
             for record in sorted(records + meaning.problems.to_dicts(), key=lambda r: r["row"]):
                 sample.append({k: _shown(v) for k, v in record.items() if v is not None})
@@ -145,6 +161,17 @@ class Table:
             "sample": sample,
         }
 
+    def _count(self) -> None:
+        self.row_count = 0
+        found = [pl.DataFrame(schema={"row": pl.Int64, "payload": pl.String})]
+        for chunk in self._chunks():
+            found.append(chunk.filter("is_total").select("row", "payload"))
+            self.row_count += len(chunk.filter(~self._is_total).select("row"))
+        self._totals = pl.concat(found)
+
+    def _fields(self, rows: pl.DataFrame) -> Fields:
+        return Fields(self.header, self.reading, rows)
+
     def _chunks(self) -> Iterator[pl.DataFrame]:
         texts = pl.col(pl.String).str.replace_all(POINT, self.reading.decimal_mark, literal=True)
         for chunk in self._spool:
@@ -152,17 +179,26 @@ class Table:
 
     def _details(self) -> Iterator[pl.DataFrame]:
         for chunk in self._chunks():
-            if len(details := chunk.filter(~self._is_total)):
+            if self._amendments is None:
+                details = chunk.filter(~self._is_total)
+            else:
+                details = (
+                    chunk.join(self._amendments, on="row", how="left", maintain_order="left")
+                    .filter(~self._is_total | pl.col("amendment").is_not_null())
+                    .with_columns(payload=pl.col("payload") + pl.col("amendment").fill_null(""))
+                )
+            if len(details):
                 yield details
 
 
 @contextmanager
-def open_table(path: Path, options: ReadOptions, *, zone: str, currency: str) -> Iterator[Table]:
-    """`zone` and `currency` are the project's. Raises `FileRefusedError`, which names the file."""
-    check_options(options)
+def opened(
+    path: Path, options: ReadOptions, layouts: Sequence[Layout], zone: str, currency: str
+) -> Iterator[Table]:
+    check_options(options, layouts)
     with TemporaryFile() as file:
         try:
-            table = Table(path, options, Spool(file), zone, currency)
+            table = Table(path, options, layouts, Spool(file), zone, currency)
         except (FileRefusedError, UnicodeError, OSError) as error:
             refusal = _as_refusal(error)
             raise FileRefusedError(f"{path.name}: {refusal}", options=refusal.options) from None

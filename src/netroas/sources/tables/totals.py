@@ -8,7 +8,7 @@ import polars as pl
 from netroas.errors import FileRefusedError
 from netroas.i18n import t
 from netroas.sources.tables.fields import Fields
-from netroas.sources.tables.reading import SEPARATOR, Reading
+from netroas.sources.tables.reading import SEPARATOR
 
 _CENT = Decimal("0.01")
 
@@ -18,25 +18,29 @@ def is_close(own: Decimal, summed: Decimal, rows: int) -> bool:
     return abs(own - summed) <= _CENT + rows * _CENT / 2
 
 
-def compare(reading: Reading, totals: pl.DataFrame, details: Iterable[pl.DataFrame]) -> str | None:
+def label_of(totals: Fields) -> pl.Series:
+    """Of totals that say what they cover, as in `Total: Campaigns`."""
+    labels = totals.payloads.str.extract(rf"(?i)total ?:[^{SEPARATOR}]*", 0)
+    return labels.str.strip_chars().fill_null("")
+
+
+def compare(totals: Fields, details: Iterable[Fields]) -> str | None:
     """A warning, if no way to read the total rows agrees with the details."""
-    field = "spend" if reading.kind == "spend" else "amount"
-    own = totals.select(
-        label=pl.col("payload").str.extract(rf"(?i)total ?:[^{SEPARATOR}]*", 0).fill_null(""),
-        value=Fields(reading, totals).number(field, signed=True),
-    ).drop_nulls()
+    field = "spend" if totals.reading.kind == "spend" else "amount"
+    own = pl.DataFrame({"label": label_of(totals), "value": totals.number(field, signed=True)})
+    own = own.drop_nulls()
     if own.is_empty():
         return None
     summed, rows = Decimal(), 0
-    for chunk in details:
-        summed += Decimal(Fields(reading, chunk).number(field, signed=True).sum())
-        rows += len(chunk)
+    for fields in details:
+        summed += Decimal(fields.number(field, signed=True).sum())
+        rows += len(fields.rows)
     if not rows and own["value"].sum():
         raise FileRefusedError(
             t("Every row is a total, or has no name, id or day. Export the rows themselves.")
         )
-    # Google's later totals cover more than the table. The first kind may come once for all, once
-    # for each period, or both.
+    # Totals with a later label may cover more than the table. The first kind may come once for
+    # all, once for each period, or both.
     values: list[Decimal] = own.filter(pl.col("label") == own["label"][0])["value"].to_list()
     if any(is_close(value, summed, rows) for value in (max(values), sum(values, Decimal()))):
         return None
