@@ -18,6 +18,65 @@ STATUSES = {
 DISPUTES = {"disputed": "UNDER_REVIEW", "charged_back": "LOST"}
 GATEWAYS = {"card": "shopify_payments", "pix": "Pix", "boleto": "Boleto", "other": "manual"}
 
+# A part of the Admin schema 2026-07: each type's fields, and the type of those that are objects.
+MONEY = {"amount": None, "currencyCode": None}
+BAG = {"shopMoney": MONEY, "presentmentMoney": MONEY}
+TRANSACTION = {
+    **dict.fromkeys(("id", "kind", "status", "gateway", "paymentId", "processedAt", "test")),
+    "amountSet": BAG,
+    "fees": {"amount": MONEY, "taxAmount": MONEY, "type": None},
+}
+VISIT = {
+    **dict.fromkeys(("landingPage", "referrerUrl", "occurredAt")),
+    "utmParameters": dict.fromkeys(("source", "medium", "campaign", "content", "term")),
+}
+ORDER = {
+    **dict.fromkeys(("id", "name", "test", "createdAt", "updatedAt", "cancelledAt", "email")),
+    **dict.fromkeys(("displayFinancialStatus", "paymentGatewayNames")),
+    **dict.fromkeys(("totalPriceSet", "totalReceivedSet", "totalRefundedSet"), BAG),
+    "customAttributes": dict.fromkeys(("key", "value")),
+    "disputes": dict.fromkeys(("id", "status", "initiatedAs")),
+    "transactions": TRANSACTION,
+    "customerJourneySummary": {"ready": None, "firstVisit": VISIT, "lastVisit": VISIT},
+}
+QUERY_ROOT = {
+    "orders": {"nodes": ORDER, "pageInfo": dict.fromkeys(("hasNextPage", "endCursor"))},
+    "currentAppInstallation": {"accessScopes": {"handle": None}},
+}
+
+
+def selection_of(query):
+    """What a query asks for, in the shape of the schema above."""
+    query, *fragments = re.sub(r"\([^)]*\)", "", query).split("fragment ")
+    for fragment in fragments:
+        name, fields = re.fullmatch(r"(\w+) on \w+\s*{(.*)}\s*", fragment, re.DOTALL).groups()
+        query = query.replace(f"...{name}", fields)
+    levels = [{}]
+    for name, opens in re.findall(r"(\w+|})\s*({?)", query):
+        if name == "}":
+            levels.pop()
+        elif opens:
+            levels.append(levels[-1].setdefault(name, {}))
+        else:
+            levels[-1][name] = None
+    return levels[0]["query"]
+
+
+def undefined(selection, schema):
+    for name, inner in selection.items():
+        if name not in schema or (inner is None) != (schema[name] is None):
+            yield name
+        elif inner:
+            yield from undefined(inner, schema[name])
+
+
+def selected(value, selection):
+    if isinstance(value, list):
+        return [selected(each, selection) for each in value]
+    if not (selection and isinstance(value, dict)):
+        return value
+    return {name: selected(value.get(name), inner) for name, inner in selection.items()}
+
 
 def stamp(time):
     return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -27,10 +86,10 @@ def bag(amount):
     return {"shopMoney": {"amount": str(amount), "currencyCode": "BRL"}}
 
 
-def transaction(kind, amount, at, status="SUCCESS", fee=None):
+def transaction(kind, amount, at, status="SUCCESS", fee=None, payment_id=None):
     fees = [{"amount": bag(fee)["shopMoney"]}] if fee else []
-    when = {"processedAt": stamp(at)}
-    return {"kind": kind, "status": status, "amountSet": bag(amount), "fees": fees, **when}
+    rest = {"processedAt": stamp(at), "paymentId": payment_id}
+    return {"kind": kind, "status": status, "amountSet": bag(amount), "fees": fees, **rest}
 
 
 class FakeShopify(FakeGateway):
@@ -60,12 +119,18 @@ class FakeShopify(FakeGateway):
             return Response({"errors": "Not Found"}, 404)
         if request.headers.get("x-shopify-access-token") not in (SECRET, GRANTED_TOKEN):
             return Response({"errors": "[API] Invalid API key or access token"}, 401)
+        selection = selection_of(request.json["query"])
+        if name := next(undefined(selection, QUERY_ROOT), None):
+            return Response({"errors": [{"message": f"Field '{name}' doesn't exist"}]})
         if self.is_data_page(request):
-            return self._orders(request.json["variables"])
+            size = re.search(r"first:\s*(\d+)", request.json["query"])
+            if not size or int(size[1]) > 250:
+                return Response({"errors": [{"message": "You must provide first, at most 250"}]})
+            return self._orders(request.json["variables"], selection)
         scopes = [{"handle": scope} for scope in self.scopes]
         return Response({"data": {"currentAppInstallation": {"accessScopes": scopes}}})
 
-    def _orders(self, variables):
+    def _orders(self, variables, selection):
         since = datetime.fromisoformat(re.fullmatch(r"updated_at:>='(.+)'", variables["q"])[1])
         count, _, after = (variables.get("after") or "0 ").partition(" ")
         if int(count) >= self.paging_stop:
@@ -86,7 +151,9 @@ class FakeShopify(FakeGateway):
         }
         bucket = {"currentlyAvailable": 1900, "restoreRate": 100}
         cost = {"requestedQueryCost": 100, "throttleStatus": bucket}
-        return Response({"data": {"orders": orders}, "extensions": {"cost": cost}})
+        return Response(
+            {"data": selected({"orders": orders}, selection), "extensions": {"cost": cost}}
+        )
 
     def _order(self, sale):
         received = 0 if sale.status in ("pending", "failed") else sale.amount

@@ -1,7 +1,8 @@
 """Stripe's lists and its event feed.
 
 A sale's `extra` may hold `charge` and `intent` (fields to override; `charge=None` for an intent
-that has none), `session` (its fields), and the lists `refunds` and `disputes`.
+that has none), `session` (its fields), `invoice` (its fields, for a sale of a subscription),
+and the lists `refunds` and `disputes`. Parameters and versions are those of Stripe's Python SDK.
 """
 
 from datetime import timedelta
@@ -10,7 +11,29 @@ from tests.fakes.server import SECRET, FakeGateway, Response, now
 
 DISPUTES = {"disputed": "needs_response", "charged_back": "lost"}
 CAPTURED = ("paid", "disputed", "refunded", "charged_back")
-EXPANDABLE = ("balance_transaction", "payment_intent")
+VERSION = "2026-12-16.endive"
+PAGING = {"limit", "starting_after", "ending_before", "expand[]"}
+PAGING |= {f"created[{bound}]" for bound in ("gt", "gte", "lt", "lte")}
+# Each list's filters, with the field that each one tests.
+FILTERS = {
+    "charges": {"payment_intent": "payment_intent"},
+    "payment_intents": {},
+    "refunds": {"charge": "charge"},
+    "disputes": {"charge": "charge"},
+    "checkout/sessions": {"payment_intent": "payment_intent", "subscription": "subscription"},
+    "invoices": {"subscription": "parent.subscription_details.subscription"},
+    "invoice_payments": {
+        "invoice": "invoice",
+        "payment[type]": "payment.type",
+        "payment[payment_intent]": "payment.payment_intent",
+    },
+    "events": {"types[]": "type"},
+}
+EXPANDABLE = {
+    "charges": ("balance_transaction", "payment_intent"),
+    "refunds": ("balance_transaction",),
+    "invoice_payments": ("payment.payment_intent",),
+}
 
 
 def cents(amount):
@@ -21,12 +44,40 @@ def seconds(time):
     return int(time.timestamp())
 
 
+def moved(amount, fee, currency="brl", **more):
+    """A balance transaction."""
+    money = {"amount": amount, "fee": fee, "net": amount - fee, "currency": currency}
+    return {"id": "txn_0", **money, **more}
+
+
+def billed(reason, subscription="sub_1", **metadata):
+    """A subscription's invoice."""
+    details = {"subscription": subscription, "metadata": metadata}
+    parent = {"type": "subscription_details", "subscription_details": details}
+    return {"billing_reason": f"subscription_{reason}", "parent": parent}
+
+
+def value_at(row, path):
+    for name in path.split("."):
+        row = (row or {}).get(name)
+    return row["id"] if isinstance(row, dict) else row
+
+
+def collapsed(row, path):
+    name, _, rest = path.partition(".")
+    if not isinstance(row.get(name), dict):
+        return row
+    return row | {name: collapsed(row[name], rest) if rest else row[name]["id"]}
+
+
 def error(status, message):
     return Response({"error": {"type": "invalid_request_error", "message": message}}, status)
 
 
 class FakeStripe(FakeGateway):
     source_type = "stripe"
+    # The lists that a restricted key may not read.
+    withheld = ()
 
     def settings(self):
         return {"token_env": "STRIPE_TOKEN"}
@@ -43,6 +94,12 @@ class FakeStripe(FakeGateway):
     def answer(self, request):
         if request.headers.get("authorization") != f"Bearer {SECRET}":
             return error(401, "Invalid API Key provided")
+        if request.headers.get("stripe-version") != VERSION:
+            return error(400, "Invalid Stripe API version")
+        if not 1 <= int(request.query.get("limit", 10)) <= 100:
+            return error(400, "Invalid limit")
+        if ("payment[type]" in request.query) != ("payment[payment_intent]" in request.query):
+            return error(400, "Missing required param: payment[type]")
         if len(request.query_lists.get("types[]", ())) > 20:
             return error(400, "You may pass at most 20 types")
         renderers = {
@@ -51,20 +108,31 @@ class FakeStripe(FakeGateway):
             "refunds": self._refunds,
             "disputes": self._disputes,
             "checkout/sessions": self._sessions,
+            "invoices": self._invoices,
+            "invoice_payments": self._invoice_payments,
             "events": self._events,
         }
         name = request.path.removeprefix("/v1/")
         name, object_id = (name, None) if name in renderers else name.rpartition("/")[::2]
         if name not in renderers:
             return error(404, "Unrecognized request URL")
+        if name in self.withheld:
+            return error(403, "The provided key does not have the required permissions")
+        allowed = {"expand[]"} if object_id else PAGING | set(FILTERS[name])
+        if unknown := set(request.query) - allowed:
+            return error(400, f"Received unknown parameter: {min(unknown)}")
+        expandable = {("" if object_id else "data.") + path for path in EXPANDABLE.get(name, ())}
+        if unknown := set(request.query_lists.get("expand[]", ())) - expandable:
+            return error(400, f"This property cannot be expanded ({min(unknown)})")
         rows = [row for sale in self.sales for row in renderers[name](sale)]
         if object_id is None:
-            return self._page(request, rows)
-        found = [self._expanded(row, request, "") for row in rows if row["id"] == object_id]
+            return self._page(name, request, rows)
+        found = [self._expanded(name, row, request, "") for row in rows if row["id"] == object_id]
         return Response(found[0]) if found else error(404, f"No such object: {object_id}")
 
-    def _page(self, request, rows):
-        query, types = request.query, request.query_lists.get("types[]")
+    def _page(self, name, request, rows):
+        query, asked = request.query, request.query_lists
+        filters = {path: asked[key] for key, path in FILTERS[name].items() if key in asked}
         start, end = int(query.get("created[gte]", 0)), int(query.get("created[lt]", 2**40))
         rows = sorted(rows, key=lambda row: row["created"])[::-1]
         if "starting_after" in query:
@@ -73,20 +141,17 @@ class FakeStripe(FakeGateway):
             row
             for row in rows
             if start <= row["created"] < end
-            and (not types or row["type"] in types)
-            and ("payment_intent" not in query or row["payment_intent"] == query["payment_intent"])
+            and all(value_at(row, path) in values for path, values in filters.items())
         ]
         size = min(int(query.get("limit", 10)), self.page_size)
-        data = [self._expanded(row, request, "data.") for row in rows[:size]]
+        data = [self._expanded(name, row, request, "data.") for row in rows[:size]]
         return Response({"object": "list", "has_more": len(rows) > size, "data": data})
 
-    def _expanded(self, row, request, prefix):
-        asked = request.query_lists.get("expand[]", ())
-        return row | {
-            name: row[name]["id"]
-            for name in EXPANDABLE
-            if isinstance(row.get(name), dict) and prefix + name not in asked
-        }
+    def _expanded(self, name, row, request, prefix):
+        for path in EXPANDABLE.get(name, ()):
+            if prefix + path not in request.query_lists.get("expand[]", ()):
+                row = collapsed(row, path)
+        return row
 
     def _charges(self, sale):
         if (overrides := sale.extra.get("charge", {})) is None:
@@ -94,7 +159,7 @@ class FakeStripe(FakeGateway):
         is_captured, amount = sale.status in CAPTURED, cents(sale.amount)
         standing = [each for each in self._refunds(sale) if each["status"] != "failed"]
         refunded = sum(each["amount"] for each in standing)
-        transaction = {"id": f"txn_{sale.number}", "fee": cents(sale.fee), "currency": "brl"}
+        transaction = moved(amount, cents(sale.fee), id=f"txn_{sale.number}")
         charge = {
             "id": self.payment_id(sale),
             "object": "charge",
@@ -141,7 +206,30 @@ class FakeStripe(FakeGateway):
             "created": seconds(sale.created_at - timedelta(hours=20)),
             "payment_intent": f"pi_{sale.number:06}",
         }
+        if "invoice" in sale.extra:
+            subscription = value_at(sale.extra["invoice"], FILTERS["invoices"]["subscription"])
+            session |= {"payment_intent": None, "subscription": subscription}
         return [session | sale.extra["session"]] if "session" in sale.extra else []
+
+    def _invoices(self, sale):
+        invoice = {
+            "id": f"in_{sale.number}",
+            "created": seconds(sale.created_at - timedelta(hours=1)),
+            "total": cents(sale.amount),
+            "customer_email": sale.customer,
+            "hosted_invoice_url": f"https://invoice.example.com/{len(self.requests)}",
+        }
+        return [invoice | sale.extra["invoice"]] if "invoice" in sale.extra else []
+
+    def _invoice_payments(self, sale):
+        payment = {
+            "id": f"inpay_{sale.number}",
+            "created": seconds(sale.created_at),
+            "invoice": f"in_{sale.number}",
+            "status": "paid" if sale.status in CAPTURED else "open",
+            "payment": {"type": "payment_intent", "payment_intent": self._intents(sale)[0]},
+        }
+        return [payment] if "invoice" in sale.extra and sale.amount else []
 
     def _refunds(self, sale):
         amount = sale.refunded or (sale.amount if sale.status == "refunded" else 0)

@@ -8,9 +8,10 @@ from netroas.errors import SourceError
 from netroas.secrets import mask
 from tests.fakes.server import Response, now
 from tests.fakes.shopify import GRANTED_TOKEN, FakeShopify, bag, transaction
-from tests.sources.reading import read, source_for
+from tests.sources.reading import Run, read, source_for
 
 THEN = (now() - timedelta(days=5)).replace(microsecond=0)
+NO_STATUS = {"displayFinancialStatus": None}
 
 
 @pytest.fixture
@@ -31,6 +32,21 @@ def test_an_order_is_one_payment_under_its_name(fake):
     [order] = read(fake)
     assert (order.payment_id, order.order_id, order.ordered_at) == ("1001", "1001", THEN)
     assert (order.status, order.refunded_amount, str(order.fee)) == ("paid", 50, "6.10")
+    assert Run(fake, 20).left_out == {"1002": "test order"}
+
+
+def test_an_order_has_the_ids_by_which_its_gateway_knows_each_attempt(fake):
+    attempts = [("FAILURE", "rFirst"), ("SUCCESS", "rSecond"), ("SUCCESS", "My shop 1001.3")]
+    transactions = [transaction("SALE", 5, THEN, how, payment_id=key) for how, key in attempts]
+    fake.sell(10, THEN, extra={"transactions": transactions})
+    assert [order.payment_references for order in read(fake)] == ["rFirst rSecond"]
+
+
+def test_the_fake_refuses_a_field_that_the_schema_lacks(fake, monkeypatch):
+    query = "query{orders(first:1){nodes{id financialStatus}}}"
+    monkeypatch.setattr("netroas.sources.gateways.shopify.api.ORDERS", query)
+    with pytest.raises(SourceError, match="financialStatus"):
+        read(fake)
 
 
 @pytest.mark.parametrize(
@@ -38,6 +54,11 @@ def test_an_order_is_one_payment_under_its_name(fake):
     [
         ("pending", {"cancelledAt": "2026-03-01T12:00:00Z"}, ("failed", 100, 0, 0)),
         ("PARTIALLY_PAID", {"totalReceivedSet": bag(40)}, ("paid", 40, 0, 0)),
+        ("PARTIALLY_PAID", {"totalReceivedSet": bag(0)}, ("pending", 100, 0, 0)),
+        ("paid", NO_STATUS, ("paid", 100, 0, 0)),
+        ("refunded", NO_STATUS, ("refunded", 100, 100, 0)),
+        ("pending", NO_STATUS, ("pending", 100, 0, 0)),
+        ("pending", NO_STATUS | {"cancelledAt": "2026-03-01T12:00:00Z"}, ("failed", 100, 0, 0)),
         ("refunded", {}, ("refunded", 100, 100, 0)),
         (
             "refunded",

@@ -6,8 +6,8 @@ import pytest
 from netroas.errors import BadRecordError, SourceError
 from netroas.sources.base import Window
 from tests.fakes.server import Response, now
-from tests.fakes.stripe import FakeStripe, error, seconds
-from tests.sources.reading import read, source_for
+from tests.fakes.stripe import FakeStripe, billed, error, moved, seconds
+from tests.sources.reading import Run, read, source_for
 
 THEN = (now() - timedelta(days=10)).replace(microsecond=0)
 
@@ -31,10 +31,6 @@ def changed(fake):
     return [
         each for payload in payloads(fake, "changes", 1).values() for each in normalise(payload)
     ]
-
-
-def moved(amount, fee, currency="brl"):
-    return {"id": "txn_0", "amount": amount, "fee": fee, "currency": currency}
 
 
 def test_refunds_and_disputes_of_one_charge_add_up_with_their_fees(fake):
@@ -100,6 +96,112 @@ def test_only_what_was_captured_is_revenue(fake):
     assert found == [("paid", 60, 0), ("pending", 100, 0), ("failed", 100, 0), ("failed", 100, 0)]
 
 
+def test_a_test_mode_charge_is_left_out_with_its_reason(fake):
+    fake.sell(100, THEN, extra={"charge": {"livemode": False}})
+    assert Run(fake, 20).left_out == {"ch_000001": "test mode"}
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [([], ("paid", 0)), ([1500], ("paid", 15)), ([8000], ("refunded", 80))],
+)
+def test_the_rest_of_an_older_partial_capture_is_no_refund(fake, later, expected):
+    refunds = [{"amount": 12_000, "balance_transaction": moved(-12_000, -360)}]
+    refunds += [{"amount": amount, "created": seconds(now())} for amount in later]
+    charge = {"amount_captured": 8000, "balance_transaction": moved(20_000, 630)}
+    fake.sell(200, THEN, extra={"charge": charge, "refunds": refunds})
+    [paid] = read(fake)
+    assert (paid.status, paid.refunded_amount) == expected
+    assert (paid.amount, paid.fee, paid.gateway_net) == (80, Decimal("2.7"), Decimal("77.3"))
+    assert bool(paid.refunded_at) == bool(later)
+
+
+@pytest.mark.parametrize(
+    ("transaction", "hours", "refunded"),
+    [(moved(7000, 0), 30, 30), (moved(10_000, 0), 30, 0), (moved(1900, 0, "usd"), 0, 0)],
+)
+def test_a_true_refund_may_be_as_large_as_the_uncaptured_rest(fake, transaction, hours, refunded):
+    charge = {"amount_captured": 7000, "balance_transaction": transaction}
+    sale = fake.sell(100, THEN, refunded=Decimal(30), extra={"charge": charge})
+    fake.change(sale, THEN + timedelta(hours=hours))
+    assert [(each.amount, each.refunded_amount) for each in read(fake)] == [(70, refunded)]
+
+
+def test_the_net_is_the_balances_own_with_the_fee_of_a_won_dispute(fake):
+    won = {"amount": 9000, "status": "won"}
+    won["balance_transactions"] = [moved(-9000, 5500), moved(9000, 0)]
+    fake.sell(90, THEN, fee=4, extra={"disputes": [won]})
+    fake.sell(90, THEN, fee=4, refunded=Decimal(10))
+    fake.sell(90, THEN, extra={"charge": {"balance_transaction": moved(1700, 90, "usd")}})
+    fake.sell(90, THEN, status="pending")
+    assert [(each.gateway_net, each.net_currency) for each in reversed(read(fake))] == [
+        (31, "BRL"),
+        (86, "BRL"),
+        (Decimal("16.10"), "USD"),
+        (None, None),
+    ]
+
+
+def test_a_payload_without_net_or_invoice_still_reads(fake):
+    fake.sell(90, THEN, fee=4, extra={"charge": {"description": "Subscription update"}})
+    [payload] = payloads(fake, "extract", 20).values()
+    del payload["charge"]["balance_transaction"]["net"]
+    [paid] = source_for(fake).normalise(payload)
+    assert (paid.amount, paid.fee, paid.gateway_net, paid.kind) == (90, 4, None, "renewal")
+
+
+def orders(payments):
+    found = {each.order_id: each for each in payments}
+    return {key: (it.kind, it.parent_order_id, it.utm_campaign) for key, it in found.items()}
+
+
+def test_a_subscriptions_payments_have_its_utms_however_long_ago_it_began(fake):
+    session = {"metadata": {"utm_campaign": "club", "order_id": "#77"}}
+    fake.sell(
+        30, THEN - timedelta(days=400), extra={"invoice": billed("create"), "session": session}
+    )
+    fake.sell(30, THEN - timedelta(days=5), extra={"invoice": billed("cycle")})
+    fake.sell(12, THEN, extra={"invoice": billed("update")})
+    fake.sell(50, THEN, extra={"invoice": billed("create", "sub_2", utm_campaign="own")})
+    assert orders(read(fake)) == {
+        "pi_000002": ("renewal", "77", "club"),
+        "pi_000003": ("renewal", "77", "club"),
+        "pi_000004": ("main", None, "own"),
+    }
+    assert orders(read(fake, days=420))["77"] == ("main", None, "club")
+
+
+def test_the_first_charge_after_a_free_trial_is_no_renewal(fake):
+    trial = {"invoice": billed("create"), "charge": None, "session": {"metadata": {"sck": "bio"}}}
+    fake.sell(0, THEN - timedelta(days=7), extra=trial)
+    fake.sell(30, THEN, extra={"invoice": billed("cycle")})
+    fake.sell(30, THEN + timedelta(days=7), extra={"invoice": billed("cycle")})
+    assert [(each.kind, each.parent_order_id, each.sck) for each in read(fake)] == [
+        ("renewal", "pi_000002", "bio"),
+        ("main", None, "bio"),
+    ]
+
+
+def test_an_invoice_that_was_long_a_draft_is_still_found(fake):
+    drafted = {"created": seconds(THEN - timedelta(days=90))}
+    fake.sell(30, THEN, extra={"invoice": drafted | {"metadata": {"utm_campaign": "quote"}}})
+    assert orders(read(fake)) == {"pi_000001": (None, None, "quote")}
+
+
+def test_a_key_that_may_not_read_invoices_warns_only_of_subscriptions(fake):
+    fake.withheld = ("invoices", "invoice_payments")
+    fake.sell(10, THEN)
+    assert Run(fake, 20).source.warnings == []
+    renewal = {"invoice": billed("cycle"), "charge": {"description": "Subscription update"}}
+    fake.sell(30, THEN, extra=renewal)
+    run = Run(fake, 20)
+    assert run.payments["ch_000002"].kind == "renewal"
+    assert "may not read invoices" in run.source.warnings[0]
+    fake.withheld = ("disputes",)
+    with pytest.raises(SourceError, match="STRIPE_TOKEN read access"):
+        read(fake)
+
+
 def test_an_unpaid_boleto_is_pending_until_it_expires(fake):
     sale = fake.sell(80, THEN, status="pending", method="boleto", extra={"charge": None})
     assert [(each.payment_id, each.status) for each in read(fake)] == [("pi_000001", "pending")]
@@ -159,16 +261,17 @@ def test_a_backfill_makes_no_request_per_charge(fake):
         at = THEN + timedelta(minutes=minute)
         fake.sell(1, at, status="refunded", extra={"session": {"metadata": {"sck": "bio"}}})
     assert [(each.sck, each.status) for each in read(fake)] == [("bio", "refunded")] * 150
-    assert len(fake.requests) < 10
+    assert len(fake.requests) < 12
 
 
 def test_the_feed_and_the_list_give_the_same_payload_without_client_secrets(fake):
-    for days in (45, 90):
-        extra = {"session": {"metadata": {"utm_source": "fb"}}}
+    session = {"session": {"metadata": {"utm_source": "fb"}}}
+    subscribed = {90: session | {"invoice": billed("create")}, 60: {"invoice": billed("cycle")}}
+    for days, extra in ({45: session} | subscribed).items():
         sale = fake.sell(100, now() - timedelta(days=days), fee=3, extra=extra)
         fake.change(sale, status="charged_back", refunded=Decimal(20))
     by_feed = payloads(fake, "changes", 1)
-    assert len(by_feed) == 2
+    assert len(by_feed) == 3
     assert by_feed == payloads(fake, "extract", 100)
     assert "_secret_" not in str(by_feed)
 

@@ -3,21 +3,20 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from functools import partial
 from typing import Any
-from urllib.parse import parse_qsl
 
 from netroas import clock
 from netroas.errors import PassingError, SourceError
-from netroas.normalise.values import currency, moment, money, required, tracking_in, translated
-from netroas.records import Payment, Status
+from netroas.i18n import t
+from netroas.records import LeftOut, Payment
 from netroas.secrets import mask
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
-from netroas.sources.gateways.common import OVERRUN, ZERO, in_utc, order_named
+from netroas.sources.gateways.common import OVERRUN, in_utc
+from netroas.sources.gateways.shopify.payments import payment_of
 from netroas.sources.http.client import Client, Reply
 from netroas.sources.http.paging import pages, rows_in
-from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any, word
+from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any
 from netroas.sources.http.tokens import RenewingToken
 
 GRAPHQL = "/admin/api/2026-07/graphql.json"
@@ -27,7 +26,8 @@ query($after:String,$q:String!){orders(first:40,after:$after,sortKey:UPDATED_AT,
  nodes{id name test createdAt updatedAt cancelledAt displayFinancialStatus email
   paymentGatewayNames customAttributes{key value} disputes{id status initiatedAs}
   totalPriceSet{...M} totalReceivedSet{...M} totalRefundedSet{...M}
-  transactions{kind status processedAt amountSet{...M} fees{amount{amount currencyCode}}}
+  transactions{kind status paymentId processedAt amountSet{...M}
+   fees{amount{amount currencyCode}}}
   customerJourneySummary{ready lastVisit{landingPage
    utmParameters{source medium campaign content term}}}}}}
 fragment M on MoneyBag{shopMoney{amount currencyCode}}"""
@@ -36,19 +36,6 @@ SCOPES = "query{currentAppInstallation{accessScopes{handle}}}"
 SHORT_HISTORY = timedelta(days=60)
 # Paging stops at 25,000 orders, so a new search takes over before that.
 ORDERS_PER_SEARCH = 24_000
-
-STATUSES: dict[str, Status] = {
-    **dict.fromkeys(("PENDING", "AUTHORIZED"), "pending"),
-    **dict.fromkeys(("VOIDED", "EXPIRED"), "failed"),
-    **dict.fromkeys(("PAID", "PARTIALLY_PAID", "PARTIALLY_REFUNDED"), "paid"),
-    "REFUNDED": "refunded",
-}
-DISPUTE_OUTCOMES = {
-    **dict.fromkeys(("NEEDS_RESPONSE", "UNDER_REVIEW"), "open"),
-    **dict.fromkeys(("LOST", "ACCEPTED"), "lost"),
-    **dict.fromkeys(("WON", "PREVENTED", "CHARGE_REFUNDED"), "closed"),  # refunds tell the rest
-}
-NO_EMAILS = "Shopify withholds buyers' e-mails. Give the app access to protected customer data."
 
 
 class ShopifySettings(Settings, kw_only=True, frozen=True):
@@ -61,9 +48,9 @@ class ShopifySettings(Settings, kw_only=True, frozen=True):
         if not (
             self.base_url or re.fullmatch(r"[a-z0-9][a-z0-9-]*\.myshopify\.com", self.shop or "")
         ):
-            raise ValueError('account must be the shop\'s "name" or "name.myshopify.com"')
+            raise ValueError(t('account must be the shop\'s "name" or "name.myshopify.com"'))
         if bool(self.client_id_env) != bool(self.client_secret_env):
-            raise ValueError("client_id_env and client_secret_env go together")
+            raise ValueError(t("client_id_env and client_secret_env go together"))
 
     @property
     def shop(self) -> str | None:
@@ -83,10 +70,12 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
 
     def connect(self) -> Account:
         settings = self.settings
-        self._credential = f"the token in {settings.token_env}"
+        self._credential = t("the token in {variable}", variable=settings.token_env)
         if settings.client_id_env:
-            self._credential = (
-                f"the keys in {settings.client_id_env} and {settings.client_secret_env}"
+            self._credential = t(
+                "the keys in {first} and {second}",
+                first=settings.client_id_env,
+                second=settings.client_secret_env,
             )
         self._token = RenewingToken(self._sign_in, self._credential)
         self._client = self._new_client(headers=self._headers, judge=self._judge)
@@ -97,8 +86,12 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         if "read_all_orders" in scopes or (not scopes and self._shows_old_orders()):
             return Account(id=settings.shop)
         self.warn(
-            f"Without the scope read_all_orders, Shopify shows only the last 60 days: orders from "
-            f"before {first_day}, and their refunds, are not read. Grant it, or import an export."
+            t(
+                "Without the scope read_all_orders, Shopify shows only the last 60 days: orders "
+                "from before {day}, and their refunds, are not read. Grant it, or import an "
+                "export.",
+                day=first_day,
+            )
         )
         return Account(id=settings.shop, history_from=first_day if scopes else None)
 
@@ -142,8 +135,13 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         """GraphQL's errors, throttling among them, come under HTTP 200."""
         if reply.status in (400, 404):
             raise SourceError(
-                f"Shopify refused the call. Check that account is the shop that "
-                f"issued {self._credential}. (HTTP {reply.status}: {reply.excerpt})"
+                t(
+                    "Shopify refused the call. Check that account is the shop that "
+                    "issued {credential}. (HTTP {status}: {said})",
+                    credential=self._credential,
+                    status=reply.status,
+                    said=reply.excerpt,
+                )
             )
         if reply.status != 200 or not isinstance(reply.json, dict):
             return
@@ -152,15 +150,24 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         for error in errors if isinstance(errors, list) else [errors]:
             said = str(error).upper()
             if "THROTTLED" in said:
-                raise PassingError("Shopify is throttling.", wait=wait)
+                raise PassingError(t("Shopify is throttling."), wait=wait)
             if "INTERNAL_SERVER_ERROR" in said:
-                raise PassingError(f"Shopify failed: {reply.excerpt}")
+                raise PassingError(t("Shopify failed: {said}", said=reply.excerpt))
             if entries(error, "path")[-1:] == ["email"]:
-                self.warn(NO_EMAILS)
+                self.warn(
+                    t(
+                        "Shopify withholds buyers' e-mails. "
+                        "Give the app access to protected customer data."
+                    )
+                )
                 continue
             raise SourceError(
-                f"Shopify refused the query. Check that the app behind {self._credential} has the "
-                f"scope read_orders. ({mask(str(error))[:300]})"
+                t(
+                    "Shopify refused the query. Check that the app behind {credential} has the "
+                    "scope read_orders. ({said})",
+                    credential=self._credential,
+                    said=mask(str(error))[:300],
+                )
             )
         self._client.slow_down(wait)
 
@@ -180,8 +187,12 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
                     break
             if latest <= since:
                 raise SourceError(
-                    f"Over {count:,} Shopify orders changed at {since}, more than paging gives. "
-                    "Import an export of those days, and set `since` after them."
+                    t(
+                        "Over {count} Shopify orders changed at {time}, more than paging gives. "
+                        "Import an export of those days, and set `since` after them.",
+                        count=count,
+                        time=since,
+                    )
                 )
             since = latest
 
@@ -190,78 +201,11 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         reply = self._client.post(GRAPHQL, json={"query": ORDERS, "variables": variables})
         info = mapping(reply, "data.orders.pageInfo")
         if "hasNextPage" not in info:
-            raise PassingError("Shopify did not say whether it has more orders. Sync again.")
+            raise PassingError(t("Shopify did not say whether it has more orders. Sync again."))
         return {"nodes": rows_in(reply, "data.orders.nodes"), "pageInfo": info}
 
-    def normalise(self, payload: Json) -> Iterator[Payment]:
-        if payload.get("test"):
-            return
-        name = required(order_named(word(payload, "name")), "order's name")
-        status = translated(word(payload, "displayFinancialStatus"), STATUSES)
-        price = mapping(payload, "totalPriceSet.shopMoney")
-        created_at = required(moment(word(payload, "createdAt")), "creation time")
-        gateways = " ".join(entries(payload, "paymentGatewayNames")).lower()
-        payment = Payment(
-            payment_id=name,
-            order_id=name,
-            order_alias=(word(payload, "id") or "").rpartition("/")[2] or None,
-            status="failed" if status == "pending" and payload.get("cancelledAt") else status,
-            method="pix" if "pix" in gateways else "boleto" if "boleto" in gateways else None,
-            ordered_at=created_at,
-            created_at=created_at,
-            updated_at=moment(word(payload, "updatedAt")),
-            currency=currency(price.get("currencyCode")),
-            amount=required(money(price.get("amount")), "amount"),
-            refunded_amount=ZERO,
-            chargeback_amount=ZERO,
-            customer=word(payload, "email"),
-            **_tracking(payload),
-        )
-        if status in ("paid", "refunded"):
-            _settle(payment, payload)
-        yield payment
-
-
-def _settle(payment: Payment, order: Json) -> None:
-    """What was received, and what has gone back since."""
-    transactions = entries(order, "transactions")
-    done = [each for each in transactions if each.get("status") == "SUCCESS"]
-    sales = [each for each in done if each.get("kind") in ("SALE", "CAPTURE")]
-    refunds = [each for each in done if each.get("kind") == "REFUND"]
-    amount = _amount(order.get("totalReceivedSet")) or payment.amount or ZERO
-    refunded = _amount(order.get("totalRefundedSet"))
-    if payment.status == "refunded":
-        refunded = refunded or amount
-    if sum(each.get("kind") == "REFUND" for each in transactions) > len(refunds):
-        # A refund is on the books before its money moves, and the money may never move.
-        refunded = min(refunded, sum((_amount(each.get("amountSet")) for each in refunds), ZERO))
-        payment.status = "refunded" if refunded >= amount else "paid"
-    payment.amount, payment.refunded_amount = amount, refunded
-    payment.paid_at = min(_processing_times(sales), default=None)
-    payment.refunded_at = max(_processing_times(refunds), default=None)
-    if fees := [fee["amount"] for sale in sales for fee in entries(sale, "fees")]:
-        payment.fee = sum((required(money(fee.get("amount")), "fee") for fee in fees), ZERO)
-        payment.fee_currency = currency(fees[0].get("currencyCode"))
-    outcomes = [
-        translated(dispute.get("status"), DISPUTE_OUTCOMES, "dispute status")
-        for dispute in entries(order, "disputes")
-    ]
-    if "lost" in outcomes and amount > refunded:
-        payment.status, payment.chargeback_amount = "charged_back", amount - refunded
-    elif "open" in outcomes and payment.status == "paid":
-        payment.status = "disputed"
-
-
-def _tracking(order: Json) -> Json:
-    journey = mapping(order, "customerJourneySummary")
-    # An unfinished journey may name the wrong visit. The lookback reads the order again.
-    visit = (journey.get("ready") is not False and journey.get("lastVisit")) or {}
-    landing_query = (word(visit, "landingPage") or "").partition("#")[0].partition("?")[2]
-    return tracking_in(
-        {f"utm_{name}": value for name, value in mapping(visit, "utmParameters").items()},
-        dict(parse_qsl(landing_query)),
-        {each["key"]: each.get("value") for each in entries(order, "customAttributes")},
-    )
+    def normalise(self, payload: Json) -> Iterator[Payment | LeftOut]:
+        yield payment_of(payload)
 
 
 def _time_to_afford(reply: Json) -> float:
@@ -277,11 +221,3 @@ def _time_to_afford(reply: Json) -> float:
 
 def _next_cursor(page: Json, cursor: str | None) -> str | None:
     return page["pageInfo"].get("endCursor") or cursor
-
-
-def _amount(bag: Json | None) -> Decimal:
-    return (money(bag["shopMoney"]["amount"]) if bag else None) or ZERO
-
-
-def _processing_times(transactions: list[Json]) -> Iterator[datetime]:
-    return filter(None, (moment(each.get("processedAt")) for each in transactions))

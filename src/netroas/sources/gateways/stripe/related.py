@@ -2,11 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from decimal import Decimal
 
 import msgspec
 
 from netroas.sources.base import Json
+from netroas.sources.gateways.stripe.objects import id_of, kept
+from netroas.sources.http.payloads import dig
 
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
@@ -40,3 +43,8 @@ class Related:
 
     def close(self) -> None:
         self._read.close()
+
+
+def related(rows: Iterator[Json], owner: str, kind: str) -> closing[Related]:
+    """`owner` is the path of the reference that the rows are found by."""
+    return closing(Related((id_of(dig(row, owner)), kept(row, kind)) for row in rows))
