@@ -1,7 +1,9 @@
 """Hotmart's sales API.
 
-A sale's `extra` may hold `interest`, `instalments`, `role`, `shares` (pairs), `fee_currency`,
-`recurrence`, and `purchase` for fields to send as they are.
+A sale's `extra` may hold `interest`, `instalments`, `role`, `shares` (pairs), `code`, `recurrence`
+(a subscription's charge), `instalment` (a purchase's), `abroad` (the buyer's currency, and its
+units to a dollar; the sale's own money is then dollars), `withheld` (from the net, unexplained),
+`without` (fields left out), and `purchase` for fields to send as they are.
 """
 
 from base64 import b64encode
@@ -23,6 +25,17 @@ FILTERS = {
 }
 METHODS = {"card": "CREDIT_CARD", "pix": "PIX", "boleto": "BILLET", "other": "PAYPAL"}
 SALES = "/payments/api/v1/sales/"
+NUMBERS = {"max_results", "product_id", "start_date", "end_date"}
+EVERYWHERE = {*NUMBERS, "page_token", "transaction", "transaction_status"}
+PARAMETERS = {
+    "history": {
+        *EVERYWHERE,
+        *("sales_source", "buyer_name", "buyer_email", "payment_type", "offer_code"),
+        "commission_as",
+    },
+    "commissions": {*EVERYWHERE, "commission_as"},
+    "price/details": {*EVERYWHERE, "payment_type"},
+}
 
 
 class FakeHotmart(FakeGateway):
@@ -42,7 +55,7 @@ class FakeHotmart(FakeGateway):
         return request.path == SALES + "history"
 
     def payment_id(self, sale):
-        return f"HP{sale.number:010}"
+        return sale.extra.get("code", f"HP{sale.number:010}")
 
     def answer(self, request):
         authorisation = request.headers.get("authorization", "")
@@ -60,10 +73,15 @@ class FakeHotmart(FakeGateway):
             SALES + "commissions": self._commissions,
             SALES + "price/details": self._price,
         }.get(request.path)
-        if not render:
+        if not render or request.method != "GET":
             return _error(404, "not_found")
         query = request.query
-        if query.get("transaction_status", "APPROVED") not in FILTERS:
+        if (
+            query.keys() - PARAMETERS[request.path.removeprefix(SALES)]
+            or query.get("transaction_status", "APPROVED") not in FILTERS
+            or not all(query[name].isdigit() for name in NUMBERS & query.keys())
+            or int(query.get("max_results", 10)) > 500
+        ):
             return _error(400, "invalid_parameter")
         found = [sale for sale in self.sales if self._matches(sale, query)]
         start = int(query.get("page_token", "at0")[2:])
@@ -83,26 +101,30 @@ class FakeHotmart(FakeGateway):
         return is_asked and int(query["start_date"]) <= _ms(sale) <= int(query["end_date"])
 
     def _history(self, sale):
-        extra = sale.extra
+        extra, base = sale.extra, self._price(sale)["base"]
         purchase = {
             "transaction": self.payment_id(sale),
             "status": _status(sale),
             "order_date": _ms(sale),
             "commission_as": extra.get("role", "PRODUCER"),
             "is_subscription": "recurrence" in extra,
-            "recurrency_number": extra.get("recurrence", 1),
-            "price": {"value": sale.amount + extra.get("interest", 0), "currency_code": "BRL"},
+            "price": base | {"value": base["value"] + extra.get("interest", 0)},
+            "offer": {"code": "k2offer", "payment_mode": "UNIQUE_PAYMENT"},
             "payment": {
                 "type": METHODS[sale.method],
                 "installments_number": extra.get("instalments", 1),
             },
             "hotmart_fee": {
-                "base": sale.amount / 5 if "fee_currency" in extra else sale.amount,
+                "base": base["value"],
                 "fixed": min(sale.fee, 1),
                 "total": sale.fee,
-                "currency_code": extra.get("fee_currency", "BRL"),
+                "currency_code": base["currency_code"],  # even where the total is dollars
             },
         }
+        if number := extra.get("recurrence") or extra.get("instalment"):
+            purchase["recurrency_number"] = number
+        for name in extra.get("without", ()):
+            del purchase[name]
         if sale.status not in ("pending", "failed"):
             purchase["approved_date"] = _ms(sale)
         if sale.utm_campaign:
@@ -116,19 +138,22 @@ class FakeHotmart(FakeGateway):
 
     def _commissions(self, sale):
         others = sale.extra.get("shares", [])
-        shares = [("PRODUCER", sale.amount - sale.fee - sum(value for _, value in others)), *others]
+        taken = sale.fee + sum(value for _, value in others) + sale.extra.get("withheld", 0)
+        shares = [("PRODUCER", sale.amount - taken), *others]
+        paid_out_in = "USD" if "abroad" in sale.extra else "BRL"
         commissions = [
             {
                 "source": source,
                 "user": {"ucode": f"u-{source}", "name": source.title()},
-                "commission": {"value": value, "currency_value": "BRL"},
+                "commission": {"value": value, "currency_value": paid_out_in},
             }
             for source, value in shares
         ]
         return {"transaction": self.payment_id(sale), "commissions": commissions}
 
     def _price(self, sale):
-        base = {"value": sale.amount, "currency_code": "BRL"}
+        code, rate = sale.extra.get("abroad", ("BRL", 1))
+        base = {"value": sale.amount * rate, "currency_code": code}
         return {"transaction": self.payment_id(sale), "base": base}
 
 

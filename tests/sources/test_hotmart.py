@@ -57,12 +57,67 @@ def test_a_producer_gets_the_price_without_interest_and_pays_the_partners(fake):
     assert (payment.affiliate, payment.updated_at) == ("Affiliate", None)
 
 
-def test_a_fee_in_another_currency_keeps_it_and_interest_still_stays_out(fake):
-    extra = {"interest": 60, "instalments": 12, "fee_currency": "USD"}
-    fake.sell(300, ago(1), fee=Decimal(6), extra=extra)
+def test_interest_stays_out_where_the_fee_has_no_base(fake):
+    fake.sell(300, ago(1), extra={"interest": 60, "instalments": 12, "without": ["hotmart_fee"]})
     [payment] = read(fake)
-    assert (payment.amount, payment.currency) == (300, "BRL")
-    assert (payment.fee, payment.fee_currency) == (6, "USD")
+    assert (payment.amount, payment.currency, payment.fee) == (300, "BRL", None)
+
+
+def test_the_producers_share_is_evidence_and_changes_no_figure(fake):
+    fake.sell(300, ago(1), fee=Decimal(30), extra={"shares": SHARES, "withheld": 7})
+    [payment] = read(fake)
+    assert (payment.amount, payment.fee, payment.commission) == (300, 30, 110)
+    assert (payment.gateway_net, payment.net_currency) == (153, "BRL")
+
+
+def test_a_sale_abroad_is_worth_what_hotmart_converted_it_to(fake):
+    extra = {"abroad": ("PYG", 7900), "interest": 158_000, "shares": SHARES}
+    fake.sell(200, ago(1), fee=Decimal("20.30"), extra=extra)
+    [payment] = read(fake)
+    assert (payment.amount, payment.currency, payment.gateway_net) == (200, "USD", None)
+    assert (payment.fee, payment.fee_currency) == (Decimal("20.30"), "USD")
+    assert (payment.commission, payment.commission_currency) == (110, "USD")
+
+
+def test_with_no_commissions_a_fee_is_in_reais_at_home_and_in_dollars_abroad(fake):
+    fake.sell(200, ago(1), fee=Decimal(20))
+    fake.sell(200, ago(1), fee=Decimal(20), extra={"abroad": ("PYG", 7900), "interest": 158_000})
+    fake.intercept = lambda request: request.path.endswith("commissions") and Response({}, 404)
+    home, abroad = read(fake)
+    assert (home.fee_currency, home.gateway_net) == ("BRL", None)
+    assert (abroad.amount, abroad.currency, abroad.fee_currency) == (1_580_000, "PYG", "USD")
+
+
+def test_the_instalments_of_a_purchase_are_one_order_on_the_day_of_the_first_paid(fake, duck_shop):
+    for days, number, status in ((80, 1, "failed"), (65, 1, "paid"), (35, 2, "paid")):
+        fake.sell(90, ago(days), status=status, extra={"instalment": number, "instalments": 6})
+    fake.sell(70, ago(5), customer="b@example.com", extra={"instalment": 1, "instalments": 6})
+    duck_shop.connect(fake, since=ago(81).date())
+    duck_shop.sync()
+    total = duck_shop.total()
+    assert (total["orders"], total["net_revenue"]) == (2, "250.00")
+    assert total["renewal_revenue"] == "0.00"
+    day = ago(65).date()
+    assert duck_shop.total(first_day=day, last_day=day)["net_revenue"] == "180.00"
+
+
+@pytest.mark.parametrize("extra", [{"instalments": 12}, {"instalment": 1}, {"recurrence": 1}])
+def test_buying_the_same_thing_twice_is_two_orders(fake, extra):
+    for _ in range(2):
+        fake.sell(90, ago(1), extra=extra)
+    assert [payment.order_id for payment in read(fake)] == ["HP0000000001", "HP0000000002"]
+
+
+def test_a_checkouts_later_items_are_bumps_of_its_first(fake):
+    for item in ("C2", "C1", "C10"):
+        fake.sell(20, ago(1), extra={"code": f"HP77{item}"})
+    fake.sell(20, ago(1), extra={"code": "HP78C2", "recurrence": 4})
+    assert [(one.kind, one.parent_order_id) for one in read(fake)] == [
+        ("bump", "HP77C1"),
+        (None, None),
+        ("bump", "HP77C1"),
+        ("renewal", None),
+    ]
 
 
 @pytest.mark.parametrize(("role", "earned"), SHARES)
@@ -70,6 +125,7 @@ def test_a_partners_own_account_earns_its_commission(fake, role, earned):
     fake.sell(300, ago(1), fee=Decimal(30), extra={"role": role, "shares": SHARES})
     [payment] = read(fake)
     assert (payment.amount, payment.fee, payment.commission) == (earned, 0, 0)
+    assert payment.gateway_net is None
 
 
 @pytest.mark.parametrize("shares", [[], [("COPRODUCER", 20), ("COPRODUCER", 30)]])
