@@ -11,7 +11,7 @@ from netroas.errors import PassingError, SourceError
 from netroas.secrets import Secrets, hide
 from netroas.sources.base import Context, Settings, Source
 from netroas.sources.http import client as http
-from netroas.sources.http.client import Client, TooBigError
+from netroas.sources.http.client import Client, StrainError, TooBigError
 from netroas.sources.http.paging import pages
 from netroas.sources.http.tokens import RenewingToken
 from tests.fakes.server import SECRET, Fake, Response, now
@@ -66,6 +66,16 @@ def client(server, waits):
         yield lambda **options: Client(
             source, "Shop", server.url + "/replaced", credential="the token in TOKEN", **options
         )
+
+
+@pytest.mark.parametrize(("can_shrink", "tries"), [(True, 2), (False, http.TRIES)])
+def test_a_time_out_is_soon_left_to_a_caller_who_can_ask_for_less(
+    server, client, can_shrink, tries
+):
+    server.replies = [Response(b"Gateway Time-out", 504)]
+    with pytest.raises(StrainError):
+        client().request("GET", "/report", can_shrink=can_shrink)
+    assert len(server.requests) == tries
 
 
 def test_base_url_replaces_the_host_and_fractions_stay_exact(server, client):

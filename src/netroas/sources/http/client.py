@@ -36,6 +36,10 @@ class TooBigError(SourceError):
     """The platform will not give this much at once. Asking for less may work."""
 
 
+class StrainError(PassingError):
+    """A passing fault, or a request too heavy to answer in time: only a second try tells which."""
+
+
 class ThrottledError(PassingError):
     """The platform limits calls. Unless it says for how long, the tries outlast `block` seconds."""
 
@@ -124,9 +128,25 @@ class Client:
         """Takes `json=`, or `data=` for a form."""
         return self.request("POST", path, **body).json
 
-    def request(self, method: str, path: str, *, is_json: bool = True, **options: Any) -> Reply:
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        is_json: bool = True,
+        can_shrink: bool = False,
+        **options: Any,
+    ) -> Reply:
+        """With `can_shrink`, a second `StrainError` is left to the caller, who can ask for less."""
+        strains = 0
+
+        def is_worth_trying(error: BaseException) -> bool:
+            nonlocal strains
+            strains += can_shrink and isinstance(error, StrainError)
+            return strains < 2 and _is_worth_waiting(error)
+
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_is_worth_waiting),
+            retry=tenacity.retry_if_exception(is_worth_trying),
             stop=tenacity.stop_after_attempt(self._tries),
             wait=self._wait_before_retry,
             sleep=self._pause,
@@ -202,13 +222,16 @@ class Client:
             ) from None
         except httpx2.HTTPError as error:
             reason = mask(str(error)) or type(error).__name__
-            raise PassingError(f"{self._platform} could not be reached: {reason}") from None
+            kind = StrainError if isinstance(error, httpx2.ReadTimeout) else PassingError
+            raise kind(f"{self._platform} could not be reached: {reason}") from None
         return Reply(reply.status_code, reply.headers, bytes(content))
 
     def _judge_status(self, reply: Reply, is_json: bool) -> None:
         answer = f"{self._platform} answered HTTP {reply.status}: {reply.excerpt}"
         if reply.status == 429:
             raise ThrottledError(answer, block=self._rate_seconds)
+        if reply.status == 504:
+            raise StrainError(answer)
         if reply.status == 408 or reply.status >= 500:
             raise PassingError(answer)
         if reply.status in (401, 403):
