@@ -2,12 +2,28 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
-from tests.fakes.google_auth import OAUTH, FakeGoogle
-from tests.fakes.server import AdDay, FakeAdPlatform, Response
+from tests.fakes.google_auth import OAUTH, FakeGoogle, unknown_keys
+from tests.fakes.server import AdDay, FakeAdPlatform, Response, now
 
 # The campaign that holds `unexplained` spend: it has no ad rows, and an account has no other spend.
 PERFORMANCE_MAX = ("299", "Performance Max")
+VERSIONS = ("v23", "v24", "v25", "v26")
+# It still has an address, where the versions before it have none.
+ENDED_VERSION = "v22"
+NOT_FOUND = b"<!DOCTYPE html><html lang=en><title>Error 404 (Not Found)!!1</title><style>*{}"
+QUERY = r"SELECT (.+) FROM (\w+)(?: WHERE segments\.date BETWEEN '([\d-]{10})' AND '([\d-]{10})')?"
+FIELDS = {
+    "customer": {"id", "descriptive_name", "currency_code", "time_zone", "manager"},
+    "campaign": {"id", "name", "status", "advertising_channel_type"},
+    "ad_group": {"id", "name", "status"},
+    "ad_group_ad": {"status", "ad.id", "ad.name"},
+    "metrics": {"cost_micros", "impressions", "clicks", "conversions", "conversions_value"},
+    "segments": {"date"},
+}
+# From the top. A query may name its own resource's fields, and those of the ones above it.
+RESOURCES = ("customer", "campaign", "ad_group", "ad_group_ad")
 
 
 def failure(code, kind, name, **details):
@@ -32,16 +48,24 @@ class FakeGoogleAds(FakeGoogle, FakeAdPlatform):
         return b"FROM ad_group_ad" in request.body
 
     def answer_signed_in(self, request):
-        is_known = request.path.endswith("/customers/1112223333/googleAds:searchStream")
+        _, version, path = request.path.split("/", 2)
+        if version == ENDED_VERSION:
+            return Response([failure(400, "requestError", "UNSUPPORTED_VERSION")], 400)
+        if version not in VERSIONS or request.method != "POST":
+            return Response(NOT_FOUND, 404, {"Content-Type": "text/html; charset=UTF-8"})
+        is_known = path == "customers/1112223333/googleAds:searchStream"
         if not is_known or request.headers.get("login-customer-id") != self.manager:
             return Response([failure(403, "authorizationError", "USER_PERMISSION_DENIED")], 403)
-        query = request.json["query"]
-        resource = re.search(r"FROM (\w+)", query)[1]
+        if refusal := unknown_keys(request.json, "query", "summaryRowSetting"):
+            return refusal
+        query = re.fullmatch(QUERY, request.json["query"])
+        if fault := _fault_in(query):
+            return Response([failure(400, *fault)], 400)
+        _, resource, first, last = query.groups()
         if resource == "customer":
             about = {"currencyCode": self.currency, "timeZone": self.timezone}
             customer = {"id": "1112223333", "manager": self.is_manager, **about}
             return Response([{"results": [{"customer": customer}]}])
-        first, last = re.search(r"BETWEEN '(.+?)' AND '(.+?)'", query).groups()
         rows = self._campaigns() if resource == "campaign" else [r for r in self.rows if r.ad]
         results = [_result(row) for row in rows if first <= str(row.day) <= last]
         size = self.page_size
@@ -61,6 +85,23 @@ class FakeGoogleAds(FakeGoogle, FakeAdPlatform):
             else:
                 campaigns[key] = replace(row, ad=None)
         return campaigns.values()
+
+
+def _fault_in(query):
+    if not query or query[2] not in RESOURCES:
+        return "queryError", "UNEXPECTED_INPUT"
+    fields, resource, first, _ = query.groups()
+    for field in fields.split(", "):
+        owner, _, name = field.partition(".")
+        if name not in FIELDS.get(owner, ()):
+            return "queryError", "UNRECOGNIZED_FIELD"
+        if owner in RESOURCES[RESOURCES.index(resource) + 1 :]:
+            return "queryError", "PROHIBITED_RESOURCE_TYPE_IN_SELECT_CLAUSE"
+    if "segments.date" in fields and not first:
+        return "queryError", "EXPECTED_FILTERS_ON_DATE_RANGE"
+    if first and first < str(now().date() - timedelta(days=1127)):
+        return "dateRangeError", "REQUESTED_DATE_GRANULARITY_NOT_SUPPORTED"
+    return None
 
 
 def _result(row):

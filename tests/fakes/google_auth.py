@@ -17,6 +17,16 @@ def error(code, status, message="Refused", **details):
     )
 
 
+def invalid(message):
+    return error(400, "INVALID_ARGUMENT", message)
+
+
+def unknown_keys(asked, *known):
+    """Google refuses a name that its schema lacks, in a body or in a query."""
+    unknown = set(asked) - set(known)
+    return invalid(f"Unknown name {unknown}: Cannot find field.") if unknown else None
+
+
 class FakeGoogle(Fake):
     scope: str
     # The public key of the service account that it knows, if any.

@@ -7,6 +7,23 @@ from datetime import date
 from tests.fakes.server import SECRET, FakeAdPlatform, Response, now
 
 PURCHASES = ("offsite_conversion.fb_pixel_purchase", "purchase", "omni_purchase")
+VERSIONS = ("v25.0", "v26.0", "v27.0")
+ACCOUNT_FIELDS = {"id", "account_id", "name", "currency", "timezone_name", "account_status"}
+PARAMETERS = {
+    *("level", "fields", "filtering", "time_range", "time_increment", "sort"),
+    *("limit", "after", "appsecret_proof"),
+}
+LEVELS = ("account", "campaign", "adset", "ad")
+FIELDS = {
+    *(f"{level}_{part}" for level in LEVELS for part in ("id", "name")),
+    *("account_currency", "date_start", "date_stop", "spend", "impressions", "clicks"),
+    *("inline_link_clicks", "actions", "action_values"),
+}
+STATUSES = {
+    *("ACTIVE", "ADSET_PAUSED", "ARCHIVED", "CAMPAIGN_PAUSED", "DELETED", "DISAPPROVED"),
+    *("IN_PROCESS", "PAUSED", "PENDING_BILLING_INFO", "PENDING_REVIEW", "PREAPPROVED"),
+    "WITH_ISSUES",
+}
 
 
 def error(code, subcode=None, message="Refused", status=400, headers=None, **details):
@@ -22,9 +39,13 @@ class FakeMetaAds(FakeAdPlatform):
     app_secret = None
     # The most days of ad rows that it gives without a job.
     most_days = 1000
+    # The largest `limit` with which a job's rows may be asked for.
+    most_job_rows = 5000
 
     def __init__(self):
         super().__init__()
+        # Its answer to a report of more than `most_days`.
+        self.too_much = error(1, message="Please reduce the amount of data", status=500)
         self.jobs = {}
         # How the next jobs end. Later ones complete.
         self.job_endings = []
@@ -46,16 +67,25 @@ class FakeMetaAds(FakeAdPlatform):
             proof = hmac.new(self.app_secret.encode(), SECRET.encode(), "sha256").hexdigest()
             if query.get("appsecret_proof") != proof:
                 return error(100, message="API calls from the server require an appsecret_proof")
-        match request.method, request.path.split("/")[2:]:
+        _, version, *path = request.path.split("/")
+        if version > VERSIONS[-1]:
+            return error(2500, message=f"Unknown path components: /{'/'.join(path)}")
+        if version not in VERSIONS:
+            return error(2635, message="You are calling a deprecated version of the Ads API.")
+        if path == ["act_101", "insights"] and (refusal := _refusal(query)):
+            return refusal
+        match request.method, path:
             case "GET", ["act_101"]:
+                fields = query.get("fields", "account_id").split(",")
+                if unknown := set(fields) - ACCOUNT_FIELDS:
+                    return error(100, message=f"Tried accessing nonexisting field {unknown}")
                 about = {"currency": self.currency, "timezone_name": self.timezone}
-                return Response({"id": "act_101", "account_id": "101", **about})
+                about |= {"account_id": "101"}
+                return Response({"id": "act_101"} | {name: about.get(name) for name in fields})
             case "GET", ["act_101", "insights"]:
                 first, last = _range(query)
-                if (now().date() - first).days > 1127:
-                    return error(3018, message="The start date cannot be beyond 37 months")
                 if query["level"] == "ad" and (last - first).days >= self.most_days:
-                    return error(1, message="Please reduce the amount of data", status=500)
+                    return self.too_much
                 return self._page(query, query)
             case "POST", ["act_101", "insights"]:
                 return self._start_job(query)
@@ -64,6 +94,8 @@ class FakeMetaAds(FakeAdPlatform):
             case "GET", [job, "insights"] if job in self.jobs:
                 if self.jobs[job]["states"]:
                     return Response({"data": []})
+                if int(query.get("limit", 25)) > self.most_job_rows:
+                    return self.too_much
                 return self._page(self.jobs[job]["query"], query)
         return error(100, 33, "Unsupported get request")
 
@@ -107,6 +139,25 @@ class FakeMetaAds(FakeAdPlatform):
         filters = json.loads(report.get("filtering", "[]"))
         shows_deleted = any("DELETED" in only["value"] for only in filters)
         return [(row.day, _ad(row)) for row in self.rows if shows_deleted or not row.deleted]
+
+
+def _refusal(query):
+    if unknown := set(query) - PARAMETERS:
+        return error(100, message=f"Unknown parameters {unknown}")
+    if unknown := set(query["fields"].split(",")) - FIELDS:
+        return error(100, message=f"{unknown} is not valid for fields param")
+    if query["level"] not in LEVELS or query.get("time_increment") != "1":
+        return error(100, message="This fake gives only days, at a known level")
+    for only in json.loads(query.get("filtering", "[]")):
+        is_known = (only["field"], only["operator"]) == ("ad.effective_status", "IN")
+        if not is_known or set(only["value"]) - STATUSES:
+            return error(100, message=f"Filtering field {only['field']} is invalid")
+    first, last = _range(query)
+    if first > last:
+        return error(100, message="since must be less than or equal to until in time_range")
+    if (now().date() - first).days > 1127:
+        return error(3018, message="The start date cannot be beyond 37 months")
+    return None
 
 
 def _range(query):

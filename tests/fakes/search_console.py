@@ -4,8 +4,10 @@ from collections import Counter
 from decimal import Decimal
 from urllib.parse import quote
 
-from tests.fakes.google_auth import OAUTH, FakeGoogle, error
+from tests.fakes.google_auth import OAUTH, FakeGoogle, error, invalid, unknown_keys
 from tests.fakes.server import Response
+
+KEYS = ("startDate", "endDate", "dimensions", "type", "dataState", "rowLimit", "startRow")
 
 
 class FakeSearchConsole(FakeGoogle):
@@ -35,6 +37,8 @@ class FakeSearchConsole(FakeGoogle):
         if request.path != f"/webmasters/v3/sites/{site}/searchAnalytics/query":
             return error(403, "PERMISSION_DENIED", "User does not have sufficient permission.")
         asked = request.json
+        if refusal := unknown_keys(asked, *KEYS) or _bad_value(asked):
+            return refusal
         clicks = Counter()
         for row in self.rows:
             keys = tuple(row[name] for name in asked["dimensions"])
@@ -48,3 +52,15 @@ class FakeSearchConsole(FakeGoogle):
         return Response(
             {"responseAggregationType": "byProperty"} | ({"rows": page} if page else {})
         )
+
+
+def _bad_value(asked):
+    is_good = (
+        asked["startDate"] <= asked["endDate"]
+        and set(map(str.lower, asked["dimensions"])) <= {"date", "query", "page"}
+        and asked.get("type", "web").lower() in ("web", "image", "video", "news", "discover")
+        and asked.get("dataState", "final").lower() in ("final", "all")
+        and 1 <= asked.get("rowLimit", 1000) <= 25_000
+        and asked.get("startRow", 0) >= 0
+    )
+    return None if is_good else invalid("Request contains an invalid argument.")

@@ -45,6 +45,18 @@ def test_placeholders_are_no_campaign_and_add_up(ga4):
     assert {row.utm_campaign: row.sessions for row in read(ga4)} == {"Course": 130, None: 10}
 
 
+def test_the_row_that_ga4_merged_belongs_to_the_day_though_it_has_no_date(ga4):
+    ga4.most_rows = 1
+    ga4.visit(DAY, 8, campaign="Rare")
+    ga4.visit(DAY, 3, campaign="Rarer")
+    run = Run(ga4, 10)
+    assert {(row.day, row.utm_source): row.sessions for row in run.records} == {
+        (DAY, "fb"): 130,
+        (DAY, "(other)"): 11,
+    }
+    assert run.source.warnings == ['GA4 merged some sources and campaigns into "(other)".']
+
+
 def test_a_bad_row_is_rejected_and_the_day_loads(ga4):
     ga4.visit(DAY, 4, source="google")
     edit_pages(ga4, lambda p: "rows" in p and p["rows"][0]["metricValues"][0].update(value="?"))

@@ -80,6 +80,20 @@ def test_a_quota_that_lasts_hours_ends_the_run_at_once(google):
         read(google)
 
 
+@pytest.mark.parametrize("version", ["v22", "v17"])
+def test_a_version_that_has_ended_or_is_gone_is_named_without_googles_page(google, version):
+    with pytest.raises(SourceError, match=f"version {version} .* api_version") as raised:
+        read(google, api_version=version)
+    assert "<" not in str(raised.value)
+    assert not isinstance(raised.value, PassingError)
+
+
+def test_a_query_that_keeps_running_out_of_time_is_asked_for_fewer_days(google):
+    answer_first(google, *[Response([failure(504, "internalError", "DEADLINE_EXCEEDED")], 504)] * 2)
+    assert list(rows(read(google))) == [("201", "301", "401")]
+    assert len({request.body for request in data_pages(google)}) == 3
+
+
 def test_access_through_a_manager_needs_login_customer(google):
     google.manager = "9876543210"
     with pytest.raises(SourceError, match="set login_customer"):

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
 
@@ -72,11 +73,52 @@ def test_a_page_that_may_hide_rows_is_an_error(meta, page):
         read(meta)
 
 
-def test_too_many_days_are_asked_for_in_halves(meta):
-    meta.most_days = 6
+TOO_MUCH = [
+    error(1, message="Please reduce the amount of data", error_user_msg="Peça menos", status=500),
+    error(100, 1487534),
+    error(2, 1504044, "Service temporarily unavailable", is_transient=False),
+    error(1, 99, "An unknown error occurred", status=500),
+    Response(b"<html>Gateway Time-out</html>", 504),
+]
+
+
+@pytest.mark.parametrize("refusal", TOO_MUCH)
+def test_too_many_days_are_asked_for_in_halves(meta, refusal):
+    meta.most_days, meta.too_much = 6, refusal
     meta.spend(DAY - timedelta(days=9), "7", ad=("402", "Video B"))
     assert spend_by_ad(read(meta)) == {"401": 100, "402": 7}
     assert not meta.jobs
+    assert max(Counter(request.url for request in data_pages(meta)).values()) <= 2
+
+
+@pytest.mark.parametrize("refusal", TOO_MUCH)
+def test_a_job_whose_pages_are_too_big_is_read_in_smaller_ones(meta, refusal):
+    meta.most_days, meta.most_job_rows, meta.too_much = 0, 50, refusal
+    assert spend_by_ad(read(meta, days=10)) == {"401": 100}
+
+
+def test_an_unknown_error_that_passes_splits_nothing(meta):
+    answer_first(meta, error(2, 1504044))
+    assert spend_by_ad(read(meta)) == {"401": 100}
+    assert len({request.url for request in data_pages(meta)}) == 1
+
+
+def test_an_unknown_error_about_the_account_itself_has_all_its_tries(meta):
+    meta.intercept = lambda _: len(meta.requests) < 5 and error(1, 99, status=500)
+    assert spend_by_ad(read(meta)) == {"401": 100}
+
+
+def test_an_unknown_error_that_nothing_cures_leaves_the_run_to_be_tried_again(meta):
+    meta.intercept = lambda request: meta.is_data_page(request) and error(1, 99, status=500)
+    with pytest.raises(PassingError):
+        read(meta)
+    assert len(meta.requests) < 20
+
+
+@pytest.mark.parametrize("version", ["v19.0", "v72.0"])
+def test_a_version_that_meta_does_not_serve_is_named(meta, version):
+    with pytest.raises(SourceError, match=f"version {version} .* api_version"):
+        read(meta, api_version=version)
 
 
 def test_a_day_too_big_by_itself_runs_as_a_job_which_is_started_again_if_dropped(meta):

@@ -9,7 +9,7 @@ import pytest
 from netroas.errors import SourceError
 from tests.fakes.google_auth import OAUTH
 from tests.fakes.server import Response
-from tests.fakes.sheet import DOCUMENTS, FakeSheet
+from tests.fakes.sheet import DOCUMENTS, FakeSheet, Formatted, Tab
 from tests.sources.days import answer_first
 from tests.sources.reading import source_for
 
@@ -32,6 +32,11 @@ def fetch(fake, **settings):
     return found
 
 
+def cells_read(fake, **settings):
+    _, content = fetch(fake, **(PRIVATE | settings))
+    return list(openpyxl.load_workbook(BytesIO(content), data_only=True).active.values)
+
+
 @pytest.mark.parametrize(
     ("written", "asked"),
     [
@@ -40,7 +45,9 @@ def fetch(fake, **settings):
         ("e/2PACX-key/pubhtml", "pub?output=csv"),
         ("doc-1/edit?usp=sharing", "export?format=csv"),
         ("doc-1/edit?gid=3#gid=7", "export?format=csv&gid=7"),
+        ("doc-1/edit#gid=0", "export?format=csv&gid=0"),
         ("doc-1/export?format=csv&gid=7", "export?format=csv&gid=7"),
+        ("doc-1/export?format=csv#gid=7", "export?format=csv&gid=7"),
     ],
 )
 def test_any_link_to_a_tab_gives_its_csv_with_no_credential(sheet, written, asked):
@@ -83,22 +90,81 @@ def test_a_wrong_address_and_endless_redirects_are_errors(sheet):
 
 
 def test_the_api_gives_exact_numbers_real_dates_and_text_that_stays_text(sheet):
-    sheet.cells = [
+    sheet.tabs[0].title = "Ana's/costs"
+    sheet.tabs[0].cells = [
         ["dia", "campanha", "gasto", "cliques"],
         [date(2026, 11, 1), "=1+1", Decimal("1.255"), 46327],
         [date(2026, 11, 2), "120210000000000001"],
     ]
-    name, content = fetch(sheet, **PRIVATE, tab="Ana's/costs")
-    assert name == "sheet.xlsx"
-    assert list(openpyxl.load_workbook(BytesIO(content), data_only=True).active.values)[1:] == [
+    assert cells_read(sheet, tab="Ana's/costs")[1:] == [
         (datetime.fromisoformat("2026-11-01"), "=1+1", 1.255, 46327),
         (datetime.fromisoformat("2026-11-02"), "120210000000000001", None, None),
     ]
     assert sheet.requests[-1].path.endswith("/values/%27Ana%27%27s%2Fcosts%27")
 
 
+@pytest.mark.parametrize(
+    ("ending", "tab", "found"),
+    [
+        ("#gid=0", None, "moved"),
+        ("?gid=52#gid=52", None, "front"),
+        ("", None, "front"),
+        ("#gid=52", "Ads", "moved"),
+    ],
+)
+def test_the_api_finds_a_tab_by_its_id_wherever_it_was_moved(sheet, ending, tab, found):
+    sheet.tabs = [
+        Tab(9, "Old", [["hidden"]], hidden=True),
+        Tab(52, "Draft", [["front"]]),
+        Tab(0, "Ads", [["moved"]]),
+    ]
+    assert cells_read(sheet, url=f"{DOCUMENTS}/doc-1/edit{ending}", tab=tab) == [(found,)]
+
+
+def test_no_other_tab_stands_in_for_one_that_is_gone(sheet):
+    sheet.tabs = [Tab(52, "Draft")]
+    with pytest.raises(SourceError, match=r"no tab with the url's gid=0.*Draft"):
+        cells_read(sheet)
+    with pytest.raises(SourceError, match="no tab named Ads"):
+        cells_read(sheet, tab="Ads")
+
+
+@pytest.mark.parametrize(
+    ("amount", "shown"),
+    [
+        ("38250.75", "R$ 38.250,75"),
+        ("46327.11", "46,327.11"),
+        ("31008.11", "31 008,11"),  # as a serial, it falls in month 11
+        ("45999.9", "46.000"),
+        ("46300", "46,3 mil"),
+    ],
+)
+def test_an_amount_under_a_date_stays_an_amount(sheet, amount, shown):
+    sheet.tabs[0].cells = [[date(2026, 3, 9)], [Formatted(Decimal(amount), shown)]]
+    assert cells_read(sheet) == [(datetime.fromisoformat("2026-03-09"),), (float(amount),)]
+
+
+@pytest.mark.parametrize(
+    "shown", ["3/9/2026", "09/03", "2026-03-09 00:00", "9 de março de 2026", "9-Mar-26"]
+)
+def test_a_date_is_one_in_any_format(sheet, shown):
+    sheet.tabs[0].cells = [[Formatted(date(2026, 3, 9), shown)]]
+    assert cells_read(sheet) == [(datetime.fromisoformat("2026-03-09"),)]
+
+
+def test_an_id_that_the_sheet_has_rounded_is_rejected(sheet, duck_shop):
+    sheet.tabs[0].cells = [
+        ["day", "campaign_id", "spend"],
+        [date(2026, 3, 9), 120213456789012000, 5],
+        [date(2026, 3, 9), 1812345678901234, 7],
+    ]
+    duck_shop.connect(sheet, **PRIVATE)
+    assert duck_shop.sync()["rows_rejected"] == 1
+    assert duck_shop.column("spend", key="id") == {"1812345678901234": "7.00"}
+
+
 def test_the_same_cells_make_the_same_file_on_another_day(sheet, time_machine):
-    sheet.cells = [["day", "spend"], [date(2026, 11, 1), 5]]
+    sheet.tabs[0].cells = [["day", "spend"], [date(2026, 11, 1), 5]]
     before = fetch(sheet, **PRIVATE)
     time_machine.move_to("2030-01-01")
     assert fetch(sheet, **PRIVATE) == before
@@ -110,7 +176,6 @@ def test_the_same_cells_make_the_same_file_on_another_day(sheet, time_machine):
         ({"url": "doc-1"}, "whole address"),
         ({"tab": "Costs"}, "tab needs credentials"),
         (OAUTH, "the open sheet"),
-        (PRIVATE | {"url": f"{DOCUMENTS}/doc-1/edit#gid=7"}, "Set tab"),
     ],
 )
 def test_settings_that_could_read_the_wrong_tab_are_refused(sheet, settings, advice):

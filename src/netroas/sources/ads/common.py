@@ -10,16 +10,19 @@ from zoneinfo import ZoneInfo
 
 from netroas import clock
 from netroas.errors import BadRecordError, SourceError
+from netroas.i18n import t
 from netroas.normalise import values
 from netroas.records import AccountTotal, Record, Spend
 from netroas.sources.base import Account, ApiSource, Json, Raw, S, Settings, Window
-from netroas.sources.http.client import TooBigError
+from netroas.sources.http.client import StrainError, TooBigError
 
 T = TypeVar("T")
 
 # Platforms round each ad by itself, so their rows can miss their own total by this much.
 ROUNDING = Decimal("0.05")
 _MOST_DAYS_A_CALL = 30
+# After these, asking for less may work.
+TOO_MUCH = (TooBigError, StrainError)
 
 
 class AdSettings(Settings, kw_only=True, frozen=True):
@@ -39,7 +42,7 @@ class AdSource(ApiSource[S]):
 
     @abstractmethod
     def ad_rows(self, first: date, last: date) -> list[Json]:
-        """Every ad's row for each of these days. On `TooBigError`, fewer days are asked for."""
+        """Every ad's row for each of these days. On `TOO_MUCH`, fewer days are asked for."""
 
     @abstractmethod
     def total_rows(self, first: date, last: date) -> list[Json]:
@@ -58,7 +61,7 @@ class AdSource(ApiSource[S]):
         zone = self.settings.timezone or zone
         if not (currency and zone):
             raise SourceError(
-                f"The platform gave no currency or zone for {account}. Check account."
+                t("The platform gave no currency or zone for {id}. Check account.", id=account)
             )
         self._currency = currency
         oldest = clock.today(ZoneInfo(zone)) - self.history if self.history else None
@@ -79,8 +82,13 @@ class AdSource(ApiSource[S]):
         yield from ads
         yield from bad_ads + bad_totals
         if not bad_totals:
+            totals = self.whole_account(ads, totals)
             yield from self.remainders(ads, totals)
             yield AccountTotal(day=date.fromisoformat(payload["day"]), spend=spend_of(totals))
+
+    def whole_account(self, ads: list[Spend], totals: list[Spend]) -> list[Spend]:
+        """Those of `totals` that add up to the account's spend, each part of it once."""
+        return totals
 
     def remainders(self, ads: list[Spend], totals: list[Spend]) -> Iterator[Spend]:
         """What was spent and no ad explains, a rejected row's spend too."""
@@ -114,7 +122,7 @@ class AdSource(ApiSource[S]):
             day, key = self.identify(row)
             try:
                 if day != payload["day"]:
-                    raise BadRecordError(f"{day!r} is not a day")
+                    raise BadRecordError(t("{value} is not a day", value=repr(day)))
                 spend = Spend(
                     day=date.fromisoformat(payload["day"]),
                     currency=values.required(values.currency(payload["currency"]), "currency"),
@@ -126,7 +134,7 @@ class AdSource(ApiSource[S]):
                     values.required(spend.ad_id, "ad's id")
                 good.append(spend)
             except BadRecordError as error:
-                what = f"ad {key}" if part == "rows" else "the total"
+                what = t("ad {id}", id=key) if part == "rows" else t("the total")
                 bad.append(BadRecordError(f"{what}: {error}"))
         return good, bad
 
@@ -140,10 +148,10 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 
 def in_halves(fetch: Callable[[Sequence[T]], list[Json]], items: Sequence[T]) -> list[Json]:
-    """The rows of all `items`, asked for in ever smaller parts while a reply is too big."""
+    """The rows of all `items`, asked for in ever smaller parts while they are too much."""
     try:
         return fetch(items)
-    except TooBigError:
+    except TOO_MUCH:
         if len(items) == 1:
             raise
     middle = len(items) // 2
@@ -154,5 +162,12 @@ def account_number(account: str | int, example: str = "1234", key: str = "accoun
     """The digits of an account's id, however its platform's pages print it."""
     digits = re.sub(r"^(act_|properties/)|[-\s]", "", str(account).strip())
     if not re.fullmatch("[0-9]+", digits):
-        raise ValueError(f"{key} is {account!r}, but must be an id such as {example}")
+        raise ValueError(
+            t(
+                "{key} is {value}, but must be an id such as {example}",
+                key=key,
+                value=repr(account),
+                example=example,
+            )
+        )
     return digits

@@ -2,26 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
 from netroas.errors import SourceError
-from netroas.sources.base import TableSettings, TableSource
+from netroas.i18n import t
+from netroas.sources.base import Json, TableSettings, TableSource
 from netroas.sources.http.client import Client, Reply
 from netroas.sources.http.google_auth import GoogleApi
+from netroas.sources.http.paging import rows_in
+from netroas.sources.http.payloads import mapping
 
 MOST_REDIRECTS = 5
 DOCUMENT = r"/spreadsheets/(?:u/\d+/)?d/(?!e/)([\w-]+)"
-DATE = re.compile(r"\d{1,4}([/.-])\d\d?\1\d|^\d\d?/\d\d?$")
+SERIAL_ORIGIN = date(1899, 12, 30)
 SERIAL_DAYS = range(29_221, 73_051)  # the years 1980 to 2099
-NOT_PUBLIC = (
-    "The sheet's url gives a sign-in or other web page, not data. Publish the sheet as CSV, share "
-    "it with anyone who has the link, or set key_file or refresh_token_env to read it privately."
-)
 
 
 class SheetSettings(TableSettings, kw_only=True, frozen=True):
@@ -34,14 +34,12 @@ class SheetSettings(TableSettings, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         if not re.match(r"https?://[^/]", self.url):
-            raise ValueError("url must be the sheet's whole address, from https:// on")
+            raise ValueError(t("url must be the sheet's whole address, from https:// on"))
         if not self.has_credentials:
             if self.tab:
-                raise ValueError("tab needs credentials. Without them, use that tab's own url")
+                raise ValueError(t("tab needs credentials. Without them, use that tab's own url"))
         elif not re.search(DOCUMENT, self.url):
-            raise ValueError("with credentials, url must be the address that the open sheet has")
-        elif not self.tab and _tab_id(self.url) not in (None, "0"):
-            raise ValueError("the Sheets API finds a tab by its name, not by the url. Set tab")
+            raise ValueError(t("with credentials, url must be the address that the open sheet has"))
 
     @property
     def has_credentials(self) -> bool:
@@ -76,26 +74,56 @@ url = "https://docs.google.com/spreadsheets/d/SHEET_ID/edit#gid=0"  # published,
         for _ in range(MOST_REDIRECTS + 1):
             link = urlsplit(url)
             if link.hostname == "accounts.google.com":
-                raise SourceError(NOT_PUBLIC)
+                raise _not_public()
             host = f"{link.scheme}://{link.netloc}"
-            client = Client(self, "The sheet's host", host, credential="url", judge=_judge)
+            client = Client(self, t("The sheet's host"), host, credential="url", judge=_judge)
             try:
                 target = f"{link.path}?{link.query}".removesuffix("?")
                 return client.request("GET", target, is_json=False).content
             except _MovedError as moved:
                 url = urljoin(url, str(moved))
-        raise SourceError(f"The sheet's url redirects over {MOST_REDIRECTS} times. Check it.")
+        raise SourceError(
+            t("The sheet's url redirects over {count} times. Check it.", count=MOST_REDIRECTS)
+        )
 
     def _cells(self) -> tuple[list[list[Any]], list[list[Any]]]:
         """Each cell's exact value, and how it is shown: only that tells a date from a number."""
         client = GoogleApi(
-            self, "Google Sheets", "https://sheets.googleapis.com", scope="spreadsheets.readonly"
+            self,
+            "Google Sheets",
+            "https://sheets.googleapis.com",
+            scope="spreadsheets.readonly",
+            explain=self._explain,
         ).client
-        document, tab = re.findall(DOCUMENT, self.settings.url)[0], self.settings.tab
+        document = f"/v4/spreadsheets/{re.findall(DOCUMENT, self.settings.url)[0]}"
+        tab = self.settings.tab
+        if not tab and (tab_id := _tab_id(self.settings.url)):
+            tab = _title_of(tab_id, client.get(document, {"fields": "sheets.properties"}))
+        # A range without a title is of the first visible tab.
         cells = "'{}'".format(tab.replace("'", "''")) if tab else "A:ZZ"
-        path = f"/v4/spreadsheets/{document}/values/{quote(cells, safe='')}"
+        path = f"{document}/values/{quote(cells, safe='')}"
         exact = {"valueRenderOption": "UNFORMATTED_VALUE", "dateTimeRenderOption": "SERIAL_NUMBER"}
         return client.get(path, exact).get("values", []), client.get(path).get("values", [])
+
+    def _explain(self, error: Json) -> None:
+        if self.settings.tab and "Unable to parse range" in str(error.get("message")):
+            raise SourceError(t("The sheet has no tab named {tab}.", tab=self.settings.tab))
+
+
+def _title_of(tab_id: str, document: Json) -> str:
+    """A tab keeps its id when it is moved or renamed, so even 0 need not be the first."""
+    tabs = [mapping(tab, "properties") for tab in rows_in(document, "sheets")]
+    titles = {tab.get("sheetId", 0): str(tab.get("title")) for tab in tabs}
+    if title := titles.get(int(tab_id)):
+        return title
+    raise SourceError(
+        t(
+            "The sheet has no tab with the url's gid={id}. Copy the address of the open tab, or "
+            "set tab to one of: {tabs}.",
+            id=tab_id,
+            tabs=", ".join(titles.values()),
+        )
+    )
 
 
 def _tab_id(url: str) -> str | None:
@@ -112,6 +140,9 @@ def _download_link(url: str) -> str:
     elif shared := re.fullmatch(rf"(.+?){DOCUMENT}(/edit|/view|/htmlview|/preview)?/?", page):
         export = f"{shared[1]}/spreadsheets/d/{shared[2]}/export?format=csv"
         return f"{export}&gid={tab}" if tab else export
+    address = url.partition("#")[0]
+    if tab and "/spreadsheets/" in page and "?" in address and not _tab_id(address):
+        return f"{address}&gid={tab}"  # what follows a # is never sent
     return url
 
 
@@ -119,30 +150,55 @@ def _judge(reply: Reply) -> None:
     if 300 <= reply.status < 400 and "location" in reply.headers:
         raise _MovedError(reply.headers["location"])
     if reply.status in (400, 404, 410):
-        raise SourceError(f"No sheet or tab is at this url (HTTP {reply.status}). Copy it again.")
+        raise SourceError(
+            t("No sheet or tab is at this url (HTTP {status}). Copy it again.", status=reply.status)
+        )
     is_page = "html" in reply.headers.get("content-type", "") or re.match(
         rb"(?i)\W*<(!doctype html|html)", reply.content[:1000]
     )
     if reply.status in (401, 403) or (reply.status == 200 and is_page):
-        raise SourceError(NOT_PUBLIC)
+        raise _not_public()
+
+
+def _not_public() -> SourceError:
+    return SourceError(
+        t(
+            "The sheet's url gives a sign-in or other web page, not data. Publish the sheet as "
+            "CSV, share it with anyone who has the link, or set key_file or refresh_token_env to "
+            "read it privately."
+        )
+    )
 
 
 def _write_workbook(path: Path, exact: list[list[Any]], shown: list[list[Any]]) -> None:
     """A workbook keeps numbers as numbers, where a CSV would leave 1.250 to be guessed."""
     from xlsxwriter import Workbook
 
-    dates = {n for row in shown for n, cell in enumerate(row) if DATE.search(str(cell))}
     with Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as workbook:
         # The same cells must make the same file.
         workbook.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         as_date = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         sheet = workbook.add_worksheet()
         if len(exact) > sheet.xls_rowmax:
-            raise SourceError(f"The tab has over {sheet.xls_rowmax:,} rows. Split it in two.")
-        for number, row in enumerate(exact):
-            for column, cell in enumerate(row):
-                if type(cell) in (int, Decimal) and abs(cell) < 10**15:
-                    is_date = column in dates and int(cell) in SERIAL_DAYS
-                    sheet.write_number(number, column, cell, as_date if is_date else None)
+            raise SourceError(
+                t("The tab has over {count} rows. Split it in two.", count=sheet.xls_rowmax)
+            )
+        for number, (cells, texts) in enumerate(zip_longest(exact, shown, fillvalue=())):
+            for column, (cell, text) in enumerate(zip_longest(cells, texts)):
+                if type(cell) in (int, Decimal):
+                    spelling = as_date if _is_date(cell, str(text)) else None
+                    sheet.write_number(number, column, cell, spelling)
                 elif cell not in ("", None):
                     sheet.write_string(number, column, str(cell))
+
+
+def _is_date(number: int | Decimal, shown: str) -> bool:
+    """Whether the cell shows the day that its number stands for, and not the number itself."""
+    if int(number) not in SERIAL_DAYS:
+        return False
+    parts = re.findall("[0-9]+", shown)
+    if "/" not in shown and "".join(parts).startswith((str(int(number)), str(int(number) + 1))):
+        return False
+    day = SERIAL_ORIGIN + timedelta(days=int(number))
+    # Any two will do, since the month may be a word and the year left out.
+    return sum(int(part) in (day.day, day.month, day.year, day.year % 100) for part in parts) >= 2

@@ -7,9 +7,11 @@ from typing import Any
 
 from netroas import clock
 from netroas.errors import PassingError, SourceError, UsageError
+from netroas.i18n import t
 from netroas.secrets import hide, mask
 from netroas.sources.base import Json, Settings, Source
-from netroas.sources.http.client import TRIES, Client, Reply, ThrottledError
+from netroas.sources.http.client import TRIES, Client, Reply, StrainError
+from netroas.sources.http.faults import passing, throttled
 from netroas.sources.http.payloads import dig
 from netroas.sources.http.tokens import RenewingToken
 
@@ -57,9 +59,9 @@ class GoogleApi:
         self._scope = f"https://www.googleapis.com/auth/{scope}"
         self._explain = explain
         self._credential = (
-            f"the service account in {settings.key_file}"
+            t("the service account in {file}", file=settings.key_file)
             if settings.key_file
-            else f"the refresh token in {settings.refresh_token_env}"
+            else t("the refresh token in {variable}", variable=settings.refresh_token_env)
         )
         gate = Client(source, "Google", _HOST, credential=self._credential, judge=self._judge_grant)
         self._token = RenewingToken(
@@ -94,20 +96,27 @@ class GoogleApi:
     def _judge_grant(self, reply: Reply) -> None:
         error = dig(reply.json, "error")
         if error in _PASSING_GRANT_ERRORS:
-            raise PassingError(f"Google could not sign in: {reply.excerpt}")
+            raise passing("Google", f"({reply.excerpt})")
         if not error or reply.status not in (400, 401, 403):
             return
         settings = self._settings
         if settings.key_file:
-            advice = "Check that its key still exists, and that this computer's clock is right."
+            advice = t("Check that its key still exists, and that this computer's clock is right.")
         elif error == "invalid_grant":
-            advice = (
+            advice = t(
                 "It is wrong, has expired or was revoked: create a new one. While the consent "
                 'screen is in "Testing", each lasts only seven days.'
             )
         else:
-            advice = f"Check {settings.client_id_env} and {settings.client_secret_env}."
-        raise SourceError(f"Google refused {self._credential}. {advice} ({reply.excerpt})")
+            advice = t(
+                "Check {client_id} and {client_secret}.",
+                client_id=settings.client_id_env,
+                client_secret=settings.client_secret_env,
+            )
+        raise SourceError(f"{self._refusal('Google')} {advice} ({reply.excerpt})")
+
+    def _refusal(self, platform: str) -> str:
+        return t("{platform} refused {credential}.", platform=platform, credential=self._credential)
 
     def _judge(self, reply: Reply) -> None:
         error = _error_in(reply)
@@ -116,20 +125,23 @@ class GoogleApi:
         if error is None:
             return
         status = reply.status if reply.status >= 400 else error.get("code", 500)
-        said = mask(f"({status}: {error.get('message') or reply.excerpt})")
+        # What is not JSON is the markup of Google's error page.
+        text = error.get("message") or (reply.excerpt if reply.json else None)
+        said = mask(f"({status}: {text})" if text else f"(HTTP {status})")
         reasons = [detail.get("reason") for detail in error.get("errors") or ()]
         if status == 429 or any(reason in _RATE_LIMITS for reason in reasons):
-            # Most quotas are by the minute.
-            raise ThrottledError(f"{self._platform} is limiting calls. {said}", block=60)
+            raise throttled(self._platform, said, block=60)  # most quotas are by the minute
         if status == 408 or status >= 500:
-            raise PassingError(f"{self._platform} has a passing fault. {said}")
+            raise passing(self._platform, said, StrainError if status == 504 else PassingError)
         if status in (401, 403):
-            raise SourceError(
-                f"{self._platform} refused {self._credential}. Check that its user may read this "
-                f"account, that it has the scope {self._scope}, and that the API is enabled in "
-                f"its Google Cloud project. {said}"
+            advice = t(
+                "Check that its user may read this account, that it has the scope {scope}, and "
+                "that the API is enabled in its Google Cloud project.",
+                scope=self._scope,
             )
-        raise SourceError(f"{self._platform} refused the request. Check the settings. {said}")
+            raise SourceError(f"{self._refusal(self._platform)} {advice} {said}")
+        refusal = t("{platform} refused the request. Check the settings.", platform=self._platform)
+        raise SourceError(f"{refusal} {said}")
 
 
 def _error_in(reply: Reply) -> Json | None:
@@ -137,7 +149,7 @@ def _error_in(reply: Reply) -> Json | None:
     for part in reply.json if isinstance(reply.json, list) else [reply.json]:
         if isinstance(error := dig(part, "error"), dict):
             return error
-    return {} if reply.status >= 400 else None
+    return {"code": reply.status} if reply.status >= 400 else None
 
 
 def _assertion(key_file: Path, scope: str) -> str:
@@ -150,10 +162,15 @@ def _assertion(key_file: Path, scope: str) -> str:
         claims = {"iss": key["client_email"], "scope": scope, "aud": f"{_HOST}/token"}
         signed: bytes = jwt.encode(signer, {**claims, "iat": issued, "exp": issued + 3600})  # type: ignore[no-untyped-call]
     except OSError as error:
-        raise UsageError(f"The key_file {key_file} cannot be read: {error.strerror}.") from None
+        raise UsageError(
+            t("The key_file {file} cannot be read: {why}.", file=key_file, why=error.strerror)
+        ) from None
     except (ValueError, LookupError, TypeError):
         raise UsageError(
-            f"The key_file {key_file} is not a service account's key. "
-            "Download one as JSON from the Google Cloud console."
+            t(
+                "The key_file {file} is not a service account's key. "
+                "Download one as JSON from the Google Cloud console.",
+                file=key_file,
+            )
         ) from None
     return signed.decode()

@@ -9,6 +9,7 @@ from typing import Any
 
 from netroas import clock
 from netroas.errors import BadRecordError, PassingError
+from netroas.i18n import t
 from netroas.normalise.values import money, required, text
 from netroas.records import Traffic
 from netroas.sources.ads.common import account_number
@@ -23,12 +24,6 @@ PAGE_SIZE = 100_000
 # What GA4 writes where a visit had no such value.
 NO_VALUE = ("(not set)", "(none)")
 NO_CAMPAIGN = (*NO_VALUE, "(direct)", "(organic)", "(referral)")
-CAVEATS = {
-    "subjectToThresholding": "GA4 may have withheld rows with few users (thresholding).",
-    "dataLossFromOtherRow": 'GA4 merged some sources and campaigns into "(other)".',
-    "samplingMetadatas": "GA4 estimated some figures from a sample.",
-    "dataTruncationReasons": "GA4 truncated some of its data.",
-}
 
 
 class Ga4Settings(GoogleSettings, kw_only=True, frozen=True):
@@ -36,7 +31,9 @@ class Ga4Settings(GoogleSettings, kw_only=True, frozen=True):
     final_after: timedelta = timedelta(days=12)
 
     def __post_init__(self) -> None:
-        account_number(self.account, "123456789, the property's (not the G- id of a data stream)")
+        account_number(
+            self.account, t("123456789, the property's (not the G- id of a data stream)")
+        )
 
 
 class Ga4(ApiSource[Ga4Settings]):
@@ -81,7 +78,9 @@ account = "123456789"                # the property's id, not the G- id
                 figures = [required(money(row.get(m) or 0), m) for m in METRICS]
                 origins[origin].append(figures)
             except BadRecordError as error:
-                yield BadRecordError(f"visits from {origin[0]}: {error}")
+                yield BadRecordError(
+                    t("visits from {origin}: {error}", origin=origin[0], error=error)
+                )
         for (source, medium, campaign, campaign_id), rows in origins.items():
             sessions, engaged, purchases = map(sum, zip(*rows, strict=True))
             yield Traffic(
@@ -99,7 +98,7 @@ account = "123456789"                # the property's id, not the G- id
     def _rows(self, day: date) -> list[Json]:
         found = {}
         for _, page in pages(partial(self._report, day, DIMENSIONS), _next, rows="rows", first=0):
-            for flag, caveat in CAVEATS.items():
+            for flag, caveat in _caveats().items():
                 if dig(page, f"metadata.{flag}"):
                     self.warn(caveat)
             headers = (*page.get("dimensionHeaders", ()), *page.get("metricHeaders", ()))
@@ -108,7 +107,8 @@ account = "123456789"                # the property's id, not the G- id
                 origin = tuple(cell.get("value", "") for cell in row["dimensionValues"])
                 figures = (cell.get("value") for cell in row["metricValues"])
                 found[origin] = dict(zip(names, (*origin, *figures), strict=True))
-        return [found[origin] for origin in sorted(found) if origin[0] == f"{day:%Y%m%d}"]
+        # Each row is this day's, even the one that has "(other)" for a date.
+        return [found[origin] for origin in sorted(found)]
 
     def _report(self, day: date, dimensions: tuple[str, ...], offset: int) -> Any:
         request = {
@@ -122,12 +122,22 @@ account = "123456789"                # the property's id, not the G- id
         return self._client.post(f"/v1beta/properties/{self._property}:runReport", json=request)
 
 
+def _caveats() -> dict[str, str]:
+    return {
+        "subjectToThresholding": t("GA4 may have withheld rows with few users (thresholding)."),
+        "dataLossFromOtherRow": t('GA4 merged some sources and campaigns into "(other)".'),
+        "samplingMetadatas": t("GA4 estimated some figures from a sample."),
+        "dataTruncationReasons": t("GA4 truncated some of its data."),
+        "emptyReason": t("GA4 withheld a whole report, so some days show no visits."),
+    }
+
+
 def _next(page: Json, offset: int) -> int | None:
     received = len(page.get("rows") or ())
     if offset + received >= int(page.get("rowCount", 0)):
         return None
     if not received:
-        raise PassingError("GA4 sent fewer rows than it counted.")
+        raise PassingError(t("{platform} sent fewer rows than it counted.", platform="GA4"))
     return offset + received
 
 

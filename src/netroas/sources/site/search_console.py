@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from netroas import clock
 from netroas.errors import BadRecordError
+from netroas.i18n import t
 from netroas.normalise.values import count, money, required, text
 from netroas.records import SearchStat
 from netroas.sources.base import Account, ApiSource, Json, Raw, Window
@@ -30,8 +31,11 @@ class SearchConsoleSettings(GoogleSettings, kw_only=True, frozen=True):
     def __post_init__(self) -> None:
         if "." not in str(self.account):
             raise ValueError(
-                f"account is {self.account!r}, but must be a site, "
-                'such as "sc-domain:example.com" or "https://example.com/"'
+                t(
+                    "account is {value}, but must be a site, "
+                    'such as "sc-domain:example.com" or "https://example.com/"',
+                    value=repr(self.account),
+                )
             )
 
     @property
@@ -73,8 +77,13 @@ account = "sc-domain:example.com"    # or "https://example.com/", as Search Cons
             for level in ("query", "page"):
                 rows[level] = self._rows(day, day, ["date", level]) if rows["site"] else []
                 if len(rows[level]) >= MOST_ROWS_A_DAY:
-                    top = f"top {MOST_ROWS_A_DAY:,} by {level}"
-                    self.warn(f"Search Console lists only a day's {top}.")
+                    self.warn(
+                        t(
+                            "Search Console lists only a day's top {count} by {level}.",
+                            count=MOST_ROWS_A_DAY,
+                            level=level,
+                        )
+                    )
             yield Raw(str(day), {"day": str(day), "timezone": window.zone.key, **rows})
 
     def normalise(self, payload: Json) -> Iterator[SearchStat | BadRecordError]:
@@ -108,9 +117,10 @@ account = "sc-domain:example.com"    # or "https://example.com/", as Search Cons
         return [found[keys] for keys in sorted(found) if str(first) <= keys[0] <= str(last)]
 
     def _explain(self, error: Json) -> None:
-        # The quota by the minute comes as a 429; this one is on load, and takes longer to clear.
-        if error.get("code") == 403 and "quota exceeded" in str(error.get("message")).lower():
-            raise ThrottledError("Search Console's load quota is spent for now.", block=900)
+        # The quota on load takes longer to clear than the one by the minute, which is a 429.
+        message = str(error.get("message")).lower()
+        if "load quota" in message or (error.get("code") == 403 and "quota exceeded" in message):
+            raise ThrottledError(t("Search Console's load quota is spent for now."), block=900)
 
 
 def _stat(payload: Json, level: str, row: Json) -> SearchStat:

@@ -8,11 +8,13 @@ from datetime import date, timedelta
 from msgspec.structs import replace
 
 from netroas.errors import PassingError, SourceError
+from netroas.i18n import t
 from netroas.normalise.values import count, money, required
 from netroas.records import Spend
 from netroas.secrets import mask
 from netroas.sources.ads.common import AdSource, account_number, spend_of
 from netroas.sources.base import Account, Json
+from netroas.sources.http.faults import retired
 from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import dig, mapping, word
@@ -24,14 +26,6 @@ CAMPAIGN = (
 )
 AD = f"{CAMPAIGN}, ad_group.id, ad_group.name, ad_group_ad.ad.id, ad_group_ad.ad.name"
 COUNTS = ("impressions", "clicks", "platform_purchases", "platform_revenue")
-ADVICE = {
-    "USER_PERMISSION_DENIED": "If you reach it through a manager account, set login_customer.",
-    "CLOUD_PROJECT_NOT_APPROVED_FOR_PRODUCTION": "Apply for Explorer access for the Cloud project.",
-    "CUSTOMER_NOT_ENABLED": "The account is closed, or was never set up.",
-    "NOT_ADS_USER": "Add the credential's user to the account.",
-    "DEVELOPER_TOKEN_PARAMETER_MISSING": "Set developer_token_env.",
-    "UNSUPPORTED_VERSION": "Set a newer api_version.",
-}
 
 
 class GoogleAdsSettings(GoogleSettings, kw_only=True, frozen=True):
@@ -75,15 +69,20 @@ account = "123-456-7890"             # the customer id of the account that runs 
         customer = mapping(found[0], "customer") if found else {}
         if customer.get("manager"):
             raise SourceError(
-                f"{settings.account} is a manager account, which has no spend of its own. Put it "
-                "in login_customer, and the id of the account that runs the ads in account."
+                t(
+                    "{account} is a manager account, which has no spend of its own. Put it in "
+                    "login_customer, and the id of the account that runs the ads in account.",
+                    account=settings.account,
+                )
             )
         return self.connected_to(
             self._customer, word(customer, "currencyCode"), word(customer, "timeZone")
         )
 
     def ad_rows(self, first: date, last: date) -> list[Json]:
-        return self._search(f"SELECT {AD} FROM ad_group_ad {_between(first, last)}")
+        return self._search(
+            f"SELECT {AD} FROM ad_group_ad {_between(first, last)}", can_shrink=True
+        )
 
     def total_rows(self, first: date, last: date) -> list[Json]:
         return self._search(f"SELECT {CAMPAIGN} FROM campaign {_between(first, last)}")
@@ -126,27 +125,49 @@ account = "123-456-7890"             # the customer id of the account that runs 
                 }
                 yield replace(campaign, spend=spend, **rest)
 
-    def _search(self, query: str) -> list[Json]:
+    def _search(self, query: str, *, can_shrink: bool = False) -> list[Json]:
         path = f"/{self.settings.api_version}/customers/{self._customer}/googleAds:searchStream"
-        stream = self._client.post(path, json={"query": query})
+        stream = self._client.post(path, json={"query": query}, can_shrink=can_shrink)
         if not isinstance(stream, list):
-            raise PassingError("Google Ads sent a reply that is not a stream of rows.")
+            raise PassingError(t("Google Ads sent a reply that is not a stream of rows."))
         return [row for part in stream if dig(part, "results") for row in rows_in(part, "results")]
 
     def _explain(self, error: Json) -> None:
+        version = self.settings.api_version
         for detail in error.get("details") or ():
             for failure in detail.get("errors") or ():
                 kind, code = next(iter(failure.get("errorCode", {}).items()), (None, None))
                 said = mask(f"({code}: {failure.get('message')})")
                 asked = word(failure, "details.quotaErrorDetails.retryDelay")
                 if delay := re.fullmatch(r"(\d+(?:\.\d+)?)s", asked or ""):
-                    limit = f"Google Ads is limiting calls for {delay[0]}."
+                    limit = t("Google Ads is limiting calls for {time}.", time=delay[0])
                     raise PassingError(f"{limit} {said}", wait=float(delay[1]))
-                if code in ADVICE:
-                    account = self.settings.account
-                    raise SourceError(f"Google Ads will not show {account}. {ADVICE[code]} {said}")
+                if code == "UNSUPPORTED_VERSION":
+                    raise retired("Google Ads", version, said)
+                if advice := _advice(code):
+                    refusal = t("Google Ads will not show {id}.", id=self.settings.account)
+                    raise SourceError(f"{refusal} {advice} {said}")
                 if kind in ("queryError", "dateRangeError"):
-                    raise SourceError(f"Google Ads refused the query. {said}")
+                    refusal = t("{platform} refused the request.", platform="Google Ads")
+                    raise SourceError(f"{refusal} {said}")
+        # A version that has been removed leaves no address behind.
+        if error.get("code") in (404, 501):
+            raise retired("Google Ads", version, f"(HTTP {error['code']})")
+
+
+def _advice(code: str | None) -> str | None:
+    return {
+        "USER_PERMISSION_DENIED": t(
+            "If you reach it through a manager account, set login_customer."
+        ),
+        "CLOUD_PROJECT_NOT_APPROVED_FOR_PRODUCTION": t(
+            "Apply for Explorer access for the Cloud project."
+        ),
+        "CUSTOMER_NOT_ENABLED": t("The account is closed, or was never set up."),
+        "CUSTOMER_NOT_FOUND": t("No account has this id."),
+        "NOT_ADS_USER": t("Add the credential's user to the account."),
+        "DEVELOPER_TOKEN_PARAMETER_MISSING": t("Set developer_token_env."),
+    }.get(code or "")
 
 
 def _between(first: date, last: date) -> str:

@@ -4,16 +4,19 @@ import hmac
 import json
 import re
 from collections.abc import Hashable
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from netroas.errors import PassingError, SourceError
+from netroas.i18n import t
 from netroas.normalise.values import count, money
 from netroas.secrets import hide, mask
-from netroas.sources.ads.common import AdSettings, AdSource, account_number
+from netroas.sources.ads.common import TOO_MUCH, AdSettings, AdSource, account_number
 from netroas.sources.base import Account, Json
-from netroas.sources.http.client import Client, Reply, ThrottledError, TooBigError
+from netroas.sources.http.client import Client, Reply, StrainError, TooBigError
+from netroas.sources.http.faults import passing, retired, throttled
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, entries, mapping, word
 
@@ -34,10 +37,13 @@ PURCHASES = (
 )
 THROTTLED = (4, 17, 613, 80000, 80003, 80004, 80014)
 TOO_BIG = (1487534, 1504018, 1504038)
+# This, and code 1, are "unknown" errors. A report that is too heavy gets them on every try.
+STRAINED = 1504044
 BAD_REQUEST = (1504041, 1504042)
 USAGE_HEADERS = ("x-fb-ads-insights-throttle", "x-ad-account-usage", "x-business-use-case-usage")
 USED = r'"(?:\w+_util_pct|call_count|total_cputime|total_time)"\s*:\s*(\d+)'
 BLOCKED_MINUTES = r'"estimated_time_to_regain_access"\s*:\s*(\d+)'
+PAGE_SIZES = (500, 100, 25)
 JOB_TRIES = 3
 POLL_PAUSES = (1, 2, 4, 8, 15, *[30] * 119)  # an hour in all
 
@@ -73,7 +79,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             self,
             "Meta",
             "https://graph.facebook.com",
-            credential=f"the token in {settings.token_env}",
+            credential=t("the token in {variable}", variable=settings.token_env),
             headers=lambda: {"Authorization": f"Bearer {token}"},
             judge=self._judge,
         )
@@ -108,25 +114,29 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             "platform_revenue": _purchases(entries(row, "action_values")),
         }
 
-    def _get(self, path: str, **query: Any) -> Any:
-        return self._client.get(f"/{self.settings.api_version}/{path}", query | self._proof)
+    def _get(self, path: str, *, can_shrink: bool = False, **query: Any) -> Any:
+        path, query = f"/{self.settings.api_version}/{path}", query | self._proof
+        return self._client.request("GET", path, params=query, can_shrink=can_shrink).json
 
     def _report(self, first: date, last: date, **asked: str) -> list[Json]:
         days = json.dumps({"since": str(first), "until": str(last)})
         query = {**asked, "time_increment": 1, "time_range": days}
         if asked["level"] not in self._levels_by_job:
             try:
-                return self._insights(self._account, query)
-            except TooBigError:
+                return self._insights(self._account, **query, limit=PAGE_SIZES[0], can_shrink=True)
+            except TOO_MUCH:
                 if first < last:
                     raise
                 self._levels_by_job.add(asked["level"])  # even one day is too much to wait for
-        return self._insights(self._finished_job(query), {})
+        job_id = self._finished_job(query)
+        for size in PAGE_SIZES[:-1]:
+            with suppress(*TOO_MUCH):
+                return self._insights(job_id, limit=size, can_shrink=True)
+        return self._insights(job_id, limit=PAGE_SIZES[-1])
 
-    def _insights(self, owner: str, query: Json) -> list[Json]:
+    def _insights(self, owner: str, **asked: Any) -> list[Json]:
         def fetch(after: str | None) -> Any:
-            cursor = {"after": after} if after else {}
-            return self._get(f"{owner}/insights", **query, **cursor, limit=500)
+            return self._get(f"{owner}/insights", **(asked | {"after": after} if after else asked))
 
         return [_without_other_actions(row) for _, row in listed(fetch, _next_cursor, rows="data")]
 
@@ -142,7 +152,8 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             )
             if problem and not isinstance(problem, PassingError):
                 raise problem
-        raise problem or PassingError(f"Meta dropped the same report job {JOB_TRIES} times.")
+        dropped = t("Meta dropped the same report job {count} times.", count=JOB_TRIES)
+        raise problem or StrainError(dropped)
 
     def _wait_for(self, job_id: str) -> Any:
         for pause in POLL_PAUSES:
@@ -153,7 +164,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             if is_done or state in ("Job Failed", "Job Skipped"):
                 return job
             self._client.slow_down(self._client.scaled(pause))
-        raise PassingError("Meta had not finished a report job after an hour.")
+        raise PassingError(t("Meta had not finished a report job after an hour."))
 
     def _judge(self, reply: Reply) -> None:
         usage = " ".join(reply.headers.get(name, "") for name in USAGE_HEADERS)
@@ -162,7 +173,8 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             self._client.slow_down(self._client.scaled(2 * (min(used, 100) - 75)))
         if not (error := mapping(reply.json, "error")):
             return
-        message = error.get("error_user_msg") or error.get("message")
+        # The second is in the user's language, so only the first can be searched for words.
+        message = " ".join(filter(None, (word(error, "message"), word(error, "error_user_msg"))))
         problem = self._problem(error.get("code"), error.get("error_subcode"), message)
         may_pass = error.get("is_transient") or reply.status == 429 or reply.status >= 500
         if may_pass and type(problem) is SourceError:
@@ -175,25 +187,41 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
 
     def _problem(self, code: int | None, subcode: int | None, text: Any) -> SourceError | None:
         """Meta's HTTP status says little: even throttling is a 400."""
-        said = mask(f"(Meta's error {code}/{subcode}: {text})")
-        token = f"The token in {self.settings.token_env}"
+        said = mask(f"({code}/{subcode}: {text})")
         if subcode in TOO_BIG or "reduce the amount of data" in said:
-            return TooBigError(f"Meta will not give this much data at once. {said}")
+            return TooBigError(f"{t('Meta will not give this much data at once.')} {said}")
         if code in THROTTLED:
-            return ThrottledError(f"Meta is limiting calls. {said}", block=300)
+            return throttled("Meta", said, block=300)
         if code in (1, 2, -2) and subcode not in BAD_REQUEST:
-            return PassingError(f"Meta has a passing fault. {said}")
+            is_strained = code == 1 or subcode == STRAINED
+            return passing("Meta", said, StrainError if is_strained else PassingError)
+        # A version that Meta does not know is taken for the start of a path.
+        if code == 2635 or (code == 2500 and "path components" in said):
+            return retired("Meta", self.settings.api_version, said)
+        return SourceError(f"{self._advice(code, subcode, said)} {said}") if code else None
+
+    def _advice(self, code: int, subcode: int | None, said: str) -> str:
+        variable = self.settings.token_env
+        if (code, subcode) == (190, 463):
+            return t(
+                "The token in {variable} has expired. Create a new one with ads_read.",
+                variable=variable,
+            )
         if code in (102, 104, 190):
-            fault = "has expired" if subcode == 463 else "is not valid"
-            return SourceError(f"{token} {fault}. Create a new one with ads_read. {said}")
+            return t(
+                "The token in {variable} is not valid. Create a new one with ads_read.",
+                variable=variable,
+            )
         if code in (10, 200) or (code, subcode) == (100, 33):
-            advice = "Check the account's id, and give the token's user ads_read on it."
-            return SourceError(f"{token} may not read {self._account}. {advice} {said}")
-        if code == 2635:
-            return SourceError(f"Meta has retired this API. Set a newer api_version. {said}")
+            return t(
+                "The token in {variable} may not read {account}. Check the account's id, and give "
+                "the token's user ads_read on it.",
+                variable=variable,
+                account=self._account,
+            )
         if "appsecret_proof" in said:
-            return SourceError(f"Set app_secret_env to the secret of the token's app. {said}")
-        return SourceError(f"Meta refused the request. {said}") if code else None
+            return t("Set app_secret_env to the secret of the token's app.")
+        return t("{platform} refused the request.", platform="Meta")
 
 
 def _next_cursor(page: Json, _: object) -> str | None:
@@ -202,7 +230,7 @@ def _next_cursor(page: Json, _: object) -> str | None:
         return None
     if after := word(page, "paging.cursors.after"):
         return after
-    raise PassingError("Meta has more rows, but gave no cursor to them.")
+    raise PassingError(t("Meta has more rows, but gave no cursor to them."))
 
 
 def _without_other_actions(row: Json) -> Json:

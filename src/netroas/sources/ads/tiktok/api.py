@@ -9,31 +9,43 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from netroas import clock
 from netroas.errors import PassingError, SourceError
+from netroas.i18n import t
 from netroas.normalise.values import count, money
+from netroas.records import Spend
 from netroas.secrets import mask
-from netroas.sources.ads.common import AdSettings, AdSource, account_number, batches, in_halves
+from netroas.sources.ads.common import (
+    TOO_MUCH,
+    AdSettings,
+    AdSource,
+    account_number,
+    batches,
+    in_halves,
+    spend_of,
+)
 from netroas.sources.base import Account, Json
-from netroas.sources.http.client import Client, Reply, ThrottledError, TooBigError
+from netroas.sources.http.client import Client, Reply, StrainError, TooBigError
+from netroas.sources.http.faults import passing, retired, throttled
 from netroas.sources.http.paging import pages, rows_in
 from netroas.sources.http.payloads import dig, mapping, word
 
-API = "/open_api/v1.3"
 METRICS = (
     *("campaign_id", "campaign_name", "adgroup_id", "adgroup_name", "ad_name"),
     *("spend", "impressions", "clicks", "complete_payment", "total_complete_payment_rate"),
 )
-# Whatever was deleted is hidden by default.
-ANY_STATUS = {f"{level}_status": ["STATUS_ALL"] for level in ("ad", "adgroup", "campaign")}
 IDS_A_FILTER = 100
-THROTTLED = (40100, 40133)
-PASSING = (20001, 40132, 50000, 50002, 60001, *range(51000, 52000))
+THROTTLED = (40016, 40100, 40132, 40133, 61000)
+TIMED_OUT = (50002, 51010, 52103)
+PARTIAL_SUCCESS = 20001
+FIRST_SERVER_FAULT = 50000
 BAD_TOKEN = (40102, 40104, 40105)
-NO_ACCESS = (40001, 40300)
+NO_ACCESS = (40001, 40300, 40301)
+BAD_VERSION = (40006, 40051, 41001)
 
 
 class TikTokSettings(AdSettings, kw_only=True, frozen=True):
     account: str | int
     token_env: str = "TIKTOK_TOKEN"
+    api_version: str = "v1.3"
 
     def __post_init__(self) -> None:
         account_number(self.account, "7012345678901234567")
@@ -54,48 +66,60 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
             self,
             "TikTok",
             "https://business-api.tiktok.com",
-            credential=f"the token in {self.settings.token_env}",
+            credential=t("the token in {variable}", variable=self.settings.token_env),
             headers=lambda: {"Access-Token": token},
             judge=self._judge,
             rate=(10, 1),
         )
+        self._api = f"/open_api/{self.settings.api_version}"
         self._advertiser = account_number(self.settings.account)
         query = {
             "advertiser_ids": json.dumps([self._advertiser]),
             "fields": json.dumps(["name", "currency", "timezone", "display_timezone"]),
         }
-        found = dig(self._client.get(f"{API}/advertiser/info/", query), "data.list") or [{}]
+        about = self._client.get(f"{self._api}/advertiser/info/", query)
+        found = dig(about, "data.list") or [{}]
         return self.connected_to(self._advertiser, word(found[0], "currency"), _zone_name(found[0]))
 
     def ad_rows(self, first: date, last: date) -> list[Json]:
         try:
-            return self._report(first, last, "ad", METRICS, ANY_STATUS)
-        except TooBigError as cut:
+            return self._report(first, last, "ad", METRICS)
+        except TOO_MUCH as error:
+            if isinstance(error, StrainError) and first < last:
+                raise
             try:
                 return self._by_campaign(first, last)
             except PassingError:
                 raise
             except SourceError:
-                raise cut from None  # fewer days may yet help, and this names the way out
+                raise error from None  # fewer days may yet help, and this names the way out
 
     def _by_campaign(self, first: date, last: date) -> list[Json]:
         report = partial(self._report, first, last)
-        campaigns = report("campaign", ["spend"], {"campaign_status": ["STATUS_ALL"]})
+        campaigns = report("campaign", ["spend"])
         ids = sorted({str(_cells(row).get("campaign_id", "")) for row in campaigns})
         if not (ids and all(ids)):
-            raise SourceError("TikTok did not name its campaigns.")
+            raise SourceError(t("TikTok did not name its campaigns."))
 
         def ads_of(some: Sequence[str]) -> list[Json]:
-            return report("ad", METRICS, {**ANY_STATUS, "campaign_ids": list(some)})
+            return report("ad", METRICS, campaign_ids=some)
 
         return [row for some in batches(ids, IDS_A_FILTER) for row in in_halves(ads_of, some)]
 
     def total_rows(self, first: date, last: date) -> list[Json]:
-        return self._report(first, last, "advertiser", ["spend"], {})
+        report = partial(self._report, first, last, metrics=["spend"])
+        return report("advertiser") + report("campaign", campaign_system_origins=["PROMOTE"])
+
+    def whole_account(self, ads: list[Spend], totals: list[Spend]) -> list[Spend]:
+        """TikTok does not say whether an advertiser's total has its Promote campaigns, and takes no
+        filter for them there. The ads tell: the right total is the one nearer to theirs."""
+        advertiser = [total for total in totals if not total.campaign_id]
+        return min(advertiser, totals, key=lambda rows: abs(spend_of(rows) - spend_of(ads)))
 
     def identify(self, row: Json) -> tuple[str | None, Hashable]:
         cells = _cells(row)
-        return str(cells.get("stat_time_day"))[: len("2026-01-31")], cells.get("ad_id")
+        day = str(cells.get("stat_time_day"))[: len("2026-01-31")]
+        return day, cells.get("ad_id") or cells.get("campaign_id")
 
     def figures(self, row: Json) -> Json:
         cells = _cells(row)
@@ -115,8 +139,13 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
         }
 
     def _report(
-        self, first: date, last: date, level: str, metrics: Sequence[str], only: Json
+        self, first: date, last: date, level: str, metrics: Sequence[str], **only: Sequence[str]
     ) -> list[Json]:
+        if level != "advertiser":
+            # By default TikTok hides what was deleted, and what was promoted from its app. It
+            # refuses the status filter of any other level.
+            origins = {"campaign_system_origins": ["TT_ADS_PLATFORM", "PROMOTE"]}
+            only = {f"{level}_status": ["STATUS_ALL"], **origins, **only}
         filters = [
             {"field_name": name, "filter_type": "IN", "filter_value": json.dumps(allowed)}
             for name, allowed in only.items()
@@ -141,13 +170,11 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
 
     def _all_pages(self, query: Json) -> list[Json]:
         def fetch(number: int) -> Any:
-            reply = self._client.request(
-                "GET", f"{API}/report/integrated/get/", params={**query, "page": number}
-            )
+            path, page = f"{self._api}/report/integrated/get/", {**query, "page": number}
+            reply = self._client.request("GET", path, params=page, can_shrink=True)
             if cut := reply.headers.get("x-tt-ads-throttle"):
-                raise TooBigError(
-                    f"TikTok cut its report at 20,000 ads. Import an export instead. ({mask(cut)})"
-                )
+                advice = t("TikTok cut its report at 20,000 ads. Import an export instead.")
+                raise TooBigError(f"{advice} ({mask(cut)})")
             return mapping(reply.json, "data")
 
         def following(page: Json, number: int) -> int | None:
@@ -157,33 +184,48 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
         for _, page in pages(fetch, following, rows="list", first=1):
             rows += rows_in(page, "list") if page.get("list") else ()
         if len(rows) < _counted(page, "total_number"):
-            raise PassingError("TikTok sent fewer rows than it counted.")
+            raise PassingError(t("{platform} sent fewer rows than it counted.", platform="TikTok"))
         return rows
 
     def _judge(self, reply: Reply) -> None:
         """Errors come as HTTP 200, with a code."""
         code = dig(reply.json, "code")
+        if reply.status == 404:
+            raise retired("TikTok", self.settings.api_version, "(HTTP 404)")
         if code is None and reply.status == 200:
-            raise PassingError(f"TikTok sent a reply without a code: {reply.excerpt}")
+            raise PassingError(t("TikTok sent a reply without a code: {text}", text=reply.excerpt))
         if not code:
             return
-        said = mask(f"(TikTok's error {code}: {reply.json.get('message')})")
-        token = f"The token in {self.settings.token_env}"
+        said = mask(f"({code}: {reply.json.get('message')})")
         if code in THROTTLED:
-            raise ThrottledError(f"TikTok is limiting calls. {said}", block=300)
-        if code in PASSING or reply.status == 429 or reply.status >= 500:
-            raise PassingError(f"TikTok has a passing fault. {said}")
+            raise throttled("TikTok", said, block=300)
+        if code in TIMED_OUT or reply.status == 504:
+            raise passing("TikTok", said, StrainError)
+        is_server_fault = isinstance(code, int) and code >= FIRST_SERVER_FAULT
+        if is_server_fault or code == PARTIAL_SUCCESS or reply.status == 429 or reply.status >= 500:
+            raise passing("TikTok", said)
+        if code in BAD_VERSION:
+            raise retired("TikTok", self.settings.api_version, said)
         if code in BAD_TOKEN:
-            raise SourceError(f"{token} is not valid. Authorise the app again. {said}")
-        if code in NO_ACCESS:
-            advice = "Check the id, and the role of the person who authorised the app."
-            raise SourceError(f"{token} may not read {self._advertiser}. {advice} {said}")
-        raise SourceError(f"TikTok refused the request. {said}")
+            advice = t(
+                "The token in {variable} is not valid. Authorise the app again.",
+                variable=self.settings.token_env,
+            )
+        elif code in NO_ACCESS:
+            advice = t(
+                "The token in {variable} may not read {account}. Check the id, and the role of "
+                "the person who authorised the app.",
+                variable=self.settings.token_env,
+                account=self._advertiser,
+            )
+        else:
+            advice = t("{platform} refused the request.", platform="TikTok")
+        raise SourceError(f"{advice} {said}")
 
 
 def _counted(page: Json, what: str) -> int:
     if "page_info" not in page and page.get("list") != []:
-        raise PassingError("TikTok sent a page of its report without the page count.")
+        raise PassingError(t("TikTok sent a page of its report without the page count."))
     return int(page.get("page_info", {}).get(what, 0))
 
 

@@ -1,0 +1,25 @@
+"""The faults that any platform may report, worded once. `said` is what the platform answered."""
+
+from netroas.errors import PassingError, SourceError
+from netroas.i18n import t
+from netroas.sources.http.client import ThrottledError
+
+
+def throttled(platform: str, said: str, *, block: float) -> ThrottledError:
+    message = t("{platform} is limiting calls.", platform=platform)
+    return ThrottledError(f"{message} {said}", block=block)
+
+
+def passing(platform: str, said: str, kind: type[PassingError] = PassingError) -> PassingError:
+    message = t("{platform} has a passing fault.", platform=platform)
+    return kind(f"{message} {said}")
+
+
+def retired(platform: str, version: str, said: str) -> SourceError:
+    message = t(
+        "{platform} does not serve version {version} of its API. "
+        "Upgrade netroas, or set api_version to a current one.",
+        platform=platform,
+        version=version,
+    )
+    return SourceError(f"{message} {said}")
