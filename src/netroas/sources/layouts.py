@@ -21,6 +21,7 @@ _MODULES = (
     "gateways.eduzz.export",
     "gateways.stripe.export",
     "gateways.shopify.export",
+    "gateways.nuvemshop.export",
     "gateways.mercado_pago.export",
     "ads.meta.export",
     "ads.google.export",

@@ -5,20 +5,20 @@ import polars as pl
 from netroas.errors import FileRefusedError
 from netroas.i18n import t
 from netroas.normalise.values import TRACKING_FIELDS
-from netroas.sources.tables.fields import Cells, Fields, undressed
+from netroas.sources.gateways.shop_export import ShopLayout, warn_of
+from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.layout import load_layouts
-from netroas.sources.tables.numbers import only
-from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
+from netroas.sources.tables.words import each_distinct, fold
 
 
-class ShopifyExport(SalesLayout):
-    def key(self, cells: Cells) -> pl.Series:
-        return super().key(cells).str.strip_prefix("#")
+class ShopifyExport(ShopLayout):
+    def left_out(self, cells: Cells) -> dict[str, pl.Series]:
+        """The test gateway is all that shows. A real one in test mode leaves no trace."""
+        return {t("test order"): cells.text("method").str.contains(r"(?i)\bbogus\b")}
 
-    def is_filler(self, cells: Cells) -> pl.Series:
-        """An order's second and later items."""
-        return cells.text("status").is_null() & cells.text("amount").is_null()
+    def is_cancelled(self, cells: Cells) -> pl.Series:
+        return cells.text("cancelled_at").is_not_null()
 
     def review(self, table: Table) -> None:
         """Abandoned checkouts have the header of orders, but a long number or no status."""
@@ -33,25 +33,35 @@ class ShopifyExport(SalesLayout):
             raise FileRefusedError(
                 t("These are Shopify's abandoned checkouts, not sales. Export the orders instead.")
             )
+        warn_of(
+            table,
+            _is_paid_elsewhere,
+            t("Orders marked as paid, with no payment recorded, were counted at their Total"),
+        )
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
-        notes, ids = fields.text("notes"), undressed(fields.text("order_alias"))
-        is_given_up = (frame["status"] == "pending") & fields.text("cancelled_at").is_not_null()
-        return (
-            super()
-            .money(fields, frame)
-            .with_columns(
-                order_id="payment_id",
-                # An id that a spreadsheet has rounded would be shared by many orders.
-                order_alias=only(ids, ids.str.contains("^[0-9]+$")),
-                status=pl.when(is_given_up).then(pl.lit("failed")).otherwise("status"),
-                ordered_at="created_at",
-                **{
-                    name: notes.str.extract(rf"(?im)^_?{name}:[^\S\n]*(\S.*?)\s*$")
-                    for name in TRACKING_FIELDS
-                },
-            )
+        frame = super().money(fields, frame)
+        received = frame["amount"] - fields.number("balance", signed=True)
+        is_partly_paid = each_distinct(fields.text("status"), fold) == "partiallypaid"
+        is_captured = (is_partly_paid | ~frame["status"].is_in(["pending", "failed"])) & (
+            received > 0
         )
+        notes = fields.text("notes")
+        frame = frame.with_columns(
+            status=pl.when(is_captured & is_partly_paid).then(pl.lit("paid")).otherwise("status"),
+            amount=pl.when(is_captured).then(received).otherwise("amount"),
+            **{
+                name: notes.str.extract(rf"(?im)^_?{name}:[^\S\n]*(\S.*?)\s*$")
+                for name in TRACKING_FIELDS
+            },
+        )
+        return self.as_orders(fields, frame)
+
+
+def _is_paid_elsewhere(fields: Fields) -> pl.Series:
+    """An app or an outside checkout may create an order as paid, and add no transaction."""
+    total, is_paid = fields.number("amount"), each_distinct(fields.text("status"), fold) == "paid"
+    return is_paid & (total > 0) & (fields.number("balance", signed=True) >= total)
 
 
 LAYOUTS = load_layouts(__file__, shopify=ShopifyExport)

@@ -2,20 +2,24 @@
 
 import polars as pl
 
+from netroas.i18n import t
 from netroas.normalise.values import TRACKING_FIELDS
-from netroas.sources.tables.fields import Cells, Fields
+from netroas.sources.gateways.stripe.orders import SUBSCRIPTION_KINDS
+from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.numbers import EXACT
 from netroas.sources.tables.sales import SalesLayout
+from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct, fold, vocabulary
 
 _DISPUTES = {
-    "disputed": "needs_response|under_review",
+    "disputed": "needs_response|under_review|appeal_needs_response|appeal_under_review",
     "charged_back": "lost",
     # Won, or an inquiry that has taken no money.
     "paid": "won|prevented|charge_refunded|warning_needs_response|warning_under_review|"
     "warning_closed",
 }
+_KINDS = {fold(description): kind for description, kind in SUBSCRIPTION_KINDS.items()}
 
 
 class StripeExport(SalesLayout):
@@ -24,53 +28,116 @@ class StripeExport(SalesLayout):
 
     def is_filler(self, cells: Cells) -> pl.Series:
         """A checkout that was opened and never tried has no charge."""
-        status = each_distinct(cells.text("status"), fold)
+        status = _folded(cells, "status")
         return self.key(cells).is_null() & status.str.contains("^(?:requires|cancel|incomplete)")
 
+    def left_out(self, cells: Cells) -> dict[str, pl.Series]:
+        has_no_charge = cells.text("payment_id").is_null()
+        has_no_charge &= cells.text("captured").is_null() & cells.text("fee").is_null()
+        is_known = _folded(cells, "status") == "succeeded"
+        is_known |= (_folded(cells, "status") == "processing") & self.key(cells).is_null()
+        return {
+            t("test mode"): _folded(cells, "mode").is_in(["test", "sandbox"]),
+            t("Stripe shows no charge for it"): has_no_charge & is_known,
+        }
+
+    def review(self, table: Table) -> None:
+        """No column names a subscription. A buyer who began only one can only be renewing that."""
+        if "description" not in table.header:
+            return
+        chunks = [self._subscription_rows(fields) for fields in table.details()]
+        if not chunks:
+            return
+        rows = pl.concat(chunks)
+        firsts = rows.filter(pl.col("kind") == "main", "is_paid")
+        firsts = firsts.filter(pl.col("buyer").is_unique())
+        renewals = rows.filter(pl.col("kind") == "renewal").join(
+            firsts, on="buyer", suffix="_first"
+        )
+        renewals = renewals.filter(pl.col("time") > pl.col("time_first"))
+        if len(renewals):
+            table.amend(renewals.select("row", parent_order_id="order_first"))
+
+    def _subscription_rows(self, fields: Fields) -> pl.DataFrame:
+        rows = {
+            "row": fields.rows,
+            "kind": _kinds(fields),
+            "order": _order_ids(fields).fill_null(self.key(fields)),
+            "buyer": fields.any_text("customer"),
+            "time": fields.time("created_at"),
+            "is_paid": _folded(fields, "status").is_in(["paid", "refunded"]),
+        }
+        return pl.DataFrame(rows).filter(fields.is_good).drop_nulls()
+
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
-        frame = (
-            super()
-            .money(fields, frame)
-            .with_columns(
-                converted=fields.number("converted_amount"),
-                converted_refund=fields.number("converted_refund"),
-                dispute=fields.word("dispute", vocabulary(_DISPUTES)),
-                is_held=each_distinct(fields.text("captured"), fold).is_in(["false", "falso"]),
-                **{name: fields.any_text(name) for name in (*TRACKING_FIELDS, "customer")},
-            )
-        )
-        status, dispute, amount = pl.col("status"), pl.col("dispute"), pl.col("amount")
-        converted = pl.col("converted")
-        is_converted = (
-            (pl.col("fee_currency") != pl.col("currency")) & (converted > 0) & (amount > 0)
-        )
-
-        def settled(name: str, stated: pl.Expr | None = None) -> pl.Expr:
-            """What Stripe converted needs no rate of ours."""
-            share = (
-                (pl.col(name) * converted / pl.when(amount > 0).then(amount)).round(2).cast(EXACT)
-            )
-            value = share if stated is None else stated.fill_null(share)
-            return pl.when(is_converted).then(value).otherwise(name)
-
+        frame = super().money(fields, frame)
         frame = frame.with_columns(
-            # A hold that was released reads `Refunded`, though no money ever moved.
-            status=pl.when(pl.col("is_held") & (status == "refunded"))
-            .then(pl.lit("failed"))
-            .when(pl.col("is_held") & (status == "paid"))
-            .then(pl.lit("pending"))
-            .when(dispute.is_not_null() & ((status != "refunded") | (dispute == "charged_back")))
-            .then(dispute)
-            .otherwise(status),
-            amount=settled("amount", converted),
-            refunded_amount=settled("refunded_amount", pl.col("converted_refund")),
-            chargeback_amount=settled("chargeback_amount"),
-            currency=pl.when(is_converted).then("fee_currency").otherwise("currency"),
+            order_id=_order_ids(fields),
+            kind=_kinds(fields),
+            fee=fields.deductions("fee", "fee_tax"),  # as the API's, which includes the tax
+            **{name: fields.any_text(name) for name in (*TRACKING_FIELDS, "customer")},
         )
-        lost = pl.when(status == "charged_back").then(
-            pl.col("chargeback_amount", "charged_back_at")
-        )
-        return frame.with_columns(lost.name.keep())
+        return _with_outcome(fields, _as_settled(fields, frame))
+
+
+def _folded(cells: Cells, field: str) -> pl.Series:
+    return each_distinct(cells.text(field), fold)
+
+
+def _kinds(cells: Cells) -> pl.Series:
+    return each_distinct(cells.text("description"), lambda text: _KINDS.get(fold(text)))
+
+
+def _order_ids(cells: Cells) -> pl.Series:
+    own = undressed(cells.text("order_id"))
+    if "order_id" in cells.header.chosen:
+        return own
+    named = undressed(cells.any_text("named_order")).str.strip_prefix("#")
+    # A renewal's metadata may name the first order, but each renewal is one of its own.
+    return named.zip_with(named.is_not_null() & _kinds(cells).ne_missing("renewal"), own)
+
+
+def _as_settled(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
+    """The converted amounts are what reached the balance.
+
+    In another currency they need no rate of ours. In the same one, less means a partial capture.
+    """
+    amount, converted = pl.col("amount"), pl.lit(fields.number("converted_amount"))
+    converted_refund = pl.lit(fields.number("converted_refund"))
+    is_stated = (converted > 0) & (amount > 0)
+    is_foreign = is_stated & (pl.col("fee_currency") != pl.col("currency"))
+    is_partial = is_stated & (pl.col("fee_currency") == pl.col("currency")) & (converted < amount)
+
+    def in_settlement_currency(name: str) -> pl.Expr:
+        share = (pl.col(name) * converted / pl.when(amount > 0).then(amount)).round(2).cast(EXACT)
+        return pl.when(is_foreign).then(share).otherwise(name)
+
+    return frame.with_columns(
+        amount=pl.when(is_foreign | is_partial).then(converted).otherwise(amount),
+        refunded_amount=pl.when(is_foreign | is_partial)
+        .then(converted_refund)
+        .fill_null(in_settlement_currency("refunded_amount")),
+        chargeback_amount=in_settlement_currency("chargeback_amount"),
+        currency=pl.when(is_foreign).then("fee_currency").otherwise("currency"),
+    )
+
+
+def _with_outcome(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
+    """`Status` tells neither of a hold nor of a dispute."""
+    status, dispute = pl.col("status"), pl.lit(fields.word("dispute", vocabulary(_DISPUTES)))
+    is_held = pl.lit(_folded(fields, "captured").is_in(["false", "falso"]))
+    frame = frame.with_columns(
+        # A hold that was released reads `Refunded`, though no money ever moved.
+        status=pl.when(is_held & (status == "refunded"))
+        .then(pl.lit("failed"))
+        .when(is_held & (status == "paid"))
+        .then(pl.lit("pending"))
+        .when(dispute.is_not_null() & ((status != "refunded") | (dispute == "charged_back")))
+        .then(dispute)
+        .otherwise(status)
+    )
+    lost = pl.when(status == "charged_back").then(pl.col("chargeback_amount", "charged_back_at"))
+    return frame.with_columns(lost.name.keep())
 
 
 LAYOUTS = load_layouts(__file__, stripe=StripeExport)
