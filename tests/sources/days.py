@@ -1,10 +1,8 @@
 """Helpers for tests of the sources that read whole days."""
 
-from datetime import timedelta
+from tests.fakes.server import ago
 
-from tests.fakes.server import now
-
-DAY = now().date() - timedelta(days=8)
+DAY = ago(8).date()
 
 
 def only(kind, records):
