@@ -1,7 +1,7 @@
 """Kiwify's public API. It shows no partial refund.
 
-A sale's `extra` may hold `interest`, `commission`, and `sale` or `payment` for fields to send as
-they are.
+A sale's `extra` may hold `interest`, `partners` (shares by account), and `sale` or `payment` for
+fields to send as they are.
 """
 
 from datetime import UTC, datetime, timedelta, timezone
@@ -16,6 +16,11 @@ STATUSES = {
     "charged_back": "chargedback",
 }
 METHODS = {"card": "credit_card", "other": "paypal"}
+FILTERS = {
+    *("start_date", "end_date", "updated_at_start_date", "updated_at_end_date"),
+    *("status", "payment_method", "product_id", "affiliate_id"),
+    *("view_full_sale_details", "page_size", "page_number"),
+}
 BRASILIA = timezone(timedelta(hours=-3))
 
 
@@ -40,7 +45,10 @@ class FakeKiwify(FakeGateway):
         return request.path == "/v1/sales"
 
     def payment_id(self, sale):
-        return f"0000-a{sale.number}"
+        return f"Ab{sale.number:05}"
+
+    def uuid(self, sale):
+        return f"0a1b2c3d-0000-4000-8000-{sale.number:012}"
 
     def answer(self, request):
         if (request.method, request.path) == ("POST", "/v1/oauth/token"):
@@ -52,15 +60,24 @@ class FakeKiwify(FakeGateway):
             return Response({"message": "Invalid token"}, 401)
         if request.headers.get("x-kiwify-account-id") != ACCOUNT:
             return Response({"message": "No access to this account"}, 403)
-        if not self.is_data_page(request):
+        if request.method != "GET" or not self.is_data_page(request):
             return Response({"message": "Not found"}, 404)
         return self._list(request.query)
 
     def _list(self, query):
+        if unknown := query.keys() - FILTERS:
+            return Response({"message": f"{min(unknown)} is not allowed"}, 400)
+        if missing := {"start_date", "end_date"} - query.keys():
+            return Response({"message": f"{min(missing)} is required"}, 400)
+        if query.get("view_full_sale_details", "true") not in ("true", "false"):
+            return Response({"message": "view_full_sale_details must be a boolean"}, 400)
+        number, size = int(query.get("page_number", 1)), int(query.get("page_size", 10))
+        if number < 1 or not 1 <= size <= 100:
+            return Response({"message": "No such page"}, 400)
         start, end = _time(query["start_date"]), _time(query["end_date"])
-        if end - start > timedelta(days=90):
+        if not timedelta(0) <= end - start <= timedelta(days=90):
             return Response({"message": "At most 90 days"}, 400)
-        number, size = int(query["page_number"]), min(int(query["page_size"]), self.page_size)
+        size = min(size, self.page_size)
         if number > 100:
             return Response({"message": "Internal error"}, 500)
         changed_from = _time(query.get("updated_at_start_date", "2000-01-01"))
@@ -77,18 +94,16 @@ class FakeKiwify(FakeGateway):
 
     def _render(self, sale, is_full):
         extra = sale.extra
-        net = int((sale.amount - sale.fee - extra.get("commission", 0)) * 100)
+        net = int((sale.amount - sale.fee) * 100)
         is_paid = sale.status not in ("pending", "failed")
         shown = {
-            "id": self.payment_id(sale),
-            "reference": f"Ab{sale.number}",
+            "id": self.uuid(sale),
+            "reference": self.payment_id(sale),
             "type": "product",
             "status": STATUSES.get(sale.status, sale.status),
             "payment_method": METHODS.get(sale.method, sale.method),
             "created_at": _iso(sale.created_at),
             "updated_at": _iso(sale.updated_at),
-            "approved_date": _iso(sale.created_at) if is_paid else None,
-            "refunded_at": _iso(sale.updated_at) if sale.status == "refunded" else None,
             "net_amount": net,
             "currency": "BRL",
             "product": {"id": "p1", "name": "Course"},
@@ -97,6 +112,13 @@ class FakeKiwify(FakeGateway):
         if is_full:
             source = "FB" if sale.utm_campaign else None
             shown["tracking"] = {"utm_source": source, "utm_campaign": sale.utm_campaign}
+            shown["sale_type"] = "producer"
+            shown["approved_date"] = _iso(sale.created_at) if is_paid else None
+            shown["refunded_at"] = _iso(sale.updated_at) if sale.status == "refunded" else None
+            shown["revenue_partners"] = [
+                {"account_id": account, "net_amount_split": int(share * 100)}
+                for account, share in extra.get("partners", {}).items()
+            ]
             shown["payment"] = {
                 "charge_amount": int((sale.amount + extra.get("interest", 0)) * 100),
                 "charge_currency": "BRL",
@@ -104,7 +126,7 @@ class FakeKiwify(FakeGateway):
                 "product_base_currency": "BRL",
                 "fee": int(sale.fee * 100),
                 "net_amount": net,
-                "settlement_amount": net,
+                "settlement_amount": int((sale.amount + extra.get("interest", 0)) * 100),
                 "settlement_currency": "BRL",
                 **extra.get("payment", {}),
             }

@@ -3,9 +3,10 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import SourceError
+from netroas.errors import BadRecordError, SourceError
+from netroas.sources.base import Settings
 from netroas.sources.gateways.kiwify import api as kiwify
-from tests.fakes.kiwify import FakeKiwify
+from tests.fakes.kiwify import ACCOUNT, FakeKiwify
 from tests.fakes.server import ago
 from tests.sources.reading import Run, read
 
@@ -45,11 +46,56 @@ def test_more_sales_in_one_second_than_a_query_lists_is_an_error(fake):
         read(fake)
 
 
-def test_the_amount_leaves_interest_out_and_the_net_reveals_commissions(fake):
-    fake.sell(200, ago(1), fee=Decimal("20.47"), extra={"interest": 40, "commission": 60})
+def test_the_amount_leaves_interest_out(fake):
+    fake.sell(200, ago(1), fee=Decimal("20.47"), extra={"interest": 40})
     [payment] = read(fake)
-    assert (payment.amount, payment.fee, payment.commission) == (200, Decimal("20.47"), 60)
-    assert (payment.payment_id, payment.order_id) == ("0000-a1", "0000-a1")
+    assert (payment.amount, payment.fee, payment.commission) == (200, Decimal("20.47"), 0)
+    assert payment.gateway_net == Decimal("179.53")
+
+
+def test_a_payment_goes_by_the_code_that_exports_show(fake):
+    sale = fake.sell(200, ago(1))
+    [payment] = read(fake)
+    assert (payment.payment_id, payment.order_id) == ("Ab00001", fake.uuid(sale))
+
+
+AFFILIATE = {"affiliate_commission": {"name": "Duda", "amount": 3000}}
+
+
+@pytest.mark.parametrize(
+    ("extra", "commission", "net"),
+    [
+        ({"partners": {ACCOUNT: 180}}, 0, 180),
+        ({"partners": {"Other": 36, ACCOUNT: 126, "Third": 18}}, 54, 126),
+        ({"partners": {"Other": 90}}, 90, 90),
+        ({"partners": {"Other": 15}, "sale": AFFILIATE}, 45, 135),
+        ({"partners": {"Other": 15}, "sale": AFFILIATE | {"net_amount": 15000}}, 45, 135),
+        ({"sale": {"net_amount": 17000}}, 0, 170),  # a charge that nothing names is left to show
+    ],
+)
+def test_only_what_others_are_listed_with_is_a_commission(fake, extra, commission, net):
+    fake.sell(200, ago(1), fee=Decimal(20), extra=extra)
+    [payment] = read(fake)
+    assert (payment.commission, payment.gateway_net) == (commission, net)
+
+
+def test_a_replay_tells_the_own_share_by_the_payload_or_the_settings_and_never_guesses(fake):
+    fake.sell(200, ago(1), fee=Decimal(20), extra={"partners": {ACCOUNT: 135, "Other": 45}})
+    run = Run(fake)
+    [stored] = run.payloads.values()
+    as_released = {name: value for name, value in stored.items() if name != "own_account"}
+    unconfigured = kiwify.Kiwify(Settings(type="kiwify"), run.source.context)
+    assert next(run.source.normalise(as_released)).commission == 45
+    assert next(unconfigured.normalise(stored)).commission == 45
+    with pytest.raises(BadRecordError, match="own share"):
+        next(unconfigured.normalise(as_released))
+
+
+@pytest.mark.parametrize(("two_cards", "amount"), [(False, 150), (True, 200)])
+def test_a_lower_charge_is_a_discount_unless_two_cards_share_it(fake, two_cards, amount):
+    extra = {"payment": {"charge_amount": 15000}, "sale": {"two_cards": two_cards}}
+    fake.sell(200, ago(1), extra=extra)
+    assert [payment.amount for payment in read(fake)] == [amount]
 
 
 def test_a_foreign_sale_keeps_each_of_its_currencies(fake):
@@ -60,13 +106,22 @@ def test_a_foreign_sale_keeps_each_of_its_currencies(fake):
     assert (payment.amount, payment.currency) == (200, "BRL")
     assert (payment.fee, payment.fee_currency) == (4, "USD")
     assert (payment.commission, payment.commission_currency) == (10, "USD")
+    assert (payment.gateway_net, payment.net_currency) == (26, "USD")
 
 
-def test_an_affiliates_own_account_earns_its_commission(fake):
-    own = {"sale_type": "affiliate", "net_amount": 6000}
-    fake.sell(200, ago(1), fee=Decimal(20), extra={"sale": own})
+@pytest.mark.parametrize(
+    ("sale", "partners", "earned"),
+    [
+        ({"sale_type": "affiliate", "net_amount": 6000}, {}, 60),
+        ({"sale_type": "affiliate", **AFFILIATE}, {"Other": 15}, 30),
+        ({"sale_type": "coproducer"}, {"Other": 135, ACCOUNT: 45}, 45),
+    ],
+)
+def test_a_partners_own_account_earns_its_share(fake, sale, partners, earned):
+    fake.sell(200, ago(1), fee=Decimal(20), extra={"sale": sale, "partners": partners})
     [payment] = read(fake)
-    assert (payment.amount, payment.fee, payment.commission) == (60, 0, 0)
+    assert (payment.amount, payment.fee, payment.commission) == (earned, 0, 0)
+    assert payment.gateway_net is None
 
 
 def test_a_bump_names_its_parent_and_tracking_comes_through(fake):
@@ -78,17 +133,43 @@ def test_a_bump_names_its_parent_and_tracking_comes_through(fake):
 
 
 @pytest.mark.parametrize(
-    ("method", "days", "status"),
+    ("amount", "fee", "seconds", "other", "kind"),
     [
-        ("pix", 6, "pending"),
-        ("pix", 8, "failed"),
-        ("boleto", 8, "pending"),
-        ("boleto", 15, "failed"),
+        (27, "2.16", 3, {}, "bump"),
+        (27, "2.16", -1, {}, "bump"),
+        (297, "23.73", 0, {}, "bump"),  # dearer than the main sale
+        (67, "5.35", 2, {}, "bump"),  # at the same price
+        (27, "2.16", 300, {}, None),
+        (27, "2.16", 3, {"method": "pix"}, None),
+        (27, "2.16", 3, {"customer": "other@example.com"}, None),
+        (67, "7.84", 12, {}, None),  # a second try
+        (27, "4.65", 20, {}, None),  # checkouts of their own, each with the fixed fee
+        (297, "26.22", 20, {}, None),
     ],
 )
-def test_an_unpaid_pix_or_boleto_ages_out(fake, method, days, status):
-    fake.sell(100, ago(days), status="pending", method=method)
-    assert [payment.status for payment in read(fake)] == [status]
+def test_an_unmarked_bump_is_told_by_its_time_and_fee(fake, amount, fee, seconds, other, kind):
+    at = ago(1)
+    fake.sell(67, at, fee=Decimal("7.84"))  # 7.99% + 2.49
+    child = {"sale": {"parent_order_id": "anything"}}
+    fake.sell(amount, at + timedelta(seconds=seconds), fee=Decimal(fee), extra=child, **other)
+    second, first = read(fake)
+    assert (first.kind, second.kind, second.parent_order_id) == (None, kind, None)
+
+
+def test_a_bump_that_is_refunded_by_itself_stays_a_bump(fake, shop):
+    at = ago(20)
+    fake.sell(67, at, fee=Decimal("7.84"))
+    bump = fake.sell(27, at, fee=Decimal("2.16"))
+    shop.connect(fake, since=ago(30).date())
+    shop.sync()
+    fake.refund(bump)
+    shop.sync()
+    assert (shop.total()["orders"], shop.total()["refunds"]) == (1, "27.00")
+
+
+def test_an_unpaid_boleto_stays_pending_as_in_an_export(fake):
+    fake.sell(100, ago(15), status="pending", method="boleto")
+    assert [payment.status for payment in read(fake)] == ["pending"]
 
 
 def test_a_wrong_account_is_named(fake):

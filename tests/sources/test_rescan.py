@@ -28,7 +28,7 @@ def test_an_ordinary_run_finds_a_late_reversal_just_as_the_sweep_does(fake, stat
     fake.change(sale, status=status)
     ordinary, key = Run(fake), fake.payment_id(sale)
     assert {key: one.status for key, one in ordinary.payments.items()} == {key: status}
-    assert ordinary.payloads[key] == Run(fake, 120).payloads[key]
+    assert ordinary.payloads.items() <= Run(fake, 120).payloads.items()
 
 
 def test_nothing_from_before_since_is_loaded(fake):
