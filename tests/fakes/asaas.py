@@ -1,5 +1,6 @@
 """Asaas's v3 API. A sale's `extra` holds fields to send as they are."""
 
+import re
 from zlib import crc32
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,21 @@ STATUSES = {
 }
 CHARGEBACKS = {"disputed": "REQUESTED", "charged_back": "DONE"}
 METHODS = {"card": "CREDIT_CARD", "pix": "PIX", "boleto": "BOLETO", "other": "TRANSFER"}
+_DATES = ("dateCreated", "paymentDate", "estimatedCreditDate", "dueDate")
+RANGES = {f"{field}[{bound}]" for field in _DATES for bound in ("ge", "le")}
+FILTERS = {
+    "payments": {
+        *("offset", "limit", "status", "billingType", "customer", "externalReference"),
+        *("installment", "subscription", "anticipated", "paymentDate", *RANGES),
+    },
+    "customers": {"offset", "limit", "name", "email", "cpfCnpj", "groupName", "externalReference"},
+}
+LISTABLE = {
+    *("PENDING", "RECEIVED", "CONFIRMED", "OVERDUE", "RECEIVED_IN_CASH", "AWAITING_RISK_ANALYSIS"),
+    *("REFUNDED", "REFUND_REQUESTED", "REFUND_IN_PROGRESS", "DUNNING_REQUESTED"),
+    *("CHARGEBACK_REQUESTED", "CHARGEBACK_DISPUTE", "AWAITING_CHARGEBACK_REVERSAL"),
+    "DUNNING_RECEIVED",
+}
 BRASILIA = ZoneInfo("America/Sao_Paulo")
 
 
@@ -37,9 +53,17 @@ class FakeAsaas(FakeGateway):
     def answer(self, request):
         if request.headers.get("access_token") != SECRET:
             return _error(401, "invalid_access_token")
-        if request.body or "user-agent" not in request.headers:
+        if request.method != "GET" or request.body or "user-agent" not in request.headers:
             return _error(403, "forbidden")
         name, query = request.path.removeprefix("/v3/"), request.query
+        if unknown := query.keys() - FILTERS.get(name, set()):
+            return _error(400, f"invalid_{min(unknown)}")
+        if query.get("status", "PENDING") not in LISTABLE:
+            return _error(400, "invalid_status")
+        if not all(re.fullmatch(r"\d{4}-\d\d-\d\d", query[key]) for key in RANGES & query.keys()):
+            return _error(400, "invalid_date")
+        if not 1 <= int(query.get("limit", 10)) <= 100:
+            return _error(400, "invalid_limit")
         if name == "payments":
             payments = (self._payment(sale) for sale in reversed(self.sales))
             return self._page([one for one in payments if _matches(one, query)], query)
@@ -51,7 +75,10 @@ class FakeAsaas(FakeGateway):
         return Response(found[0]) if found else _error(404, "not_found")
 
     def _page(self, found, query):
-        offset, limit = int(query.get("offset", 0)), min(int(query["limit"]), self.page_size)
+        offset, limit = (
+            int(query.get("offset", 0)),
+            min(int(query.get("limit", 10)), self.page_size),
+        )
         more = {"hasMore": offset + limit < len(found), "totalCount": len(found)}
         return Response({**more, "limit": limit, "offset": offset, "data": found[offset:][:limit]})
 

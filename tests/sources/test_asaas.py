@@ -32,6 +32,12 @@ def refunds(**values):
         ("CONFIRMED", "REVERSED", [], ("paid", 0, 0)),
         ("RECEIVED", None, refunds(DONE=50, PENDING=20, CANCELLED=30), ("paid", 50, 0)),
         ("REFUND_IN_PROGRESS", None, refunds(PENDING=20), ("refunded", 20, 0)),
+        (
+            "REFUND_REQUESTED",
+            None,
+            refunds(AWAITING_CRITICAL_ACTION_AUTHORIZATION=20),
+            ("refunded", 20, 0),
+        ),
         ("REFUND_REQUESTED", None, [], ("refunded", 200, 0)),
     ],
 )
@@ -48,6 +54,27 @@ def test_a_sale_late_in_the_evening_stays_on_its_day_with_its_fee(fake):
     [payment] = read(fake)
     assert (at.date() - payment.created_at.date()).days == 1
     assert (payment.fee, payment.updated_at) == (Decimal("1.99"), None)
+
+
+def test_a_fee_taken_from_the_net_is_not_held_against_it(fake):
+    fake.sell(200, ago(2), fee=Decimal(4))
+    assert [(payment.fee, payment.gateway_net) for payment in read(fake)] == [(4, None)]
+
+
+@pytest.mark.parametrize(
+    ("splits", "given_back", "commission"),
+    [
+        ([{"status": "DONE", "percentualValue": 25, "totalValue": 49}], [], 49),
+        ([{"status": "PENDING", "percentualValue": 25}, {"fixedValue": 10}], [], 59),
+        ([{"status": status, "totalValue": 49} for status in ("CANCELLED", "REFUNDED")], [], 0),
+        ([{"id": "s1", "totalValue": 49}], [{"id": "s1", "value": 9, "done": True}], 40),
+        ([{"id": "s1", "totalValue": 49}], [{"id": "s1", "value": 9, "done": False}], 49),
+    ],
+)
+def test_what_other_wallets_keep_is_a_commission(fake, splits, given_back, commission):
+    refund = {"status": "DONE", "value": 30, "refundedSplits": given_back}
+    fake.sell(200, ago(2), fee=Decimal(4), extra={"split": splits, "refunds": [refund]})
+    assert [(payment.fee, payment.commission) for payment in read(fake)] == [(4, commission)]
 
 
 def test_a_deleted_payment_has_failed(fake):

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from netroas.errors import BadRecordError, PassingError
+from netroas.i18n import t
 from netroas.normalise.values import moment, money, required, translated
 from netroas.records import Method, Payment, Status
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
@@ -33,6 +34,11 @@ METHODS: dict[str, Method] = {
     "PIX": "pix",
     "BOLETO": "boleto",
 }
+COMING_REFUNDS = (
+    "PENDING",
+    "AWAITING_CRITICAL_ACTION_AUTHORIZATION",
+    "AWAITING_CUSTOMER_EXTERNAL_AUTHORIZATION",
+)
 PADDING = timedelta(days=1)
 # Of the account's 25,000 calls in 12 hours: how many a run spends on one customer or subscription.
 LOOKUPS, SWEEP_LOOKUPS = 500, 5_000
@@ -59,7 +65,7 @@ token_env = "ASAAS_TOKEN"
             self,
             "Asaas",
             "https://api.asaas.com",
-            credential=f"the API key in {self.settings.token_env}",
+            credential=t("the API key in {variable}", variable=self.settings.token_env),
             headers=lambda: {"access_token": key},
             judge=_judge,
         )
@@ -102,7 +108,9 @@ token_env = "ASAAS_TOKEN"
             amount=value,
             refunded_amount=refunded,
             chargeback_amount=charged_back,
+            # Asaas states no fee, so its net is no evidence: there is no `gateway_net`.
             fee=None if net is None else value - net,
+            commission=_split_off(payload, net),
             customer=word(payload, "customer_email") or stand_in,
             **_order_of(payload, reference),
             **tracking,
@@ -156,7 +164,9 @@ token_env = "ASAAS_TOKEN"
         if self._lookups < (SWEEP_LOOKUPS if window.is_sweep else LOOKUPS):
             self._lookups += 1
             return True
-        self.warn("To spare the Asaas quota, some e-mails or renewals were not looked up this run.")
+        self.warn(
+            t("To spare the Asaas quota, some e-mails or renewals were not looked up this run.")
+        )
         return False
 
     def _list(self, name: str, query: Json) -> Iterator[tuple[int, Json]]:
@@ -176,7 +186,7 @@ token_env = "ASAAS_TOKEN"
 
 def _judge(reply: Reply) -> None:
     if reply.status == 429:
-        quota = "Asaas allows 25,000 calls in 12 hours, to all that uses the account."
+        quota = t("Asaas allows 25,000 calls in 12 hours, to all that uses the account.")
         raise PassingError(f"{quota} (HTTP 429: {reply.excerpt})")
 
 
@@ -193,7 +203,7 @@ def _gone_back(payment: Json, status: Status, value: Decimal) -> tuple[Decimal, 
     """What was refunded, and what was charged back."""
     done, coming = (
         sum((required(money(dig(one, "value")), "refund's value") for one in refunds), ZERO)
-        for refunds in (_refunds(payment, "DONE"), _refunds(payment, "PENDING"))
+        for refunds in (_refunds(payment, "DONE"), _refunds(payment, *COMING_REFUNDS))
     )
     if status == "charged_back":
         taken = min(money(dig(payment, "chargeback.value")) or value, value)
@@ -204,8 +214,31 @@ def _gone_back(payment: Json, status: Status, value: Decimal) -> tuple[Decimal, 
     return min(done, value), ZERO
 
 
-def _refunds(payment: Json, status: str) -> list[Any]:
-    return [one for one in entries(payment, "refunds") if dig(one, "status") == status]
+def _refunds(payment: Json, *statuses: str) -> list[Any]:
+    return [one for one in entries(payment, "refunds") if dig(one, "status") in statuses]
+
+
+def _split_off(payment: Json, net: Decimal | None) -> Decimal:
+    """What other wallets keep. `netValue` is from before their shares."""
+    given_back = [
+        part
+        for refund in _refunds(payment, "DONE")
+        for part in entries(refund, "refundedSplits")
+        if dig(part, "done")
+    ]
+    total = ZERO
+    for split in entries(payment, "split"):
+        if word(split, "status") not in ("CANCELLED", "REFUSED", "REFUNDED"):
+            parts = (part for part in given_back if word(part, "id") == word(split, "id"))
+            total += _share(split, net) - sum(money(part.get("value")) or ZERO for part in parts)
+    return total
+
+
+def _share(split: Any, net: Decimal | None) -> Decimal:
+    if (total := money(dig(split, "totalValue"))) is not None:
+        return total
+    fixed, percent = (money(dig(split, name)) or ZERO for name in ("fixedValue", "percentualValue"))
+    return fixed + round(required(net, "net value") * percent / 100, 2)
 
 
 def _order_of(payment: Json, reference: str | None) -> Json:
