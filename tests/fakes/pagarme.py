@@ -1,17 +1,26 @@
 """Pagar.me's v5 API.
 
-A sale's `extra` may hold `code`, `instalments`, `ordered_at`, `payout`, and `charge` for fields to
-send as they are.
+A sale's `extra` may hold `code`, `instalments`, `ordered_at`, `payout`, `split` (other recipients'
+parts of the amount), `payables` to list instead, and `charge` for fields to send as they are.
 """
 
 from base64 import b64encode
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
-from tests.fakes.server import SECRET, FakeGateway, Response
+from tests.fakes.server import SECRET, FakeGateway, Response, now
 
 # Pagar.me shows no open dispute: the charge stays paid until it is lost.
 STATUSES = {"disputed": "paid", "refunded": "canceled", "charged_back": "chargedback"}
 METHODS = {"card": "credit_card", "other": "voucher"}
+OWN_RECIPIENT = "re_own"
+_COMMON = {"size", "status", "created_since", "created_until"}
+FILTERS = {
+    "charges": {*_COMMON, "page", "code", "payment_method", "customer_id", "order_id"},
+    "orders": {*_COMMON, "page", "code", "customer_id"},
+    "payables": {*_COMMON, "forward_cursor", "charge_id", "recipient_id", "type", "split_id"},
+}
+CHARGE_STATUSES = {"pending", "paid", "canceled", "processing", "failed"}
+CHARGE_STATUSES |= {"overpaid", "underpaid", "chargedback"}
 
 
 class FakePagarme(FakeGateway):
@@ -34,6 +43,16 @@ class FakePagarme(FakeGateway):
         if request.headers.get("authorization") != basic:
             return Response({"message": "Authorization has been denied for this request."}, 401)
         name, query = request.path.removeprefix("/core/v5/"), request.query
+        if request.method != "GET":
+            return Response({"message": "Method not allowed"}, 405)
+        if unknown := query.keys() - FILTERS.get(name, set()):
+            return _invalid(min(unknown))
+        if name == "charges" and query.get("status", "paid") not in CHARGE_STATUSES:
+            return _invalid("status")
+        if int(query.get("page", 1)) < 1:
+            return _invalid("page")
+        if name == "recipients/default":
+            return Response({"id": OWN_RECIPIENT, "status": "active"})
         size = min(int(query.get("size", 10)), self.page_size, 30)
         if name == "payables":
             return self._payables(query, size)
@@ -59,26 +78,26 @@ class FakePagarme(FakeGateway):
         return Response({"data": found[(page - 1) * size :][:size], "paging": paging})
 
     def _payables(self, query, size):
-        if "page" in query:
-            return Response({"message": "Use forward_cursor."}, 400)
         sales = (sale for sale in self.sales if self.payment_id(sale) == query["charge_id"])
         found = [one for sale in sales if _was_paid(sale) for one in self._payables_of(sale)]
+        found = [one for one in found if one["created_at"] > _iso(now() - timedelta(days=730))]
         end = int(query.get("forward_cursor", "at0")[2:]) + size
         cursor = f"at{end}" if end < len(found) else None
         return Response({"data": found[end - size : end], "paging": {"forward_cursor": cursor}})
 
     def _payables_of(self, sale):
-        parts = sale.extra.get("instalments", 1)
-        each, rest = divmod(int(sale.fee * 100), parts)
-        for part in range(parts):
+        listed = sale.extra["payables"] if "payables" in sale.extra else _credits(sale)
+        for place, payable in enumerate(listed):
             yield {
-                "id": sale.number * 100 + part,
+                "id": f"pb_{sale.number}_{place}",
                 "charge_id": self.payment_id(sale),
                 "type": "credit",
                 "status": sale.extra.get("payout", "waiting_funds"),
-                "fee": each,
-                "anticipation_fee": 0,
-                "fraud_coverage_fee": 0 if part else rest,
+                "recipient_id": OWN_RECIPIENT,
+                "split_id": "sr_1" if "split" in sale.extra else None,
+                "created_at": _iso(sale.created_at),
+                **dict.fromkeys(("fee", "anticipation_fee", "fraud_coverage_fee"), 0),
+                **payable,
             }
 
     def _charge(self, sale):
@@ -113,6 +132,21 @@ class FakePagarme(FakeGateway):
             "metadata": utms if sale.utm_campaign else {},
             "charges": [self._charge(sale)],
         }
+
+
+def _credits(sale):
+    """The seller's, one for each instalment and bearing the fee, and then the other recipients'."""
+    parts, split = sale.extra.get("instalments", 1), sale.extra.get("split", {})
+    amount, odd_cents = divmod(int((sale.amount - sum(split.values())) * 100), parts)
+    fee, odd_fee = divmod(int(sale.fee * 100), parts)
+    yield {"amount": amount + odd_cents, "fee": fee, "fraud_coverage_fee": odd_fee}
+    yield from [{"amount": amount, "fee": fee}] * (parts - 1)
+    for recipient, share in split.items():
+        yield {"amount": int(share * 100), "recipient_id": recipient}
+
+
+def _invalid(name):
+    return Response({"message": "The request is invalid.", "errors": {name: ["Invalid."]}}, 422)
 
 
 def _was_paid(sale):

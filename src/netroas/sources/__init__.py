@@ -16,7 +16,7 @@ _CLASSES = {
     "stripe": "gateways.stripe.api.Stripe",
     "hotmart": "gateways.hotmart.api.Hotmart",
     "kiwify": "gateways.kiwify.api.Kiwify",
-    "pagarme": "gateways.pagarme.Pagarme",
+    "pagarme": "gateways.pagarme.api.Pagarme",
     "asaas": "gateways.asaas.Asaas",
     "shopify": "gateways.shopify.api.Shopify",
     "ga4": "site.ga4.Ga4",

@@ -8,14 +8,16 @@ from typing import Any
 from urllib.parse import quote
 
 from netroas import clock
+from netroas.i18n import t
 from netroas.normalise.values import currency, moment, required, tracking_in, translated
 from netroas.records import Method, Payment, Status
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
 from netroas.sources.gateways.common import ZERO, cents, in_utc, method_of, order_named
+from netroas.sources.gateways.pagarme import payables
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
-from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any, word
+from netroas.sources.http.payloads import dig, key_of, mapping, time_if_any, word
 from netroas.sources.http.tokens import basic
 
 STATUSES: dict[str, Status] = {
@@ -32,7 +34,8 @@ METHODS: dict[str, Method] = {
     "boleto": "boleto",
 }
 PAGE_SIZE = 30
-FEES = ("fee", "anticipation_fee", "fraud_coverage_fee")
+# A payment's payables may be listed some time after it.
+PAYABLES_LAG = timedelta(days=2)
 # Each list has its own limit: 200, 200 and 700.
 CALLS_A_MINUTE = {"charges": 190, "orders": 190, "payables": 680}
 # An order is usually made just before its charge. An older one is asked for by its id.
@@ -59,13 +62,14 @@ token_env = "PAGARME_TOKEN"
                 self,
                 "Pagar.me",
                 "https://api.pagar.me",
-                credential=f"the secret key in {self.settings.token_env}",
+                credential=t("the secret key in {variable}", variable=self.settings.token_env),
                 headers=lambda: signed,
                 judge=_judge_payables if name == "payables" else lambda reply: None,
                 rate=(calls, 60),
             )
             for name, calls in CALLS_A_MINUTE.items()
         }
+        self._recipient: Json | None = None
         return Account()
 
     def extract(self, window: Window) -> Iterator[Raw]:
@@ -85,8 +89,6 @@ token_env = "PAGARME_TOKEN"
         paid = cents(payload, "paid_amount") if is_captured else None
         amount = paid or required(cents(payload, "amount"), "amount")
         refunded = _refunded(payload, status, amount) if is_captured else ZERO
-        payables = entries(payload, "payables")
-        fees = (cents(payable, name) or ZERO for payable in payables for name in FEES)
         places = ("order_details.metadata", "order.metadata", "metadata")
         yield Payment(
             payment_id=charge_id,
@@ -100,9 +102,9 @@ token_env = "PAGARME_TOKEN"
             amount=amount,
             refunded_amount=refunded,
             chargeback_amount=amount - refunded if status == "charged_back" else ZERO,
-            fee=sum(fees, ZERO) if payables else None,
             customer=word(payload, "customer.email") or word(payload, "customer.id"),
             product=word(payload, "order_details.product"),
+            **payables.deductions(payload),
             **_order_of(payload),
             **tracking_in(*(mapping(payload, place) for place in places)),
         )
@@ -124,7 +126,9 @@ token_env = "PAGARME_TOKEN"
         if status == "pending":
             payload["expired"] = _has_expired(charge)
         elif (charge_id := word(charge, "id")) and (status != "failed" or charge.get("paid_at")):
-            payload["payables"] = self._payables(charge_id)
+            payload["payables"] = found = self._payables(charge_id, charge)
+            if found and payables.is_split(found):
+                payload["own_recipient"] = self._own_recipient(found)
         return Raw(key_of(charge), payload, page=page)
 
     def _orders(self, start: datetime, end: datetime) -> dict[str | None, Json]:
@@ -139,22 +143,58 @@ token_env = "PAGARME_TOKEN"
             return _details(self._clients["orders"].get(path))
         return None
 
-    def _payables(self, charge_id: str) -> list[Json] | None:
+    def _payables(self, charge_id: str, charge: Json) -> list[Json] | None:
+        paid_at = time_if_any(charge, "paid_at") or time_if_any(charge, "created_at")
+        age = clock.now() - (paid_at or clock.now())
+        # Past the reach, a refund's payables could come without the sale's, and spoil a stored fee.
+        if age > payables.REACH:
+            self.warn(
+                t(
+                    "Pagar.me gives fees for the last 24 months only. Older charges have none, "
+                    "unless an earlier sync stored them, so their profit is too high."
+                )
+            )
+            return None
         try:
-            found = self._list("payables", {"charge_id": charge_id})
-            # Only the fees are kept: the rest changes as each instalment is paid out.
-            fees = {
-                word(payable, "id") or str(place): {name: payable.get(name) for name in FEES}
-                for place, (_, payable) in enumerate(found)
+            found = {
+                word(payable, "id") or str(place): payables.lasting_part(payable)
+                for place, (_, payable) in enumerate(
+                    self._list("payables", {"charge_id": charge_id})
+                )
                 if word(payable, "charge_id") in (charge_id, None)
             }
         except UnavailableError:
             self.warn(
-                "Pagar.me did not give its payables, so fees are missing and profit is too high. "
-                f"Let the key in {self.settings.token_env} read financial data."
+                t(
+                    "Pagar.me did not give its payables, so fees are missing and profit is too "
+                    "high. Let the key in {variable} read financial data.",
+                    variable=self.settings.token_env,
+                )
             )
             return None
-        return [fees[key] for key in sorted(fees)]
+        if not found and age > PAYABLES_LAG and word(charge, "status") == "paid":
+            self.warn(
+                t(
+                    "Some paid charges have no payables at Pagar.me, as on its gateway model, so "
+                    "their fees are missing and profit is too high."
+                )
+            )
+        return [found[key] for key in sorted(found)]
+
+    def _own_recipient(self, split: list[Json]) -> str | None:
+        if self._recipient is None:
+            self._recipient = {}
+            with suppress(UnavailableError):
+                self._recipient = self._clients["payables"].get("/core/v5/recipients/default")
+        if (own := word(self._recipient, "id")) and own in payables.recipients(split):
+            return own
+        self.warn(
+            t(
+                "Some Pagar.me charges are split, and which share is yours could not be told. "
+                "Other recipients' shares count as yours, so profit may be too high."
+            )
+        )
+        return None
 
     def _list(self, name: str, query: Json) -> Iterator[tuple[int, Json]]:
         def fetch(cursor: int | str | None) -> Any:
@@ -169,7 +209,7 @@ token_env = "PAGARME_TOKEN"
 
 def _judge_payables(reply: Reply) -> None:
     if reply.status == 403:
-        raise UnavailableError("The key may not read payables.", reply.status)
+        raise UnavailableError(reply.excerpt, reply.status)
 
 
 def _following(page: Json, cursor: Any) -> int | str | None:
@@ -201,7 +241,7 @@ def _refunded(charge: Json, status: Status, amount: Decimal) -> Decimal:
 def _order_of(charge: Json) -> Json:
     codes = (word(charge, path) for path in ("order_details.code", "order.code", "code"))
     code = order_named(next(filter(None, codes), None)) or word(charge, "order.id")
-    cycle = word(charge, "recurrence_cycle")
+    cycle = _cycle(charge)
     # Every cycle of a subscription may carry the code of its first.
     own = word(charge, "invoice.id") or word(charge, "order.id") or word(charge, "id")
     if cycle == "subsequent":
@@ -211,6 +251,14 @@ def _order_of(charge: Json) -> Json:
             "parent_order_id": code if code != own else None,
         }
     return {"order_id": own if not code or (charge.get("invoice") and not cycle) else code}
+
+
+def _cycle(charge: Json) -> str | None:
+    """Pagar.me's SDK and its reference spell the field differently, and an invoice counts too."""
+    stated = word(charge, "recurrency_cycle") or word(charge, "recurrence_cycle")
+    if not stated and isinstance(number := dig(charge, "invoice.cycle.cycle"), int) and number > 1:
+        return "subsequent"
+    return stated
 
 
 def _details(order: Any) -> Json:
