@@ -31,6 +31,8 @@ def as_partner(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         "fee": pl.lit(0),
         "commission": pl.lit(0),
     }
+    if "gateway_net" in frame.columns:  # the net cannot vouch for an amount that is made of it
+        own["gateway_net"] = pl.lit(None)
     return frame.with_columns(
         **{name: pl.when(is_partner).then(value).otherwise(name) for name, value in own.items()}
     )

@@ -69,7 +69,7 @@ class SalesLayout(Layout):
                 lambda: t("the row's amounts come to more than can be stored. Correct them."),
             )
         if "refunded_amount" in frame.columns:
-            is_partial = words.each_distinct(fields.text("status"), _is_partial_refund, pl.Boolean)
+            is_partial = words.each_distinct(fields.text("status"), is_partial_refund, pl.Boolean)
             fields.reject(
                 is_partial & (frame["refunded_amount"].fill_null(0) == 0),
                 "status",
@@ -90,6 +90,6 @@ class SalesLayout(Layout):
         return frame.with_columns(currency=pl.when(has_money).then(currency))
 
 
-def _is_partial_refund(status: str) -> bool:
+def is_partial_refund(status: str) -> bool:
     word = words.fold(status)
     return "parcial" in word or ("partial" in word and "refund" in word)

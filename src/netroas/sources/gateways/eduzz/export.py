@@ -1,19 +1,192 @@
-"""Eduzz's export of sales."""
+"""Eduzz's export of sales, which has a row for each item of an invoice."""
+
+from decimal import Decimal
 
 import polars as pl
 
+from netroas.errors import FileRefusedError
+from netroas.i18n import t
 from netroas.sources.gateways.exports import rest_by_net
-from netroas.sources.tables.fields import Fields
+from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.layout import load_layouts
+from netroas.sources.tables.numbers import only
 from netroas.sources.tables.sales import SalesLayout
+from netroas.sources.tables.table import Table
+from netroas.sources.tables.words import STATUSES, each_distinct, fold, folded, vocabulary
+
+_CONTRACTS_REPORT = set(folded("Contrato|Cobranças pagas|Cobranças futuras"))
+_ITEM_ROUNDING = Decimal("0.02")
+# The main item's net takes up the cents by which all the others' were rounded.
+_INVOICE_ROUNDING = Decimal("0.10")
 
 
 class EduzzExport(SalesLayout):
+    def refuse_look_alike(self, names: set[str]) -> None:
+        if names >= _CONTRACTS_REPORT:
+            raise FileRefusedError(
+                t(
+                    "This is Eduzz's report of contracts, which has no single sales. "
+                    "Export the detailed report of sales instead."
+                )
+            )
+
+    def key(self, cells: Cells) -> pl.Series:
+        """The invoice and the product, which no row order or later export changes."""
+        invoice = super().key(cells)
+        # A row with no price must never pass for a newer version of its item.
+        copy = cells.text("copy").fill_null(
+            only(cells.nothing.fill_null("0"), _is_zero(cells, "amount"))
+        )
+        parts = pl.DataFrame({"a": invoice, "b": undressed(cells.text("product_id")), "c": copy})
+        keys = parts.select(pl.concat_str(pl.all(), separator="-", ignore_nulls=True)).to_series()
+        return only(keys, invoice.is_not_null())
+
+    def left_out(self, cells: Cells) -> dict[str, pl.Series]:
+        is_unsold = _is_zero(cells, "amount") | (self._statuses(cells) == "paid")
+        is_empty = _is_zero(cells, "invoice_total") & _is_zero(cells, "net") & is_unsold
+        return {t("no money, as on a co-producer's row or a free item"): is_empty}
+
+    def review(self, table: Table) -> None:
+        chunks = [self._items(fields) for fields in table.details()]
+        if not chunks:
+            return
+        items = pl.concat(chunks)
+        if "invoice_total" in table.header and len(uneven := _uneven_invoices(items)):
+            table.warnings.append(
+                t(
+                    "The items of some invoices do not add up to the invoice's value ({count}, "
+                    "such as {invoice}). Only the listed items count: export with no filter by "
+                    "product.",
+                    count=len(uneven),
+                    invoice=uneven[0],
+                )
+            )
+        amended = _copies(items).join(_renewals(items), on="row", how="full", coalesce=True)
+        if len(amended):
+            table.amend(amended)
+
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
-        frame = super().money(fields, frame)
-        # No column has the partners' shares.
-        rest = rest_by_net(fields, frame["amount"], frame["fee"], frame["amount"].is_not_null())
-        return frame.with_columns(order_id="payment_id", commission=rest)
+        return _placed(fields, frame).with_columns(_amounts(fields, frame["status"]).get_columns())
+
+    def _statuses(self, cells: Cells) -> pl.Series:
+        words = vocabulary(STATUSES, self.statuses)
+        return each_distinct(cells.text("status"), lambda text: words.get(fold(text)))
+
+    def _items(self, fields: Fields) -> pl.DataFrame:
+        columns = {
+            "row": fields.rows,
+            "key": self.key(fields),
+            "invoice": fields.id("payment_id"),
+            "amount": fields.number("amount"),
+            "total": fields.number("invoice_total"),
+            "contract": only(fields.id("contract"), ~_is_instalment(fields)),
+            "created_at": fields.time("created_at"),
+            "is_captured": ~self._statuses(fields).is_in(["pending", "failed"]),
+        }
+        return pl.DataFrame(columns).filter(fields.is_good)
+
+
+def _is_zero(cells: Cells, field: str) -> pl.Series:
+    return cells.text(field).str.contains("^[^1-9]*0[^1-9]*$").fill_null(False)
+
+
+def _is_instalment(cells: Cells) -> pl.Series:
+    """Whether the contract bills one purchase month by month, and is no subscription."""
+    is_so = each_distinct(cells.text("is_instalment"), fold) == "sim"
+    return is_so.fill_null(False) & cells.text("contract").is_not_null()
+
+
+def _listed_once(items: pl.DataFrame) -> pl.DataFrame:
+    """Without the invoices that a file repeats, as when two exports were pasted together."""
+    return items.filter((pl.col("total") > 0).sum().over("invoice") <= 1)
+
+
+def _uneven_invoices(items: pl.DataFrame) -> pl.Series:
+    sums = _listed_once(items).group_by("invoice").agg(pl.col("amount", "total").sum())
+    gap = (pl.col("amount") - pl.col("total")).abs()
+    return sums.filter(gap > _INVOICE_ROUNDING)["invoice"].sort()
+
+
+def _copies(items: pl.DataFrame) -> pl.DataFrame:
+    """The number of each further row of one product in an invoice, such as a second ticket."""
+    ranked = _listed_once(items.filter(pl.col("total").is_not_null()))
+    ranked = ranked.sort("total", "amount", "row", descending=[True, True, False])
+    numbered = ranked.select("row", copy=pl.col("row").cum_count().over("key"))
+    return numbered.filter(pl.col("copy") > 1).cast({"copy": pl.String})
+
+
+def _renewals(items: pl.DataFrame) -> pl.DataFrame:
+    """No column numbers a subscription's invoices, so the file's earliest paid is the first."""
+    firsts = (
+        items.filter("is_captured")
+        .drop_nulls(["contract", "created_at"])
+        .sort("created_at", "invoice")
+        .group_by("contract")
+        .agg(first_invoice=pl.col("invoice").first(), since=pl.col("created_at").first())
+    )
+    is_later = (pl.col("created_at") > pl.col("since")) & (
+        pl.col("invoice") != pl.col("first_invoice")
+    )
+    return items.join(firsts, on="contract").filter(is_later).select("row", "first_invoice")
+
+
+def _placed(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
+    """The item that carries the invoice's value is the order, and the others are its bumps."""
+    frame = frame.with_columns(
+        invoice=fields.id("payment_id"),
+        contract=fields.id("contract"),
+        first_invoice=fields.text("first_invoice"),
+        is_bump=_is_zero(fields, "invoice_total"),
+    )
+    order = (
+        pl.when(_is_instalment(fields))
+        .then(pl.format("contract-{}", "contract"))
+        .otherwise("invoice")
+    )
+    is_bump = pl.col("is_bump")
+    return frame.with_columns(
+        order_id=pl.when(is_bump).then("payment_id").otherwise(order),
+        parent_order_id=pl.when(is_bump).then(order).otherwise("first_invoice"),
+        kind=pl.when(is_bump)
+        .then(pl.lit("bump"))
+        .when(pl.col("first_invoice").is_not_null())
+        .then(pl.lit("renewal"))
+        # A shorter file must not take back what a longer one told of a renewal.
+        .when(pl.col("contract").is_null())
+        .then(pl.lit("main")),
+    )
+
+
+def _amounts(fields: Fields, status: pl.Series) -> pl.DataFrame:
+    # The newer layout may have the partner's name there.
+    fields.forget("partner_commission", fields.text("partner_commission").str.contains(r"\p{L}{4}"))
+    amount, net = fields.number("amount"), fields.number("net", signed=True)
+    fee = fields.deductions("fee", "platform_fee", "other_fees", "advance_fee")
+    commission = fields.deductions("commission", "partner_commission")
+    refunded = fields.number("refunded_amount", signed=True).abs()
+    # Whether the net comes before or after a refund is not known.
+    is_whole = (refunded.fill_null(0) == 0) & ~status.is_in(["refunded", "charged_back"])
+    rest = rest_by_net(fields, amount, fee + commission.fill_null(0), is_whole)
+    has_several = fields.number("invoice_total") > amount
+    frame = pl.DataFrame(
+        {
+            "amount": amount,
+            "currency": fields.currency("currency", "amount"),
+            "refunded_amount": refunded,
+            "fee": fee,
+            "commission": commission,
+        }
+    )
+    # Where no column has the partners' shares, they are what the net leaves.
+    is_derived = (commission.is_null() & (rest > _ITEM_ROUNDING)).fill_null(False)
+    gap = (amount - fee - commission.fill_null(0) - net).abs()
+    is_rounding = (has_several & (gap > _ITEM_ROUNDING) & (gap <= _INVOICE_ROUNDING)).fill_null(
+        False
+    )
+    return frame.with_columns(
+        commission=pl.when(is_derived).then(rest).otherwise("commission"),
+        gateway_net=only(net, is_whole & ~is_derived & ~is_rounding),
+    )
 
 
 LAYOUTS = load_layouts(__file__, eduzz=EduzzExport)

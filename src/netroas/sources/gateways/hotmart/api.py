@@ -15,6 +15,7 @@ from netroas.sources.gateways.hotmart.sale import (
     is_producer,
     is_unpaid,
     may_hide_interest,
+    partial_refunds_warning,
     payment_of,
     time_of,
 )
@@ -143,18 +144,9 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
 
     def _warn_of_partial_refund(self, code: str) -> None:
         if self._partly_refunded:
-            self.warnings.remove(_partial_refunds(self._partly_refunded))
+            self.warnings.remove(partial_refunds_warning(self._partly_refunded))
         self._partly_refunded.add(code)
-        self.warn(_partial_refunds(self._partly_refunded))
-
-
-def _partial_refunds(codes: set[str]) -> str:
-    return t(
-        "Hotmart does not say how much of a partly refunded sale went back, so each counts in full "
-        "until you import its refunded_amount ({count} found, such as {code}).",
-        count=len(codes),
-        code=min(codes),
-    )
+        self.warn(partial_refunds_warning(self._partly_refunded))
 
 
 def _sign_in(gate: Client, client_id: str, secret: str) -> Any:

@@ -65,6 +65,15 @@ def payment_of(payload: Json) -> Payment:
     )
 
 
+def partial_refunds_warning(codes: set[str]) -> str:
+    return t(
+        "Hotmart does not say how much of a partly refunded sale went back, so each counts in full "
+        "until you import its refunded_amount ({count} found, such as {code}).",
+        count=len(codes),
+        code=min(codes),
+    )
+
+
 def _takings(payload: Json, shares: list[Any]) -> Json:
     """A producer's money: the price, and what others take of it."""
     sale = payload["purchase"]
