@@ -1,29 +1,48 @@
 """Kiwify's export of sales."""
 
+import re
+from decimal import Decimal
+
 import polars as pl
 
+from netroas.i18n import t
 from netroas.sources.gateways.exports import as_partner, rest_by_net
+from netroas.sources.gateways.kiwify.bumps import CHECKOUT_LASTS, Item, bumps_among
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.layout import load_layouts
+from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout
+from netroas.sources.tables.table import Table
+from netroas.sources.tables.words import each_distinct, method_of
+
+_LIST = r"^\[|;|, "
+# A spreadsheet takes a list for text, and so may leave it with another decimal mark than the rest.
+_SHARE = re.compile(r"(?:R\$\s*)?([0-9]{1,11}(?:[.,][0-9]{1,2})?)")
 
 
 class KiwifyExport(SalesLayout):
-    def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
-        amount, fee = fields.number("amount"), fields.number("fee", signed=True).abs()
-        currency, paid_out_in = fields.currency("currency", "amount"), fields.code("net_currency")
-        # Several co-producers come as a list. Their shares are then what the seller's net leaves.
-        is_listed = fields.text("partner_commission").str.starts_with("[") & ("net" in fields)
-        is_listed = (is_listed & (paid_out_in.fill_null(currency) == currency)).fill_null(False)
-        fields.forget("partner_commission", is_listed)
-        commission = fields.deductions("commission", "partner_commission")
-        if is_listed.any():
-            rest = amount - fee.fill_null(0) - fields.number("net")
-            commission = rest.zip_with(is_listed, commission.cast(rest.dtype))
-        if "fee" not in fields:
-            fee = rest_by_net(
-                fields, amount, commission, paid_out_in.fill_null(currency) == currency
+    def review(self, table: Table) -> None:
+        if not (chunks := [_sales(fields) for fields in table.details()]):
+            return
+        sales = pl.concat(chunks)
+        if bumps := _bumps(sales.drop("is_abroad")):
+            table.amend(pl.DataFrame({"row": bumps, "kind": "bump"}))
+        if abroad := sales["is_abroad"].sum():
+            table.warnings.append(
+                t(
+                    "Sales abroad ({count}) count at their list price less fees. Kiwify paid "
+                    "them out in another currency at its own rate, so their profit is approximate.",
+                    count=abroad,
+                )
             )
+
+    def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
+        amount, fee = fields.number("amount"), fields.deductions("fee")
+        currency, paid_out_in = fields.currency("currency", "amount"), fields.code("net_currency")
+        commission, net = _commission(fields), fields.number("net", signed=True)
+        if "fee" not in fields:
+            is_comparable = paid_out_in.fill_null(currency) == currency
+            fee, net = rest_by_net(fields, amount, commission, is_comparable), net.clear(len(net))
         frame = frame.with_columns(
             order_id="payment_id",
             amount=amount,
@@ -32,8 +51,73 @@ class KiwifyExport(SalesLayout):
             fee_currency=fields.code("fee_currency"),
             commission=commission,
             commission_currency=paid_out_in,
+            gateway_net=net,
+            net_currency=paid_out_in,
         )
         return as_partner(fields, frame)
 
 
-LAYOUTS = load_layouts(__file__, kiwify=KiwifyExport)
+class KiwifyEnglishExport(KiwifyExport):
+    """The older export. It has no column for others' shares, so only the net tells them."""
+
+    def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
+        frame = super().money(fields, frame)
+        if "commission" in fields or "partner_commission" in fields:
+            return frame
+        rest = frame["amount"] - frame["fee"] - frame["gateway_net"]
+        is_shared = ((rest > 0) & (frame["gateway_net"] > 0)).fill_null(False)
+        return frame.with_columns(
+            commission=pl.when(is_shared).then(rest).otherwise("commission"),
+            gateway_net=only(frame["gateway_net"], ~is_shared),
+        )
+
+
+def _commission(fields: Fields) -> pl.Series:
+    """The affiliate's share and the co-producers', several of whom share one cell."""
+    texts = fields.text("partner_commission")
+    is_list = texts.str.contains(_LIST).fill_null(False)
+    listed = each_distinct(only(texts, is_list), _sum_of_shares).cast(EXACT)
+    fields.reject(
+        is_list & listed.is_null(),
+        "partner_commission",
+        lambda: t("this is not a list of amounts. Write it like 12.50; 30.00."),
+    )
+    fields.forget("partner_commission", is_list)
+    single = fields.deductions("commission", "partner_commission")
+    return (single.fill_null(0) + listed).cast(single.dtype).fill_null(single)
+
+
+def _sum_of_shares(cell: str) -> str | None:
+    parts = re.split("[;,]" if cell.startswith("[") else ";|, ", cell)
+    texts = (part.strip('[]" ') for part in parts)
+    shares = [_SHARE.fullmatch(text) for text in texts if text]
+    if not all(shares):
+        return None
+    return str(sum(Decimal(share[1].replace(",", ".")) for share in shares if share))
+
+
+def _sales(fields: Fields) -> pl.DataFrame:
+    method = each_distinct(fields.text("method"), method_of).fill_null("")
+    return pl.DataFrame(
+        {
+            "row": fields.rows,
+            "buyer": fields.text("customer").str.to_lowercase() + " " + method,
+            "created_at": fields.time("created_at"),
+            "amount": fields.number("amount"),
+            "fee": fields.deductions("fee"),
+            "is_abroad": fields.code("currency") != fields.code("net_currency"),
+        }
+    )
+
+
+def _bumps(sales: pl.DataFrame) -> list[int]:
+    """Their rows. Only sales with a close neighbour are weighed, which are few in a big file."""
+    buyer, time = pl.col("buyer"), pl.col("created_at")
+    follows = (buyer == buyer.shift()) & (time.diff() <= CHECKOUT_LASTS)
+    close = (
+        sales.drop_nulls().sort("buyer", "created_at", "row").filter(follows | follows.shift(-1))
+    )
+    return list(bumps_among(Item(*sale) for sale in close.iter_rows()))
+
+
+LAYOUTS = load_layouts(__file__, kiwify=KiwifyExport, kiwify_english=KiwifyEnglishExport)
