@@ -131,3 +131,8 @@ def test_the_newer_layout_leaves_interest_out_and_partners_to_the_net(read):
 def test_the_report_of_contracts_is_refused_by_name(refusal):
     text = "Contrato;Status;Cobranças pagas;Cobranças futuras;Total pago\n55;Em dia;2;10;180,00\n"
     assert "report of contracts" in str(refusal(text))
+
+
+def test_thousands_marks_leave_the_ids_as_they_were(read):
+    result = read(export(item("70.123.456", "3.000.001")))
+    assert (result["payment_id"], result["order_id"]) == (["70123456-3000001"], ["70123456"])

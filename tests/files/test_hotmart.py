@@ -155,3 +155,8 @@ def test_an_export_gives_the_orders_that_the_api_gives(read, header, ordinary):
 def test_common_words_do_not_make_a_file_hotmarts(read, header):
     columns = dict(zip(("payment_id", "status", "amount"), header.split(";"), strict=True))
     assert read(f"{header}\nA1;Aprovado;10", columns=columns).reading.platform is None
+
+
+def test_currencies_that_were_moved_from_their_amounts_are_refused(refusal):
+    text = "Moeda;Transação;Preço do Produto;Preço da Oferta;Moeda;Status\nUSD;HP1;900;8;ARS;Pago"
+    assert "just before its amount" in str(refusal(text))

@@ -32,12 +32,12 @@ class EduzzExport(SalesLayout):
 
     def key(self, cells: Cells) -> pl.Series:
         """The invoice and the product, which no row order or later export changes."""
-        invoice = super().key(cells)
+        invoice = _number_id(cells, "payment_id")
         # A row with no price must never pass for a newer version of its item.
         copy = cells.text("copy").fill_null(
             only(cells.nothing.fill_null("0"), _is_zero(cells, "amount"))
         )
-        parts = pl.DataFrame({"a": invoice, "b": undressed(cells.text("product_id")), "c": copy})
+        parts = pl.DataFrame({"a": invoice, "b": _number_id(cells, "product_id"), "c": copy})
         keys = parts.select(pl.concat_str(pl.all(), separator="-", ignore_nulls=True)).to_series()
         return only(keys, invoice.is_not_null())
 
@@ -76,14 +76,21 @@ class EduzzExport(SalesLayout):
         columns = {
             "row": fields.rows,
             "key": self.key(fields),
-            "invoice": fields.id("payment_id"),
+            "invoice": _number_id(fields, "payment_id"),
             "amount": fields.number("amount"),
             "total": fields.number("invoice_total"),
-            "contract": only(fields.id("contract"), ~_is_instalment(fields)),
+            "contract": only(_number_id(fields, "contract"), ~_is_instalment(fields)),
             "created_at": fields.time("created_at"),
             "is_captured": ~self._statuses(fields).is_in(["pending", "failed"]),
         }
         return pl.DataFrame(columns).filter(fields.is_good)
+
+
+def _number_id(cells: Cells, field: str) -> pl.Series:
+    """Eduzz's ids are short numbers, to which a spreadsheet may have added thousands marks."""
+    ids = undressed(cells.text(field)).str.normalize("NFKC")
+    is_grouped = ids.str.contains(r"^[0-9]{1,3}(?:[.,\s][0-9]{3})+$").fill_null(False)
+    return ids.str.replace_all("[^0-9]", "").zip_with(is_grouped, ids)
 
 
 def _is_zero(cells: Cells, field: str) -> pl.Series:
@@ -133,8 +140,8 @@ def _renewals(items: pl.DataFrame) -> pl.DataFrame:
 def _placed(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
     """The item that carries the invoice's value is the order, and the others are its bumps."""
     frame = frame.with_columns(
-        invoice=fields.id("payment_id"),
-        contract=fields.id("contract"),
+        invoice=_number_id(fields, "payment_id"),
+        contract=_number_id(fields, "contract"),
         first_invoice=fields.text("first_invoice"),
         is_bump=_is_zero(fields, "invoice_total"),
     )

@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from netroas.errors import FileRefusedError
 from netroas.i18n import t
 from netroas.sources.gateways.exports import as_partner
 from netroas.sources.gateways.hotmart.orders import BUMP_CODE, Charge, Place, place_of
 from netroas.sources.gateways.hotmart.sale import partial_refunds_warning
 from netroas.sources.tables.fields import Fields
+from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout, is_partial_refund
@@ -15,6 +17,20 @@ from netroas.sources.tables.words import each_distinct, fold
 
 
 class HotmartExport(SalesLayout):
+    def check(self, header: Header) -> None:
+        names = [fold(cell) for cell in header.cells]
+        after = [
+            names[index + 1 : index + 2] for index, name in enumerate(names) if name == "moeda"
+        ]
+        is_paired = all(name and name[0].startswith(("preco", "valor")) for name in after)
+        if len(after) > 1 and not is_paired:
+            raise FileRefusedError(
+                t(
+                    'Each column "Moeda" must stand just before its amount, or nothing tells which '
+                    "currency is whose. Use the file as Hotmart exported it."
+                )
+            )
+
     def review(self, table: Table) -> None:
         partly_refunded, priceless = set[str](), 0
         for fields in table.details():
