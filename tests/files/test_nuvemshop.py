@@ -68,3 +68,10 @@ def test_another_shops_orders_are_not_taken_for_nuvemshops(read):
         "Número do Pedido;Data;Status do Pagamento;E-mail\n1;20/05/2026;Pago;a@example.com"
     )
     assert result.reading.platform is None
+
+
+def test_ids_whose_digits_were_grouped_still_lead_to_the_gateway(read, sample):
+    text = sample("nuvemshop").replace("88100200300;1700000514", "88 100 200 300;1.700.000.514")
+    result = read(text)
+    assert result["payment_references"][0] == "88100200300"
+    assert result["order_alias"][0] == "1700000514"

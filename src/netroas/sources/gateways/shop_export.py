@@ -29,7 +29,7 @@ class ShopLayout(SalesLayout):
         raise NotImplementedError
 
     def as_orders(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
-        ids = undressed(fields.text("order_alias"))
+        ids = _as_exported(fields.text("order_alias"))
         is_given_up = (frame["status"] == "pending") & self.is_cancelled(fields)
         return frame.with_columns(
             order_id="payment_id",
@@ -67,9 +67,16 @@ def _references(cells: Cells) -> pl.Series:
     columns = cells.header.candidates.get("payment_references")
     if not columns:
         return cells.nothing
-    texts = pl.DataFrame({str(index): undressed(cells.at(index)) for index in columns})
+    texts = pl.DataFrame({str(index): _as_exported(cells.at(index)) for index in columns})
     listed = pl.concat_str(pl.all(), separator=" + ", ignore_nulls=True).str.split(" + ")
     usable = listed.list.eval(pl.element().filter(~pl.element().str.contains(_NO_REFERENCE)))
     return (
         texts.select(usable.list.unique().list.sort().list.join(" ")).to_series().replace("", None)
     )
+
+
+def _as_exported(ids: pl.Series) -> pl.Series:
+    """A spreadsheet may have grouped a long id's digits, as in `1.700.000.514`."""
+    ids = undressed(ids)
+    is_grouped = ids.str.contains(r"^[0-9]{1,3}(?:[.,\s][0-9]{3}){2,}$").fill_null(False)
+    return ids.str.replace_all("[^0-9]", "").zip_with(is_grouped, ids)
