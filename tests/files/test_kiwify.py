@@ -53,6 +53,7 @@ def test_without_a_column_of_fees_the_net_tells_them_and_proves_nothing(read):
         ("11,48", "5,00", "10.50; 20.25", "35.75"),  # saved again, and the list left as it was
         ("11,48", "", "10,50", "10.5"),
         ("11.48", "", "[10.5,20.25]", "30.75"),
+        ("11,48", "", "[10,50; 20,25]", "30.75"),
         ("11.48", "", "", None),
     ],
 )

@@ -88,7 +88,7 @@ def _commission(fields: Fields) -> pl.Series:
 
 
 def _sum_of_shares(cell: str) -> str | None:
-    parts = re.split("[;,]" if cell.startswith("[") else ";|, ", cell)
+    parts = cell.split(";" if ";" in cell else "," if cell.startswith("[") else ", ")
     texts = (part.strip('[]" ') for part in parts)
     shares = [_SHARE.fullmatch(text) for text in texts if text]
     if not all(shares):
