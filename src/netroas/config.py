@@ -72,6 +72,8 @@ class Config(Struct, frozen=True, kw_only=True):
     language: Language = "en"
     database_env: str = "NETROAS_DATABASE"
     sources: dict[str, Settings] = {}
+    # For each source whose order ids refer to another's, that other source.
+    order_links: dict[str, str] = {}
     alerts: Alerts = Alerts()
     costs: Costs = msgspec.field(default_factory=Costs)
 
@@ -83,11 +85,6 @@ class Config(Struct, frozen=True, kw_only=True):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
-
-    @property
-    def order_links(self) -> dict[str, str]:
-        """For each source whose order ids refer to another's, that other source."""
-        return {name: s.orders_from for name, s in self.sources.items() if s.orders_from}
 
 
 def load_config(folder: Path) -> Config:
@@ -108,8 +105,21 @@ def parse_config(text: str) -> Config:
     blocks = table.pop("sources", {})
     if not isinstance(blocks, dict) or not all(isinstance(b, dict) for b in blocks.values()):
         raise UsageError("each source needs a block of its own, such as [sources.meta]")
-    sources = {name: _source_settings(name, block) for name, block in blocks.items()}
-    return msgspec.structs.replace(_convert(table, Config, ""), sources=sources)
+    if "order_links" in table:
+        raise unknown("key:", "order_links", ["orders_from"])
+    # A source that only imports feed needs a block only to name its shop.
+    sources = {
+        name: _source_settings(name, block)
+        for name, block in blocks.items()
+        if block.keys() != {"orders_from"}
+    }
+    links = {
+        name: block["orders_from"] for name, block in blocks.items() if block.get("orders_from")
+    }
+    for name, shop in links.items():
+        if shop == name or not isinstance(shop, str):
+            raise UsageError(f"[sources.{name}] orders_from must name another source")
+    return msgspec.structs.replace(_convert(table, Config, ""), sources=sources, order_links=links)
 
 
 def check_zone(name: str) -> None:
@@ -140,9 +150,10 @@ def _source_settings(name: str, block: dict[str, Any]) -> Settings:
     where = f"sources.{name}"
     if block.get("type") not in SOURCE_TYPES:
         raise unknown(f"type in [{where}]:", str(block.get("type", "")), SOURCE_TYPES)
-    settings = _convert(block, source_class(block["type"]).settings_type, where)
-    if settings.orders_from == name:
-        raise UsageError(f"[{where}] orders_from must name another source")
+    kind = source_class(block["type"]).settings_type
+    # One that is never synced needs no account or credential.
+    lesser = Settings if block.get("enabled") is False else None
+    settings = _convert(block, kind, where, lesser)
     if settings.timezone is not None:
         check_zone(settings.timezone)
     if settings.base_url is not None:
@@ -156,7 +167,9 @@ def _source_settings(name: str, block: dict[str, Any]) -> Settings:
     return settings
 
 
-def _convert(table: Mapping[str, Any], kind: type[T], where: str) -> T:
+def _convert(
+    table: Mapping[str, Any], kind: type[T], where: str, lesser: type[T] | None = None
+) -> T:
     fields = {field.name: field.type for field in msgspec.structs.fields(kind)}
     place = f" in [{where}]" if where else ""
     values = {}
@@ -170,6 +183,10 @@ def _convert(table: Mapping[str, Any], kind: type[T], where: str) -> T:
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
+        if lesser:
+            return _convert(
+                {k: table[k] for k in lesser.__struct_fields__ if k in table}, lesser, where
+            )
         raise UsageError(f"{str(error).replace('`$.', '`')}{place}") from None
 
 

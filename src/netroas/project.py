@@ -18,6 +18,7 @@ from netroas.secrets import Secrets
 from netroas.sources import source_class
 from netroas.sources.base import Context, Source
 from netroas.warehouse import Warehouse
+from netroas.warehouse.engine import Session
 
 Result = dict[str, Any]
 
@@ -102,7 +103,7 @@ class Project:
         from netroas.sources.tables.reading import ReadOptions
 
         if source is not None:
-            check_source_name(source)
+            check_source_name(source.strip())
         if overlap not in (None, "replace", "keep"):
             raise unknown("overlap", str(overlap), ("replace", "keep"))
         first, last = parse_days(first_day, last_day, None, self._config.zone)
@@ -138,12 +139,15 @@ class Project:
         since: date | str | None = None,
         sweep: bool = False,
         stop: Event | None = None,
+        dry_run: bool = False,
     ) -> Result:
         """Load from the named sources, or from all. A failure is a failed run, not an exception.
 
-        Setting `stop` ends the runs at their next record or wait.
+        Setting `stop` ends the runs at their next record or wait. A dry run reads the last few
+        days and stores nothing. It adds to each run its `days`, `net_mismatches` and `left_out`.
         """
         from netroas.pipeline.alerts import Alerts
+        from netroas.pipeline.dry_run import dry_runs
         from netroas.pipeline.sync import Sync, sync_sources
 
         configured = self._config.sources
@@ -156,6 +160,9 @@ class Project:
             name: self._source(name) for name in sources or configured if configured[name].enabled
         }
         how = Sync(since=parse_day(since, "--since"), sweep=sweep, stop=stop or Event())
+        if dry_run:
+            with speaking(self.language):
+                return {"runs": dry_runs(self._config, chosen, how)}
         with self._warehouse() as warehouse:
             alerts = Alerts(warehouse, self._secrets)
             alerts.before_sync()
@@ -273,7 +280,12 @@ class Project:
     @contextmanager
     def _warehouse(self) -> Iterator[Warehouse]:
         with speaking(self.language):
-            yield Warehouse.open(self.folder, self._config, self._secrets)
+            yield Warehouse.open(self.folder, self._config, self._secrets, self._catch_up)
+
+    def _catch_up(self, session: Session, edition: int) -> None:
+        from netroas.pipeline.replay import catch_up
+
+        catch_up(session, self._config, self._context, edition)
 
     def _reloaded(self) -> Self:
         """The same project, with netroas.toml as it is now."""

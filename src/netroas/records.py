@@ -161,7 +161,7 @@ class SearchStat(Struct, kw_only=True, omit_defaults=True, gc=False):
     page: str | None = None
 
 
-class LeftOut(Struct, gc=False):
+class LeftOut(Struct, frozen=True, gc=False):
     """Something that a platform lists and that rightly counts nowhere, such as a test order."""
 
     key: str

@@ -271,3 +271,16 @@ def test_both_exports_give_a_sale_as_the_api_does(read):
         [by_file] = read(text).records.to_dicts()
         for name in ("payment_id", "order_id", "status", "method", "amount", "fee", "gateway_net"):
             assert by_file[name] == getattr(by_api, name), name
+
+
+def test_a_refund_of_an_earlier_sale_neither_widens_the_span_nor_replaces_its_fee(duck_shop):
+    sale = "payment_id,status,amount,fee,created_at\n7,paid,100,5,2026-01-10"
+    duck_shop.load(sale, source="mercado_pago")
+    duck_shop.load("""
+        SOURCE_ID;TRANSACTION_TYPE;TRANSACTION_AMOUNT;TRANSACTION_DATE;SETTLEMENT_DATE;FEE_AMOUNT
+        7;REFUND;-20.00;2026-01-10T12:00:00-03:00;2026-03-02T10:00:00-03:00;1.00
+    """)
+    assert (duck_shop.total()["refunds"], duck_shop.total()["fees"]) == ("20.00", "5.00")
+    assert duck_shop.sql("select count(*) from control.windows where first_day < '2026-03-01'") == [
+        (1,)
+    ]

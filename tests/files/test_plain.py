@@ -200,3 +200,9 @@ def test_an_ignored_column_that_looks_like_a_fee_or_a_refund_warns(read, column,
 
 def test_orders_say_that_their_money_is_not_read(read):
     assert '"Total"' in read("order_id,created_at,Total\n1,2026-03-05,90\n").warnings[0]
+
+
+def test_a_channel_is_known_whatever_is_typed_around_it(read):
+    names = ["facebook.", "Facebook  Ads", "ｆｂ", "Tik-Tok", "GOOGLE_ADS!", "Pinterest"]
+    result = read("day,channel,campaign,spend\n" + "".join(f"2026-03-05,{n},A,1\n" for n in names))
+    assert result["channel"] == ["meta", "meta", "meta", "tiktok", "google", "pinterest"]

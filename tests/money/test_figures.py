@@ -43,7 +43,7 @@ def test_the_worked_example_comes_out_to_the_cent(shop):
     report = shop.report()
     assert pick(report["total"], expected) == expected
     assert [pick(row, expected) for row in report["rows"]] == [expected]
-    assert report["warnings"] == []
+    assert [warning["code"] for warning in report["warnings"]] == ["sales_gap"]
     assert shop.failed_checks() == {}
 
 
@@ -223,7 +223,7 @@ def test_money_without_a_rate_is_left_out_loudly(shop):
     }
 
     shop.load("day,currency,rate\n2026-03-02,USD,4\n2026-03-11,USD,9")
-    assert list(shop.warnings()) == ["stale_rate"]
+    assert {"stale_rate", "missing_rate"} & set(shop.warnings()) == {"stale_rate"}
     assert shop.total()["net_revenue"] == "430.00"
 
     shop.load("day,currency,rate\n2026-03-03,USD,5.1234")

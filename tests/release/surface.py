@@ -58,7 +58,9 @@ def _settings():
     costs = {"costs.sales_tax.": Tax, "costs.ad_tax.": AdTax, "costs.product.": ProductCost}
     sources = {f"sources.{name}.": source_class(name).settings_type for name in SOURCE_TYPES}
     for table, struct in {"": Config, "alerts.": Alerts, **costs, **sources}.items():
-        yield from (f"toml {table}{key}" for key in struct.__struct_encode_fields__)
+        yield from (
+            f"toml {table}{key}" for key in struct.__struct_encode_fields__ if key != "order_links"
+        )
 
 
 def _reports():

@@ -103,8 +103,10 @@ def _trace(result: Result) -> None:
         print(printable(" · ".join(about)), end="\n\n")
         versions = [{**version, "origin": _origin(version)} for version in payment["versions"]]
         fields = ("origin", "loaded_at", "state", "rank", "status", "amount", "refunded_amount")
-        has_errors = any(version["error"] for version in versions)
-        table(versions, (*fields, "updated_at", *["error"] * has_errors))
+        rare = [name for name in ("gateway_net", "error") if any(v[name] for v in versions)]
+        table(versions, (*fields, "updated_at", *rare))
+        for note in payment["notes"]:
+            print(f"\n{note}")
         if payment["fields"]:
             print()
             rows = [

@@ -137,13 +137,15 @@ def runs(result: Result) -> None:
     for run in rows:
         if run.get("understood"):
             _preview(run["understood"])
+        if "days" in run and not run["error"]:
+            _contents(run)
     if rows:
         fields = ("id", "source", "file", "state", "rows_read", "rows_written", "rows_rejected")
         extra = ("started_at", "undone") if "undone" in rows[0] else ()
         table(
             rows, [field for field in (*fields, *extra) if field in rows[0]], headings={"id": "run"}
         )
-    if any("understood" in run for run in rows):
+    if any("understood" in run or "days" in run for run in rows):
         print(t("This was a dry run: nothing was stored."))
 
 
@@ -161,6 +163,25 @@ def _preview(understood: Result) -> None:
         else:
             print(f"{label(field)}: {printable(spell(value))}")
     print()
+
+
+def _contents(run: Result) -> None:
+    sections = {
+        "days": t("{source}, day by day. Compare with its own panel:", source=run["source"]),
+        "net_mismatches": t("Payments whose amount less fees is not the gateway's net:"),
+        "left_out": t("Left out:"),
+    }
+    if not run["days"]:
+        print(
+            t("{source} has nothing in these days. Try --since.", source=run["source"]), end="\n\n"
+        )
+    for name, title in sections.items():
+        if rows := run[name]:
+            print(printable(title))
+            # Here a reason is a sentence, not a code.
+            rows = [{("why" if k == "reason" else k): v for k, v in row.items()} for row in rows]
+            table(rows, list(dict.fromkeys(field for row in rows for field in row)))
+            print()
 
 
 def status(result: Result) -> None:

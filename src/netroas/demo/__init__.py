@@ -27,7 +27,7 @@ _OWN = (*_TRACES, FILE_NAME, "exports", *(f"exports/{name}" for name in (*_EXPOR
 _TABLES = """
     select table_schema || '.' || table_name from information_schema.tables
     where table_schema in ('bronze', 'silver', 'control') and table_type = 'BASE TABLE'
-        and table_name not in ('migrations', 'project')
+        and table_name not in ('migrations', 'editions', 'project')
 """
 _LOADED = "select source, file_name from control.runs where rows_written > 0 and not is_undone"
 
@@ -44,7 +44,8 @@ def build(folder: Path, language: str, load: Load) -> None:
     with speaking(config.language):
         _refuse_other_files(folder)
         secrets = Secrets(folder)
-        warehouse = Warehouse.open(folder, config, secrets)
+        # What an earlier demo stored is about to go, so it needs no replay.
+        warehouse = Warehouse.open(folder, config, secrets, lambda session, edition: None)
         if secrets.find(config.database_env) or (folder / DUCKDB_FILE).exists():
             _refuse_other_data(warehouse)
     scratch = folder / ".netroas"

@@ -80,6 +80,7 @@ class ApiLoad:
         for raw in raws:
             self._heed_stop()
             if isinstance(raw, LeftOut):
+                self._source.leave_out(raw)
                 continue
             payload = _encode(raw.payload)
             batch[raw.key] = (payload, raw.page, raw.read_at)

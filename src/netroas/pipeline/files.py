@@ -30,11 +30,6 @@ Progress = Callable[[str, int, int], None]
 
 PLAIN_SOURCE = "files"
 _BATCH_ROWS = 50_000
-_SAME_FILE = """
-    select * from control.runs
-    where source = :source and file_digest = :digest
-        and id in (select id from control.standing_runs)
-"""
 
 
 class Import(Struct, kw_only=True):
@@ -106,11 +101,8 @@ def load_file(
 
 def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: str | None) -> str:
     platform = table.reading.platform
-    stored = session.tuples(
-        "select name, type from control.sources where name in "
-        "(select source from control.runs where state = 'ok' and not is_undone)"
-    )
-    types = dict(stored) | {name: s.type for name, s in warehouse.config.sources.items()}
+    types = runs.source_types(session, besides_outdated=table.digest)
+    types |= {name: settings.type for name, settings in warehouse.config.sources.items()}
     if named is None:
         own = sorted(name for name, source_type in types.items() if source_type == platform)
         if len(own) > 1:
@@ -124,6 +116,14 @@ def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: 
                 options=("source",),
             )
         named = own[0] if own else (platform or PLAIN_SOURCE).removesuffix("_ads")
+    if named not in types:
+        # "Meta" beside `meta` would count the same file twice.
+        alike = (
+            name
+            for name in sorted({*types, *warehouse.config.order_links})
+            if _loosely(name) == _loosely(named)
+        )
+        named = next(alike, named.strip())
     if platform and types.get(named, platform) not in (platform, "files", "sheet"):
         raise FileRefusedError(
             t(
@@ -137,7 +137,13 @@ def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: 
             options=("source",),
         )
     runs.register_source(session, named, types.get(named, platform or "files"))
+    if named not in types:  # whatever it held before was taken back
+        runs.update_source(session, named, type=platform or "files")
     return named
+
+
+def _loosely(name: str) -> str:
+    return name.strip().casefold()
 
 
 class _FileLoad:
@@ -152,10 +158,9 @@ class _FileLoad:
 
     def load(self, progress: Progress) -> None:
         run, table = self.run, self.table
-        earlier = self.session.rows(_SAME_FILE, source=self.source, digest=table.digest)
-        alike = [
-            r for r in earlier if (r["file_reading"], r["file_days"]) == (self.reading, self.days)
-        ]
+        earlier = runs.of_file(self.session, self.source, table.digest)
+        same = (self.source, self.reading, self.days)
+        alike = [r for r in earlier if (r["source"], r["file_reading"], r["file_days"]) == same]
         run["rows_read"] = table.row_count
         if alike and self._is_repeat(alike[-1]):
             if not self.how.is_rewritten:

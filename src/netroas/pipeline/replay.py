@@ -9,13 +9,14 @@ import polars as pl
 
 from netroas.config import Config, unknown
 from netroas.i18n import t
+from netroas.logs import log
 from netroas.normalise.frames import TIME, Kind, Normalised
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.versions import normalise_payloads, whole_days
 from netroas.sources import SOURCE_TYPES, layouts, source_class
 from netroas.sources.base import ApiSource, Context, Settings
 from netroas.sources.tables.reading import Reading
-from netroas.warehouse import bronze, erasure, sales, site, spend
+from netroas.warehouse import bronze, erasure, runs, sales, site, spend
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engine import Row, Session
 from netroas.warehouse.revision import Revision
@@ -45,20 +46,16 @@ _RECORD_COLUMNS = {
     **dict.fromkeys(("row", "run_id"), pl.Int64),
     **dict.fromkeys(("key", "payload", "error", "read_at"), pl.String),
 }
-_REFS = """
-    select distinct ref from silver.sale_versions
-    where record_id between :first and :last and source = :source
-"""
 
 
 def replay(session: Session, config: Config, context: Context, names: Sequence[str]) -> Row:
-    stored = {row["name"]: row for row in session.rows("select * from control.sources")}
+    stored = {row["name"]: row for row in runs.sources(session)}
     for name in names:
         if name not in stored and name not in config.sources:
             raise unknown("source", name, {**stored, **config.sources})
     read, warnings = 0, []
     with committing(session, config, "replay") as commit:
-        commit.is_replay = commit.has_changed_spend = True
+        commit.is_replay = commit.is_revising = commit.has_changed_spend = True
         revision = Revision(commit)
         for name in sorted(stored.keys() & (names or stored)):
             source = _SourceReplay(commit, revision, name, _platform(stored[name], config, context))
@@ -116,10 +113,8 @@ class _SourceReplay:
             records = self._records(span).join(readings, on="run_id", maintain_order="left")
             for (reading,), batch in records.group_by("reading", maintain_order=True):
                 self._read(batch, msgspec.json.decode(reading, type=Reading) if reading else None)
-            erasure.keep_up(self.commit)
-            refs = sales.refs_of(session, _REFS, **span)
-            if len(refs):
-                self.revision.refold_sales(refs)
+        erasure.keep_up(self.commit)
+        sales.refold_source(self.commit, name)
         self.revision.clear_listed_days(name)
         spend.refold(self.commit, "source = :source", source=name)
 
@@ -192,3 +187,16 @@ class _SourceReplay:
         if frame is not None:
             frame = frame.join(latest, on="record_id", how="semi", maintain_order="left")
         site.replace_days(self.commit, self.name, kind, latest["day"], frame)
+
+
+def catch_up(session: Session, config: Config, context: Context, edition: int) -> None:
+    """Mends what an earlier netroas misread, and marks what only reading it anew can mend."""
+    log.info("reading the stored records again, as this netroas reads them")
+    replay(session, config, context, ())
+    for run in runs.standing_files(session):
+        if layouts.is_outdated(msgspec.json.decode(run["file_reading"], type=Reading)):
+            runs.mark_outdated(session, run["id"])
+    for source in runs.sources(session):
+        platform = _platform(source, config, context)
+        if platform and edition < platform.whole_since_edition:
+            runs.start_over(session, source["name"])

@@ -32,7 +32,9 @@ def normalise_payloads(source: ApiSource[Any], batch: pl.DataFrame) -> Normalise
         for record in found:
             if isinstance(record, BadRecordError):
                 problems.setdefault(row, str(record))
-            elif not isinstance(record, LeftOut):
+            elif isinstance(record, LeftOut):
+                source.leave_out(record)
+            else:
                 kind = KINDS[type(record)]
                 records[kind].append(record)
                 rows[kind].append(row)

@@ -9,9 +9,9 @@ from netroas.i18n import t
 from netroas.models.hazards import DAY
 from netroas.models.outlook import Change
 from netroas.money import ratio
-from netroas.reports.scope import Body, Scope
+from netroas.reports.scope import Body, Scope, notice
 from netroas.reports.timelines import LEAST_DAYS, Moment, lay_out
-from netroas.reports.warnings import notice, warnings_about_rates
+from netroas.reports.warnings import warnings_about_rates
 from netroas.warehouse.engine import Row
 
 COLUMNS = ("age", "cases", "forecast_error", "naive_error", "coverage")

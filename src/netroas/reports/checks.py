@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 from netroas.i18n import t
 from netroas.money import cents
 from netroas.reports import roas
+from netroas.reports.doubts import double_counts, net_mismatches
 from netroas.reports.scope import Query, Scope
 from netroas.warehouse import Warehouse
 from netroas.warehouse.engine import Session, sql_file
@@ -86,20 +87,17 @@ def source_totals(scope: Scope) -> _Findings:
 
 
 def double_counting(scope: Scope) -> _Findings:
-    names = {"account": t("accounts"), "sale": t("sales"), "spend": t("campaign-days")}
     problems = [
-        t(
-            "The sources {first} and {second} share {count} {things}, such as {example}. "
-            "Undo one import, or link a gateway to its shop with orders_from.",
-            first=row["first_source"],
-            second=row["second_source"],
-            count=row["shared"],
-            things=names[row["kind"]],
-            example=row["example"],
-        )
-        for row in _rows(scope.session, "double_counting")
+        t("The sources {first} and {second} read the same account, {account}. Remove one.", **row)
+        for row in _rows(scope.session, "same_accounts")
     ]
+    problems += [message for message, is_sure in double_counts(scope) if is_sure]
     return problems, _count(scope.session, "silver.known_sales", "silver.known_spend")
+
+
+def gateway_net(scope: Scope) -> _Findings:
+    stated = "select count(own_gap) from silver.checked_sale_versions"
+    return net_mismatches(scope), scope.session.value(stated)
 
 
 def no_dead_runs(scope: Scope) -> _Findings:
@@ -144,4 +142,5 @@ _CHECKS = (
     no_dead_runs,
     no_rejected_rows,
     complete_records,
+    gateway_net,
 )

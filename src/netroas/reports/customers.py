@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from netroas import clock
 from netroas.i18n import t
 from netroas.money import spelled
-from netroas.reports.scope import Notice, Scope
-from netroas.reports.warnings import notice, warnings_about_rates
+from netroas.reports.scope import Notice, Scope, notice
+from netroas.reports.warnings import warnings_about_rates
 from netroas.warehouse.engine import Row
 
 _RATES = """

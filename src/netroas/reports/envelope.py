@@ -6,6 +6,7 @@ from netroas.config import unknown
 from netroas.errors import UsageError
 from netroas.reports import module_of
 from netroas.reports.catalogue import REPORTS
+from netroas.reports.doubts import doubts
 from netroas.reports.scope import Body, Query, Scope
 from netroas.reports.warnings import warnings_about_sources
 from netroas.warehouse import Warehouse
@@ -35,5 +36,9 @@ def make_report(warehouse: Warehouse, name: str, query: Query) -> dict[str, Any]
             "rows": body.rows,
             "total": body.total,
             **body.extra,
-            "warnings": [*warnings_about_sources(scope), *body.warnings],
+            "warnings": [
+                *warnings_about_sources(scope),
+                *(doubts(scope) if name != "search" else ()),
+                *body.warnings,
+            ],
         }

@@ -7,8 +7,9 @@ from netroas.errors import NetroasError
 from netroas.i18n import t
 from netroas.money import EXACT, cents
 from netroas.reports import roas
-from netroas.reports.scope import Query, Scope, with_selection
-from netroas.reports.warnings import notice, warnings_about_sources
+from netroas.reports.doubts import doubts
+from netroas.reports.scope import Query, Scope, notice, with_selection
+from netroas.reports.warnings import warnings_about_sources
 from netroas.warehouse import Warehouse
 from netroas.warehouse.commit import STILL
 from netroas.warehouse.engine import Row, Session, sql_file
@@ -36,7 +37,7 @@ def explain(
     with warehouse.reading() as session:
         now = Scope(session, config, Query(first_day=first_day, last_day=last_day), "account")
         after = roas.build(now)
-        warnings = [*warnings_about_sources(now), *after.warnings]
+        warnings = [*warnings_about_sources(now), *doubts(now), *after.warnings]
         query = Query(first_day=first_day, last_day=last_day, as_of=since)
         then = Scope(session, config, query, "account")
         before = roas.build(then)

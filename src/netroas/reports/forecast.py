@@ -14,9 +14,9 @@ from netroas.money import EXACT, cents, ratio, spelled
 from netroas.records import OrderKind
 from netroas.reports.figures import added_up, figures
 from netroas.reports.roas import identity
-from netroas.reports.scope import Body, Scope
+from netroas.reports.scope import Body, Scope, notice
 from netroas.reports.timelines import Grouping, Moment, lay_out, money
-from netroas.reports.warnings import notice, warnings_about_money
+from netroas.reports.warnings import warnings_about_money
 from netroas.warehouse.engine import Row
 
 COLUMNS = (

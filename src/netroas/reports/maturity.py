@@ -19,8 +19,7 @@ _LEVELS: tuple[Maturity, ...] = ("incomplete", "maturing", "final")
 _FINAL_AFTER = {"spend": timedelta(days=28), "sales": timedelta(days=120)}
 _WINDOWS = """
     select source, provides, timezone, first_day, last_day, max(read_at) as read_at
-    from control.windows
-    where known_from <= control.as_of() and control.as_of() < known_until
+    from control.known_windows
     group by source, provides, timezone, first_day, last_day
 """
 

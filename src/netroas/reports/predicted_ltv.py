@@ -17,8 +17,7 @@ from netroas.reports.customers import (
     warnings_about_customers,
     warnings_about_rates_in_histories,
 )
-from netroas.reports.scope import Body, Notice, Scope
-from netroas.reports.warnings import notice
+from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.warehouse.engine import Row
 
 COLUMNS = ("cohort", "customer", "customers", "expected_purchases", "expected_revenue")

@@ -28,6 +28,10 @@ class Notice(TypedDict):
     message: str
 
 
+def notice(code: str, message: str) -> Notice:
+    return {"code": code, "message": message}
+
+
 class Body(Struct):
     rows: list[Row]
     total: Row

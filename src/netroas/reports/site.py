@@ -7,8 +7,7 @@ from netroas.clock import each_day
 from netroas.errors import UsageError
 from netroas.i18n import t
 from netroas.reports.maturity import Coverage
-from netroas.reports.scope import Notice, Scope
-from netroas.reports.warnings import notice
+from netroas.reports.scope import Notice, Scope, notice
 from netroas.warehouse.engine import Row
 
 _SOURCE_TYPES = {"traffic": "ga4", "search": "search_console"}

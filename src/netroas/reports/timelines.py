@@ -12,8 +12,7 @@ from netroas.i18n import t
 from netroas.models import hazards
 from netroas.models.effects import PERIOD_STARTS
 from netroas.models.outlook import Change, Columns, Outlook
-from netroas.reports.scope import Notice, Scope
-from netroas.reports.warnings import notice
+from netroas.reports.scope import Notice, Scope, notice
 from netroas.warehouse.engine import Row, sql_file
 
 # A forecast needs this many payments that were followed for this many days after being paid.

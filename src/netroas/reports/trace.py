@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from netroas.errors import UsageError
 from netroas.i18n import t
-from netroas.money import cents
+from netroas.money import cents, spelled
 from netroas.reports.tracking import fixes
 from netroas.warehouse import Warehouse
 from netroas.warehouse.engine import Row, Session, sql_file
@@ -15,6 +15,7 @@ from netroas.warehouse.lineage import Lineage, lineage_of
 _PAYMENT_FIELDS = (
     *("status", "order_id", "method", "currency", "amount", "refunded_amount"),
     *("chargeback_amount", "fee", "fee_currency", "commission", "commission_currency"),
+    "gateway_net",
     *("created_at", "updated_at", "paid_at", "refunded_at", "charged_back_at"),
 )
 _ORDER_FIELDS = (
@@ -77,7 +78,21 @@ class _Trace:
             "fields": [*self._payment_fields(), *self._order_fields()] if self.item else [],
             "order": self._order() if self.item else None,
             "attribution": self._attribution() if priced else None,
+            "notes": self._notes(),
         }
+
+    def _notes(self) -> list[str]:
+        notes = {
+            "lapsed": t("It has lapsed unpaid, and no longer counts as pending."),
+            "retried": t("Its customer paid another order, so it no longer counts as pending."),
+        }
+        found = [notes[reason]] if (reason := self.sale.get("given_up")) else []
+        if gap := self.sale.get("net_gap"):
+            amount = spelled(abs(gap), self.sale["currency"])
+            found.append(
+                t("Its amount less fees is {amount} from the gateway's net.", amount=amount)
+            )
+        return found
 
     def _state(self, versions: list[Row]) -> str:
         if not self.item:

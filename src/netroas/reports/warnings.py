@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 from netroas import clock
 from netroas.i18n import t
 from netroas.money import spelled
-from netroas.reports.scope import Notice, Scope
+from netroas.reports.gaps import gaps
+from netroas.reports.scope import Notice, Scope, notice
 from netroas.warehouse.engine import Row
 from netroas.warehouse.health import describe_trouble
 
@@ -20,10 +21,6 @@ _ANY_REJECTED = "select 1 from bronze.records where error is not null limit 1"
 _INCOMPLETE = (
     "select count(*) as payments from silver.known_sales where day is null or amount is null"
 )
-
-
-def notice(code: str, message: str) -> Notice:
-    return {"code": code, "message": message}
 
 
 def warnings_about_sources(scope: Scope) -> list[Notice]:
@@ -61,7 +58,7 @@ def warnings_about_money(scope: Scope, sums: list[Row]) -> list[Notice]:
 
 
 def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]:
-    found = []
+    found = gaps(scope)
     if any(row["has_spread"] for row in sums):
         found += _about_spreads(scope, by)
     zones = {zone for row in sums for zone in row["timezones"] or ()}

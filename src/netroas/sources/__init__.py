@@ -25,6 +25,8 @@ _CLASSES = {
     "files": "files.folder.Folder",
 }
 SOURCE_TYPES = tuple(_CLASSES)
+# Raised whenever a reading or a fold is corrected. Every project then replays its records once.
+READING_EDITION = 2
 
 
 def source_class(source_type: str) -> type[Source[Any]]:

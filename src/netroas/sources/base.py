@@ -1,7 +1,7 @@
 """What a source is: its settings, how it finds changes, and how it reads its own records."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -123,6 +123,8 @@ class Source(ABC, Generic[S]):
         self.warnings: list[str] = []
         # The pipeline puts the run's own in its place.
         self.stop = Event()
+        # Hears of each record that counts nowhere. Only a dry run listens.
+        self.leave_out: Callable[[LeftOut], None] = lambda record: None
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -152,6 +154,8 @@ class ApiSource(Source[S]):
     feed_reach: ClassVar[timedelta] = timedelta(0)
     # How long after a day's end the platform has all of it.
     latency: ClassVar[timedelta] = timedelta(0)
+    # Payloads from before this `READING_EDITION` lack something, so all are read again.
+    whole_since_edition: ClassVar[int] = 1
 
     def __init__(self, settings: S, context: Context) -> None:
         super().__init__(settings, context)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import polars as pl
 
+from netroas.errors import FileRefusedError
 from netroas.normalise.frames import Normalised
 from netroas.sources.tables.fields import Fields
-from netroas.sources.tables.header import Header
+from netroas.sources.tables.header import Header, find_header
 from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.reading import Reading, ReadOptions
 from netroas.sources.tables.table import Table, opened
@@ -51,6 +52,20 @@ def fields_of(reading: Reading, batch: pl.DataFrame) -> Fields:
 
 def normalise(reading: Reading, batch: pl.DataFrame) -> Normalised:
     return fields_of(reading, batch).normalised()
+
+
+def is_outdated(reading: Reading) -> bool:
+    """Whether the file must be imported again, since its stored rows no longer suffice."""
+    layout = layouts()[reading.layout]
+    try:
+        found = find_header([reading.header], list(layouts().values()), reading.columns)
+    except FileRefusedError:
+        return True
+    # The title is not stored, so nothing speaks against a layout that it may have told.
+    if not layout.has_title and (found is None or found.header.layout is not layout):
+        return True
+    header = Header(layout, reading.header, reading.columns)
+    return (reading.revision or 1) < layout.revision and layout.needs_revision(header)
 
 
 @lru_cache(maxsize=64)

@@ -1,17 +1,21 @@
 """Stage 3, load: the two engines behind one interface, the schema, and the SQL that fills it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from netroas.config import Config
 from netroas.errors import UsageError
 from netroas.secrets import Secrets
+from netroas.sources import READING_EDITION
 from netroas.warehouse import schema
 from netroas.warehouse.engine import Engine, Session
 
 DUCKDB_FILE = "netroas.duckdb"
+_EDITIONS = {"reading": str(READING_EDITION)}
 _SETTINGS = "select * from control.project left join control.order_links on true"
+# Reads again the raw records that an earlier edition has read, which the warehouse cannot do.
+CatchUp = Callable[[Session, int], None]
 
 
 class _RollBackError(Exception):
@@ -21,13 +25,13 @@ class _RollBackError(Exception):
 class Warehouse:
     """A project's database. Every session finds it migrated, and in step with netroas.toml."""
 
-    def __init__(self, engine: Engine, config: Config) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, config: Config, catch_up: CatchUp) -> None:
+        self._engine, self._catch_up = engine, catch_up
         self.config = config
         self.location = engine.location
 
     @classmethod
-    def open(cls, folder: Path, config: Config, secrets: Secrets) -> "Warehouse":
+    def open(cls, folder: Path, config: Config, secrets: Secrets, catch_up: CatchUp) -> "Warehouse":
         url = secrets.find(config.database_env)
         if url is None and config.database_env != Config().database_env:
             # Falling back to an empty file would report zeros.
@@ -35,14 +39,21 @@ class Warehouse:
         if url is None:
             from netroas.warehouse.duck import Duck
 
-            return cls(Duck(folder / DUCKDB_FILE), config)
+            return cls(Duck(folder / DUCKDB_FILE), config, catch_up)
         if not url.startswith(("postgresql://", "postgres://")):
             raise UsageError(f"{config.database_env} must be a postgresql:// URL.")
         try:
             from netroas.warehouse.postgres import Postgres
         except ModuleNotFoundError:
             raise UsageError("PostgreSQL needs netroas's `postgres` extra installed.") from None
-        return cls(Postgres(url), config)
+        return cls(Postgres(url), config, catch_up)
+
+    @classmethod
+    def scratch(cls, folder: Path, config: Config) -> "Warehouse":
+        """An empty one, apart from the project's own."""
+        from netroas.warehouse.duck import Duck
+
+        return cls(Duck(folder / DUCKDB_FILE), config, lambda session, edition: None)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -63,6 +74,10 @@ class Warehouse:
 
                 schema.migrate(session)
                 adopt_settings(session, self.config)
+                edition = int(schema.editions(session).get("reading", 1))
+                if edition < READING_EDITION and session.value("select max(id) from control.runs"):
+                    self._catch_up(session, edition)
+                schema.note_edition(session, "reading", str(READING_EDITION))
             yield session
 
     @contextmanager
@@ -89,10 +104,10 @@ class Warehouse:
     @contextmanager
     def holding(self, source: str) -> Iterator["Warehouse"]:
         with self._engine.holding(source) as engine:
-            yield Warehouse(engine, self.config)
+            yield Warehouse(engine, self.config, self._catch_up)
 
     def _is_ready(self, session: Session) -> bool:
-        if not schema.is_current(session):
+        if not schema.is_current(session) or schema.editions(session) != _EDITIONS:
             return False
         stored = session.lasting_rows(_SETTINGS)
         links = {row["source"]: row["orders_from"] for row in stored if row["source"]}

@@ -8,7 +8,6 @@ from netroas.i18n import t
 from netroas.warehouse import sales
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engine import Session
-from netroas.warehouse.revision import Revision
 
 _PLACE = ("channel", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
 # Where an address may stand in someone else's record, or in a message.
@@ -50,7 +49,8 @@ def erase_customer(commit: Commit, customer: str, source: str | None, records: l
     _spread(commit)
     # Another customer, from a lower version, may now be the order's.
     marked = "select distinct ref from silver.sale_versions where is_forgotten"
-    Revision(commit).refold_sales(sales.refs_of(session, marked))
+    commit.is_revising = True
+    sales.refold(commit, sales.refs_of(session, marked))
 
 
 def keep_up(commit: Commit) -> None:

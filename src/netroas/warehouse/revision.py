@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from netroas.warehouse import sales
-from netroas.warehouse.commit import STILL, Commit
+from netroas.warehouse.commit import Commit
 
 _CLEARING_FILES = """
     select id from control.runs
@@ -60,27 +59,6 @@ class Revision:
                 """,
                 source=source,
             )
-
-    def refold_sales(self, refs: pl.Series) -> None:
-        """With today's fold. A row that comes out as it was goes on, so history does not grow."""
-        sales.refold(self._commit, refs)
-        kept = (c for c in self._session.columns("silver.sales") if not c.startswith("known_"))
-        rows = f"select {', '.join(kept)} from silver.sales"
-        self._session.run(
-            f"""
-            drop table if exists unmoved;
-            create temp table unmoved as
-            select ref from (
-                {rows} where known_from = :commit intersect {rows} where known_until = :commit
-            ) as same;
-            analyze unmoved;
-            delete from silver.sales
-            where known_from = :commit and ref in (select ref from unmoved);
-            update silver.sales set known_until = {STILL}
-            where known_until = :commit and ref in (select ref from unmoved)
-            """,
-            commit=self._commit.id,
-        )
 
     def note_errors(self, stored: pl.DataFrame, problems: pl.DataFrame) -> None:
         """Both frames have `row`, which is the record's id, and `error`."""

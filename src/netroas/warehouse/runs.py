@@ -86,6 +86,54 @@ def mark_dead(session: Session, source: str) -> None:
     session.run(update, source=source)
 
 
+def standing_files(session: Session) -> list[Row]:
+    return session.rows(
+        "select * from control.runs "
+        "where file_digest is not null and id in (select id from control.standing_runs)"
+    )
+
+
+def of_file(session: Session, source: str, digest: str) -> list[Row]:
+    """The standing imports of this very file. A misread one may have gone to any source."""
+    return session.rows(
+        "select * from control.runs where file_digest = :digest and (source = :source or "
+        "is_outdated) and id in (select id from control.standing_runs) order by id",
+        source=source,
+        digest=digest,
+    )
+
+
+def source_types(session: Session, *, besides_outdated: str) -> dict[str, str]:
+    """Of the sources that hold anything but a misreading of the file with this digest."""
+    query = """
+        select name, type from control.sources where name in (
+            select source from control.runs
+            where state = 'ok' and not is_undone
+                and (is_outdated and file_digest = :digest) is not true
+        )
+    """
+    return dict(session.tuples(query, digest=besides_outdated))
+
+
+def mark_outdated(session: Session, run_id: int) -> None:
+    _update(session, "control.runs", "id", {"id": run_id, "is_outdated": True})
+
+
+def start_over(session: Session, source: str) -> None:
+    """Have the next sync read all of a source again. Until then, its earlier ones are in doubt."""
+    session.run(
+        """
+        update control.runs set is_outdated = true where source = :source and kind = 'sync';
+        update control.sources set read_to = null where name = :source
+        """,
+        source=source,
+    )
+
+
+def sources(session: Session) -> list[Row]:
+    return session.rows("select * from control.sources order by name")
+
+
 def register_source(session: Session, name: str, source_type: str) -> Row:
     """The stored state of a source, which is created if it is new."""
     query = "select * from control.sources where name = :name"

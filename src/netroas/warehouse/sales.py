@@ -9,6 +9,8 @@ from netroas.warehouse.commit import Commit
 from netroas.warehouse.dimensions import with_stored_trackings
 from netroas.warehouse.engine import Session, sql_file
 
+_FOLDED_DAYS = "select min(day), max(day) from silver.sales where ref in (select ref from scope)"
+
 
 def add_versions(
     commit: Commit, source: str, frame: pl.DataFrame, into: str = "silver.sale_versions"
@@ -18,7 +20,8 @@ def add_versions(
     is_email = customer.str.contains("@", literal=True)
     # Shops write an order as #1001, and their gateways as either that or 1001.
     bare_ids = pl.col("order_id", "parent_order_id").str.strip_prefix("#")
-    frame = with_stored_trackings(commit, frame).with_columns(bare_ids).drop("payment_references")
+    frame = with_stored_trackings(commit, frame).with_columns(bare_ids)
+    frame = _with_references_as_aliases(frame)
     order_records = frame.select(
         pl.when(pl.col("payment_id").is_null()).then("order_id")
     ).to_series()
@@ -37,6 +40,22 @@ def add_versions(
     return frame["ref"]
 
 
+def _with_references_as_aliases(frame: pl.DataFrame) -> pl.DataFrame:
+    """Each payment reference becomes a version of its order that tells nothing else."""
+    kept = [name for name in ("record_id", "run_id", "read_at", "is_forgotten") if name in frame]
+    aliases = frame.drop_nulls("payment_references").select(
+        *kept,
+        order_id=pl.coalesce("order_id", "payment_id"),
+        order_alias=pl.col("payment_references").str.extract_all(r"\S+").list.unique(),
+    )
+    frame = frame.drop("payment_references")
+    if aliases.is_empty():
+        return frame
+    return pl.concat(
+        [frame, aliases.explode("order_alias").drop_nulls("order_alias")], how="diagonal"
+    )
+
+
 def payment_refs(source: str, payment_ids: pl.Series) -> pl.Series:
     return digests(payment_ids, salt=source)
 
@@ -52,6 +71,7 @@ def refold(
         fold_versions(commit.session, refs.slice(first, size))
         commit.run("fold_sales", has_folded_before=commit.has_folded_sales)
         commit.has_folded_sales = True
+        commit.folded_days += filter(None, commit.session.tuples(_FOLDED_DAYS)[0])
 
 
 def fold_versions(session: Session, refs: pl.Series) -> None:
@@ -61,8 +81,11 @@ def fold_versions(session: Session, refs: pl.Series) -> None:
         "drop table if exists scope;\n"
         "create temp table scope (ref bigint, order_ref bigint, parent_ref bigint)"
     )
+    has_links = session.value("select 1 from control.order_links limit 1")
     while session.value("select 1 from touched limit 1"):
         session.run(sql_file(__file__, "widen_scope"))
+        if has_links:
+            session.run(sql_file(__file__, "widen_scope_by_links"))
     session.run(sql_file(__file__, "rank_versions"))
     session.run(sql_file(__file__, "fold_versions"))
 

@@ -27,6 +27,18 @@ def migrate(session: Session) -> None:
         session.insert("control.migrations", version=number, applied_at=clock.now())
 
 
+def editions(session: Session) -> dict[str, str]:
+    return {
+        row["name"]: row["edition"]
+        for row in session.lasting_rows("select * from control.editions")
+    }
+
+
+def note_edition(session: Session, name: str, edition: str) -> None:
+    session.run("delete from control.editions where name = :name", name=name)
+    session.insert("control.editions", name=name, edition=edition)
+
+
 def _version(session: Session) -> int:
     if not session.has_table("control", "migrations"):
         return 0

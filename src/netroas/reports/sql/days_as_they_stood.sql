@@ -16,6 +16,6 @@ select
     end) as bigint) as outcome,
     min(timelines.known) as known
 from sales
-inner join timelines on sales.ref = timelines.ref
+inner join timelines using (ref, payment_id)
 group by sales.day
 order by sales.day;

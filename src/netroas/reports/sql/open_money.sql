@@ -11,7 +11,7 @@ with seen as (
         end as row_key,
         least(timelines.known, :now) as until
     from sales
-    inner join timelines on sales.ref = timelines.ref
+    inner join timelines using (ref, payment_id)
     where timelines.started <= :now
 ),
 

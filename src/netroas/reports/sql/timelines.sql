@@ -54,13 +54,11 @@ windows as (
             when runs.kind = 'sync' then windows.read_at
             else greatest(loads.last_at, least(windows.read_at, stamps.last_at))
         end) as known_at
-    from control.windows as windows
+    from control.known_windows as windows
     inner join control.runs as runs on windows.run_id = runs.id
     inner join stamps on windows.source = stamps.source
     left join loads on windows.run_id = loads.run_id
-    where
-        windows.provides = 'sales'
-        and windows.known_from <= control.as_of() and control.as_of() < windows.known_until
+    where windows.provides = 'sales'
     group by windows.source, windows.first_day, windows.last_day
 ),
 
@@ -195,6 +193,7 @@ placed as (
 attempts as (
     select
         ref,
+        payment_id,
         min(paid) over (partition by order_source, order_id) as order_paid,
         lead(started)
             over (partition by order_source, order_id order by started, payment_id) as replaced
@@ -205,7 +204,7 @@ attempts as (
 select
     ref, campaign, method, is_renewal, amount, refunds, first_refund, chargebacks, started, known,
     paid, paid_by, failed, refunded, last_refunded, charged_back, disputed, undisputed, is_timed,
-    replaced, weekday,
+    replaced, weekday, payment_id,
     coalesce(order_paid, paid) as order_paid,
     -- Prices within a factor of e are alike, and renewals are a class of their own.
     case
@@ -213,5 +212,5 @@ select
         else cast(floor(ln(cast(amount + 1 as double precision))) as integer)
     end as band
 from placed
-left join attempts using (ref);
+left join attempts using (ref, payment_id);
 analyze timelines;

@@ -39,6 +39,7 @@ class Ga4Settings(GoogleSettings, kw_only=True, frozen=True):
 class Ga4(ApiSource[Ga4Settings]):
     settings_type = Ga4Settings
     finds_changes = "days"
+    whole_since_edition = 2  # the row of `(other)`
     provides = "traffic"
     latency = timedelta(days=2)
     example = f"""\

@@ -67,6 +67,10 @@ class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     def is_time(self, field: str) -> bool:
         return field in (*TIMES, *self.times.split("|"))
 
+    def needs_revision(self, header: "Header") -> bool:
+        """Whether an earlier revision may have misread a file with this header."""
+        return True
+
     # From here on, in the order in which a file meets them.
 
     def refuse_look_alike(self, names: set[str]) -> None:
@@ -100,6 +104,10 @@ class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     def key(self, cells: "Cells") -> pl.Series:
         """The id of what each row is a version of."""
         return cells.nothing
+
+    def sale_times(self, cells: "Cells") -> pl.Series:
+        """The creation times that show which days a file of sales covers."""
+        return cells.text("created_at")
 
     def review(self, table: "Table") -> None:
         """A look at the whole file, which may refuse it, warn, find totals or amend rows."""

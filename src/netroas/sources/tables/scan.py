@@ -39,7 +39,8 @@ def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spell
         omissions.see(cells, role.filter(is_kept) == roles.DETAIL)
         columns = {"row": rows, "key": header.layout.key(cells), "payload": cells.payloads}
         columns["is_total"] = role.filter(is_kept) == roles.TOTAL
-        spool.add(pl.DataFrame(columns | {name: cells.text(name) for name in SPAN_TIMES}))
+        times = header.layout.sale_times(cells), cells.text("updated_at")
+        spool.add(pl.DataFrame(columns | dict(zip(SPAN_TIMES, times, strict=True))))
     if not source.has_final_break and last_widths[-1] < min(last_widths[0], len(header.cells)):
         raise FileRefusedError(
             t(

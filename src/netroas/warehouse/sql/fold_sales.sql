@@ -17,7 +17,8 @@ members as (
         coalesce(trackings.is_blank, true) as is_blank,
         -- A gateway's payments for a shop's order supersede the shop's own.
         bool_or(amount is not null and source != order_source)
-            over (partition by order_key) as is_paid_elsewhere,
+            over whole as is_paid_elsewhere,
+        coalesce(min(ordered_at) over whole, min(created_at) over whole) as whole_sold_at,
         row_number() over (
             partition by order_key
             order by
@@ -27,6 +28,7 @@ members as (
     from items
     inner join shared using (order_ref)
     left join silver.trackings as trackings using (tracking_key)
+    window whole as (partition by split_part(order_key, chr(31), 1))
 ),
 
 weighed as (
@@ -41,7 +43,7 @@ select
     order_source,
     is_paid_elsewhere,
     min(coalesce(order_id, payment_id)) as order_id,
-    coalesce(any_value(ordered_at order by place), min(created_at)) as sold_at,
+    coalesce(any_value(ordered_at order by place), min(whole_sold_at)) as sold_at,
     any_value(customer order by place) as customer,
     any_value(product order by place) as product,
     any_value(kind order by place) as kind,
@@ -82,6 +84,7 @@ with recursive lineage as (
         on
             lineage.order_source = parents.order_source
             and lineage.parent_order_id = parents.order_id
+            and strpos(parents.order_key, chr(31)) = 0
     -- The limit ends a loop, and allows ten years of renewals that each name the one before.
     where
         lineage.kind != 'main'
@@ -108,7 +111,7 @@ insert into silver.sales (
     known_from, ref, tracking_key, sold_at, day, leads_order, is_purchase, source, payment_id,
     order_source, order_id, status, method, order_method, kind, product, affiliate, customer,
     currency, amount, gross_revenue, refunds, chargebacks, pending, fee, fee_currency, commission,
-    commission_currency, created_at, updated_at, paid_at, refunded_at, charged_back_at
+    commission_currency, created_at, updated_at, paid_at, refunded_at, charged_back_at, net_gap
 )
 with placed as (
     select
@@ -123,6 +126,7 @@ with placed as (
         items.is_captured and items.ref = coalesce(orders.largest_ref, items.ref) as leads_order,
         orders.largest_ref is null
         and items.ref = coalesce(orders.latest_ref, items.ref) as is_open,
+        items.amount - items.fee - coalesce(items.commission, 0) - items.gateway_net as gap,
         coalesce(orders.captured, items.amount) as captured,
         coalesce(orders.returned, items.refunds + items.chargebacks) as returned
     from items
@@ -169,5 +173,11 @@ select
     updated_at,
     paid_at,
     refunded_at,
-    charged_back_at
+    charged_back_at,
+    -- A later version may have mended the fee, or changed it with no word of the net.
+    case
+        when status = 'paid' and refunds + chargebacks = 0 and least(abs(own_gap), abs(gap)) > 0.02
+            and own_gap is not null
+            then gap
+    end as net_gap
 from placed;

@@ -5,9 +5,12 @@ with folded as (
     select
         ref,
         source,
-        payment_id,
+        payment_id || suffix as payment_id,
         top_status as status,
-        any_value(order_id order by place) as named_order,
+        coalesce(
+            any_value(order_id order by place),
+            case when ref in (select ref from parts) then payment_id end
+        ) as named_order,
         any_value(order_ref order by order_id is null, place) as named_order_ref,
         any_value(updated_at order by place) as updated_at,
         any_value(method order by place) as method,
@@ -29,6 +32,8 @@ with folded as (
         any_value(commission order by place) as commission,
         any_value(coalesce(commission_currency, currency) order by place)
         filter (where commission is not null) as commission_currency,
+        any_value(checkable_net order by place) as gateway_net,
+        any_value(own_gap order by place) as own_gap,
         any_value(ordered_at order by place) as ordered_at,
         any_value(customer order by place) as customer,
         any_value(product order by place) as product,
@@ -37,7 +42,7 @@ with folded as (
         any_value(affiliate order by place) as affiliate,
         any_value(tracking_key order by place) as tracking_key
     from ranked
-    group by ref, item_id, source, payment_id, top_status
+    group by ref, item_id, source, payment_id, suffix, top_status
 
     union all
 
@@ -45,13 +50,14 @@ with folded as (
     select
         ref, source, payment_id, status, order_id, order_ref, updated_at, method, created_at,
         paid_at, refunded_at, charged_back_at, currency, amount, refunded_amount,
-        chargeback_amount, fee, fee_currency, commission, commission_currency, ordered_at,
-        customer, product, kind, parent_order_id, affiliate, tracking_key
-    from silver.live_sale_versions
+        chargeback_amount, fee, fee_currency, commission, commission_currency, checkable_net,
+        own_gap, ordered_at, customer, product, kind, parent_order_id, affiliate, tracking_key
+    from silver.checked_sale_versions
     inner join counted using (ref)
     where counted.versions = 1
 ),
 
+-- The other ids by which a gateway may know a shop's order: as its order's, or as its payment's.
 aliases as (
     select
         source as shop,
@@ -67,8 +73,8 @@ refunded as (
     select
         folded.*,
         coalesce(order_links.orders_from, folded.source) as order_source,
-        coalesce(aliases.aliased_id, folded.named_order) as order_id,
-        coalesce(aliases.aliased_ref, folded.named_order_ref) as order_ref,
+        coalesce(by_payment.aliased_id, by_order.aliased_id, folded.named_order) as order_id,
+        coalesce(by_payment.aliased_ref, by_order.aliased_ref, folded.named_order_ref) as order_ref,
         coalesce(amount is not null and status not in ('pending', 'failed'), false) as is_captured,
         least(amount, case
             when status = 'refunded' then coalesce(nullif(refunded_amount, 0), amount)
@@ -76,8 +82,10 @@ refunded as (
         end) as refunds
     from folded
     left join control.order_links as order_links using (source)
-    left join aliases
-        on order_links.orders_from = aliases.shop and folded.named_order = aliases.order_alias
+    left join aliases as by_order
+        on order_links.orders_from = by_order.shop and folded.named_order = by_order.order_alias
+    left join aliases as by_payment
+        on order_links.orders_from = by_payment.shop and folded.payment_id = by_payment.order_alias
 )
 
 select
@@ -90,3 +98,25 @@ select
     coalesce(order_source || '/' || order_id, source || '#' || payment_id) as order_key
 from refunded;
 analyze items;
+
+-- A bump or upsell that is listed under its main sale's order is a part of that order by itself: it
+-- keeps its kind and product, and inherits the rest. Its key is the order's, a separator, and more.
+update items set
+    order_key = order_key || chr(31) || coalesce(product, kind),
+    parent_order_id = order_id
+where
+    kind in ('bump', 'upsell')
+    and payment_id is not null
+    and exists (
+        select 1 from items as main
+        where
+            main.order_ref = items.order_ref and main.order_key = items.order_key
+            and main.source = items.source
+            and (
+                main.kind in ('main', 'renewal')
+                or (
+                    main.kind is null
+                    and coalesce(main.product != items.product, main.payment_id is not null)
+                )
+            )
+    );

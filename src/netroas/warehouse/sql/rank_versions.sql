@@ -6,24 +6,58 @@ from scope
 group by ref;
 analyze counted;
 
+-- A bump or upsell that is listed under its main sale's payment id is a payment of its own.
+drop table if exists parts;
+create temp table parts as
+select distinct own.ref, coalesce(own.product, own.kind) as part
+from silver.live_sale_versions as own
+inner join silver.live_sale_versions as main using (ref, payment_id)
+where
+    own.ref in (select ref from counted where versions > 1)
+    and own.kind in ('bump', 'upsell')
+    and coalesce(main.kind, 'main') in ('main', 'renewal')
+    and (own.product != main.product or own.amount != main.amount)
+    and (own.product = main.product) is not true;
+analyze parts;
+
 drop table if exists ranked;
 create temp table ranked as
-with several as (
-    select versions.*
-    from silver.live_sale_versions as versions
+with versions as not materialized (
+    select versions.*, coalesce(versions.product, versions.kind) as own_part
+    from silver.checked_sale_versions as versions
     inner join counted using (ref)
     where counted.versions > 1
+),
+
+several as (
+    select *, '' as suffix
+    from versions
+    where not exists (select 1 from parts where ref = versions.ref and part = versions.own_part)
+
+    union all
+
+    -- A version that tells only of the status is one of each part.
+    select versions.*, '/' || parts.part
+    from versions
+    inner join parts using (ref)
+    where
+        versions.own_part = parts.part
+        or (versions.own_part is null and coalesce(amount, refunded_amount, fee) is null)
 ),
 
 -- A ledger lists refunds one by one, and each of them once however often it was exported.
 ledger as (
     select
         ref,
-        sum(refunded_amount) as refunded_amount,
-        sum(chargeback_amount) as chargeback_amount,
-        sum(fee) as fee
+        -- A reversal is negative, and what it reverses may be in a file that was never loaded.
+        case when sum(refunded_amount) < 0 then 0 else sum(refunded_amount) end as refunded_amount,
+        case
+            when sum(chargeback_amount) < 0 then 0 else sum(chargeback_amount)
+        end as chargeback_amount,
+        -- Without the sale's own row, these are only the changes to its fee.
+        case when count(amount) > 0 then sum(fee) end as fee
     from (
-        select distinct on (ref, movement) ref, refunded_amount, chargeback_amount, fee
+        select distinct on (ref, movement) ref, amount, refunded_amount, chargeback_amount, fee
         from several
         where movement is not null
         order by ref asc, movement asc, record_id desc
@@ -34,7 +68,7 @@ ledger as (
 measured as (
     select
         several.*,
-        coalesce(several.payment_id, several.order_id) as item_id,
+        coalesce(several.payment_id, several.order_id) || several.suffix as item_id,
         coalesce(several.updated_at, several.read_at) as dated_at,
         coalesce(array_position(
             array['pending', 'failed', 'paid', 'disputed', 'refunded', 'charged_back'],
@@ -47,7 +81,7 @@ measured as (
         end as refund,
         coalesce(ledger.refunded_amount, several.refunded_amount) as all_refunded,
         coalesce(ledger.chargeback_amount, several.chargeback_amount) as all_charged_back,
-        coalesce(ledger.fee, several.fee) as all_fees
+        case when several.movement is null then several.fee else ledger.fee end as all_fees
     from several
     left join ledger on several.ref = ledger.ref and several.movement is not null
 ),

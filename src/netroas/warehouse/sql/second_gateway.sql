@@ -15,6 +15,9 @@ with compared as (
     where
         incoming.record_id >= :first_record
         and stored.record_id < :first_record
+        -- A bump may be listed under its main sale's id.
+        and (coalesce(incoming.kind, '') in ('bump', 'upsell'))
+        = (coalesce(stored.kind, '') in ('bump', 'upsell'))
     group by incoming.payment_id, incoming.currency, incoming.amount
 )
 

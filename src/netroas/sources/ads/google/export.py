@@ -31,6 +31,9 @@ _NARROWED = "(?i)filt|^total ?: *(?:campaign|campanha|campaña|ad group|grupo de
 
 
 class GoogleExport(AdExport):
+    def needs_revision(self, header: Header) -> bool:
+        return _is_below_campaigns(header)
+
     def fits(self, header: Header, title: list[str]) -> bool:
         """A line of dates above the header is a sign too."""
         if "spend" in header and range_line(title):
@@ -70,8 +73,7 @@ class GoogleExport(AdExport):
             if spend > (summed := Decimal(rows.sum())) and not is_close(spend, summed, len(rows)):
                 rests.append((row, spend - summed))
         # In a list of campaigns, only a filter can have hidden anything.
-        is_whole = any(field in table.header for field in ("adset", "adset_id", "ad", "ad_id"))
-        is_whole &= not labels.str.contains(_NARROWED).any()
+        is_whole = _is_below_campaigns(table.header) and not labels.str.contains(_NARROWED).any()
         has_days = not table.header.period or accounts["period"].is_not_null().all()
         if rests and is_whole and has_days:
             table.amend(_unexplained(rests, table.reading.decimal_mark))
@@ -83,6 +85,10 @@ class GoogleExport(AdExport):
                     amount=f"{sum(rest for _, rest in rests):.2f}",
                 )
             )
+
+
+def _is_below_campaigns(header: Header) -> bool:
+    return any(field in header for field in ("adset", "adset_id", "ad", "ad_id"))
 
 
 def _spend_by_period(fields: Fields) -> pl.DataFrame:

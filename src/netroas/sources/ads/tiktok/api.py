@@ -55,6 +55,7 @@ class TikTokAds(AdSource[TikTokSettings]):
     settings_type = TikTokSettings
     channel = "tiktok"
     history = None
+    whole_since_edition = 2  # Promote campaigns
     example = """\
 account = "7012345678901234567"  # the advertiser id
 token_env = "TIKTOK_TOKEN"       # a Marketing API access token

@@ -50,6 +50,7 @@ class KiwifySettings(Settings, kw_only=True, frozen=True):
 class Kiwify(ApiSource[KiwifySettings]):
     settings_type = KiwifySettings
     finds_changes = "created"
+    whole_since_edition = 2  # the marks of bumps
     window_days = 85  # with the padding, under 90
     example = """\
 # Kiwify: Apps > API > Create API key, with access to sales.

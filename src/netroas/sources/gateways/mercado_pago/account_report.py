@@ -39,6 +39,14 @@ class AccountReport(SalesLayout):
             )
         )
 
+    def sale_times(self, cells: Cells) -> pl.Series:
+        """A refund's row bears the time of its sale, which may be long before the report."""
+        meaning = each_distinct(
+            cells.text("status"), lambda text: vocabulary(self.statuses).get(fold(text))
+        )
+        times = cells.text("created_at")
+        return times.zip_with((meaning == "paid").fill_null(False), cells.text("updated_at"))
+
     def review(self, table: Table) -> None:
         if financed := sum(
             (

@@ -49,6 +49,7 @@ class PagarmeSettings(Settings, kw_only=True, frozen=True):
 class Pagarme(ApiSource[PagarmeSettings]):
     settings_type = PagarmeSettings
     finds_changes = "created"
+    whole_since_edition = 2  # the amounts and recipients of payables
     window_days = 15
     example = """\
 # Pagar.me: Settings > Keys. This names the variable that holds the secret key (sk_...).

@@ -61,6 +61,7 @@ class ShopifySettings(Settings, kw_only=True, frozen=True):
 class Shopify(ApiSource[ShopifySettings]):
     settings_type = ShopifySettings
     finds_changes = "updated"
+    whole_since_edition = 2  # the payment references
     example = """\
 account = "my-shop"          # as in my-shop.myshopify.com
 token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, for an app's keys:

@@ -38,6 +38,7 @@ class StripeSettings(Settings, kw_only=True, frozen=True):
 class Stripe(ApiSource[StripeSettings]):
     settings_type = StripeSettings
     finds_changes = "events"
+    whole_since_edition = 2  # invoices, subscriptions and the net
     feed_reach = timedelta(days=29)
     example = """\
 token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only key

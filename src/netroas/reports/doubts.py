@@ -1,0 +1,134 @@
+"""Why a period's sales may be wrong though they look right. `check` asks the same questions."""
+
+from collections import defaultdict
+from datetime import date
+
+from netroas.clock import each_day
+from netroas.i18n import t
+from netroas.money import spelled
+from netroas.reports.scope import Notice, Scope, notice
+from netroas.warehouse.engine import Row, sql_file
+
+_SOURCES = "select distinct provides, source from control.known_windows"
+_ANY_MISMATCH = "select 1 from silver.sales where net_gap is not null limit 1"
+_ANY_OUTDATED = "select 1 from control.runs where is_outdated limit 1"
+
+
+def doubts(scope: Scope) -> list[Notice]:
+    return [
+        *(notice("double_counting", message) for message, _ in double_counts(scope)),
+        *(notice("net_mismatch", message) for message in net_mismatches(scope)),
+        *(notice("old_reading", message) for message in _old_readings(scope)),
+    ]
+
+
+def net_mismatches(scope: Scope) -> list[str]:
+    if not scope.session.lasting_rows(_ANY_MISMATCH):
+        return []
+    return [
+        t(
+            "For {count} payments of {source}, the amount less fees is not the net that the "
+            "gateway states: {amount} in all. The profit may be off by as much. "
+            "See `netroas trace {id}`.",
+            count=row["payments"],
+            source=row["source"],
+            amount=spelled(row["amount"], row["currency"]),
+            id=row["example"],
+        )
+        for row in _of_period(scope, "net_mismatches")
+    ]
+
+
+def double_counts(scope: Scope) -> list[tuple[str, bool]]:
+    """Each message, and whether it is sure."""
+    kinds = [row["provides"] for row in scope.session.lasting_rows(_SOURCES)]
+    sales = _pairs(scope, "same_sales") if kinds.count("sales") > 1 else []
+    spend = _pairs(scope, "same_spend") if kinds.count("spend") > 1 else []
+    return [
+        *((_about_sales(row), row["is_sure"]) for row in sales),
+        *((_about_spend(row), True) for row in spend),
+    ]
+
+
+def _pairs(scope: Scope, name: str) -> list[Row]:
+    """Those of which a filter does not keep just one source."""
+    named = set(scope.query.filters.get("source", ()))
+    rows = _of_period(scope, name)
+    return [row for row in rows if len(named & {row["first_source"], row["second_source"]}) != 1]
+
+
+def _about_sales(row: Row) -> str:
+    if row["is_sure"]:
+        fault = t(
+            "The sources {first} and {second} share {count} sales, such as {example}, "
+            "so {amount} counts twice.",
+            **_facts(row),
+        )
+    else:
+        fault = t(
+            "The sources {first} and {second} have {count} sales of the same customer, amount "
+            "and hour, such as {example}, so {amount} may count twice.",
+            **_facts(row),
+        )
+    fix = t(
+        "Undo one import. Or, if one is the other's gateway, add [sources.GATEWAY] with "
+        'orders_from = "SHOP" to netroas.toml, and see that its payments name the orders.'
+    )
+    return f"{fault} {fix}"
+
+
+def _about_spend(row: Row) -> str:
+    return t(
+        "The sources {first} and {second} share {count} campaign-days, such as {example}, so "
+        "{amount} of spend counts twice. Undo one import, and load it with the other's --source.",
+        **_facts(row),
+    )
+
+
+def _facts(row: Row) -> Row:
+    return {
+        "first": row["first_source"],
+        "second": row["second_source"],
+        "count": row["shared"],
+        "example": row["example"].strip(),
+        "amount": spelled(row["amount"], row["currency"]),
+    }
+
+
+def _old_readings(scope: Scope) -> list[str]:
+    stored = scope.session.lasting_rows
+    rows = stored(sql_file(__file__, "doubts/old_readings")) if stored(_ANY_OUTDATED) else []
+    first, last = scope.first_day or date.min, scope.last_day or date.max
+
+    def days(row: Row) -> set[date]:
+        return set(each_day(max(first, row["first_day"]), min(last, row["last_day"])))
+
+    read_anew: dict[str, set[date]] = defaultdict(set)
+    for row in rows:
+        read_anew[row["source"]] |= set() if row["is_outdated"] else days(row)
+    at_fault = (
+        (row["source"], row["file_name"])
+        for row in rows
+        if row["is_outdated"] and (not row["first_day"] or days(row) - read_anew[row["source"]])
+    )
+    found = []
+    for source, file in dict.fromkeys(at_fault):
+        if file:
+            message = t(
+                "An earlier netroas misread {file}, and `netroas replay` cannot mend that from "
+                "what it stored. Import the same file again.",
+                file=file,
+            )
+        else:
+            message = t(
+                "An earlier netroas read too little of {source}, and `netroas replay` cannot mend "
+                "that from what it stored. The next sync reads it again.",
+                source=source,
+            )
+        found.append(message)
+    return found
+
+
+def _of_period(scope: Scope, name: str) -> list[Row]:
+    query = sql_file(__file__, f"doubts/{name}")
+    return scope.session.rows(query, first_day=scope.first_day, last_day=scope.last_day)

@@ -1,0 +1,60 @@
+"""A bump that is listed under its main sale's id neither replaces it nor takes it over."""
+
+import pytest
+
+HEADER = "payment_id,order_id,status,amount,created_at,product,kind,customer,utm_source"
+COSTS = """
+    [[costs.product]]
+    product = "Course"
+    per_order = 10.00
+    [[costs.product]]
+    per_order = 3.00
+"""
+
+
+@pytest.mark.parametrize(
+    "ids", [("p1,o1", "p2,o1", "p3,o1"), ("p1,", "p1,", "p1,"), ("p1,o1", "p1,o1", "p2,o1")]
+)
+@pytest.mark.parametrize("main_kind", ["main", ""])
+def test_each_keeps_its_product_in_one_order(new_shop, ids, main_kind):
+    rows = [
+        f"{ids[0]},paid,97,2026-03-02 23:59:58,Course,{main_kind},ana@example.com,fb",
+        f"{ids[1]},paid,27,2026-03-03 00:00:03,Workbook,bump,,",
+        f"{ids[2]},paid,120,2026-03-03 00:01:00,Call,upsell,,",
+    ]
+    for files in (["\n".join(rows)], rows[::-1]):
+        shop = new_shop()
+        shop.configure(COSTS)
+        for text in files:
+            shop.load(f"{HEADER}\n{text}")
+        total = shop.total(last_day="2026-03-02", filters={"channel": "meta"})
+        assert (total["orders"], total["net_revenue"], total["profit"]) == (1, "244.00", "228.00")
+        by_product = shop.column("net_revenue", by="product")
+        assert by_product == {"Course": "97.00", "Workbook": "27.00", "Call": "120.00"}
+        assert shop.total(name="ltv")["ltv"] == "244.00"
+        assert (shop.failed_checks(), shop.project.replay()["rows_different"]) == ({}, 0)
+
+
+def test_a_refund_of_the_shared_id_takes_both_back_unless_it_names_one(shop):
+    sale = "p1,,paid,97,2026-03-02,Course,main,,\np1,,paid,27,2026-03-02,Workbook,bump,,"
+    shop.load(f"{HEADER}\n{sale}")
+    shop.load("payment_id,status,product\np1,refunded,Workbook")
+    assert shop.total()["refunds"] == "27.00"
+    shop.load("payment_id,status\np1,refunded")
+    assert shop.total()["refunds"] == "124.00"
+
+
+def test_a_sale_that_turns_out_to_be_a_bump_is_still_one_payment(shop):
+    shop.load(f"{HEADER}\np1,,paid,27,2026-03-02,Workbook,,,")
+    shop.load(f"{HEADER}\np1,,paid,27,2026-03-02,Workbook,bump,,")
+    assert (shop.total()["orders"], shop.total()["net_revenue"]) == (0, "27.00")
+
+
+def test_a_gateway_that_pays_the_whole_order_supersedes_its_bump_too(shop):
+    shop.configure('[sources.gateway]\norders_from = "files"')
+    shop.load(f"{HEADER}\np1,o1,paid,97,2026-03-02,Course,,,\np2,o1,paid,27,2026-03-02,Book,bump,,")
+    shop.load("payment_id,order_id,status,amount\ng1,o1,paid,124", source="gateway")
+    assert (shop.total()["orders"], shop.column("net_revenue", by="product")) == (
+        1,
+        {"Course": "124.00"},
+    )

@@ -1,0 +1,61 @@
+"""A pending order stops counting once it was retried or has lapsed."""
+
+import pytest
+
+from netroas import clock
+
+HEADER = "payment_id,status,amount,created_at,method,customer,product"
+WAITING = "w,pending,97,2026-03-01 10:00,card,ana@example.com,Course"
+
+
+@pytest.mark.parametrize(
+    ("other", "pending"),
+    [
+        ("paid,87,2026-03-04 09:59,pix,ANA@example.com,Course", "0.00"),
+        ("paid,97,2026-03-04 10:01,pix,ana@example.com,Course", "97.00"),
+        ("paid,97,2026-03-01 09:00,pix,ana@example.com,Course", "97.00"),
+        ("paid,97,2026-03-01 11:00,pix,ana@example.com,Book", "97.00"),
+        ("paid,97,2026-03-01 11:00,pix,bia@example.com,Course", "97.00"),
+        ("failed,97,2026-03-01 11:00,pix,ana@example.com,Course", "97.00"),
+    ],
+)
+def test_it_is_retried_by_its_customers_payment_for_the_product(new_shop, other, pending):
+    for rows in ([WAITING, f"o,{other}"], [f"o,{other}", WAITING]):
+        shop = new_shop()
+        for row in rows:
+            shop.load(f"{HEADER}\n{row}")
+        assert (shop.total()["pending"], shop.failed_checks()) == (pending, {})
+        assert shop.sql("select status from gold.sales where payment_id = 'w'") == [("pending",)]
+
+
+def test_a_retry_keeps_history_and_follows_undo_but_not_forget(shop):
+    shop.load(f"{HEADER}\n{WAITING}")
+    before, retry = clock.now(), f"{HEADER}\no,paid,97,2026-03-01 10:05,pix,ana@example.com,Course"
+    run = shop.load(retry)
+    assert (shop.total()["pending"], shop.total(as_of=before)["pending"]) == ("0.00", "97.00")
+    rows = shop.sql("select count(*) from silver.sales")
+    assert shop.project.replay()["rows_different"] == 0
+    assert shop.sql("select count(*) from silver.sales") == rows
+    shop.project.undo(run["id"])
+    assert shop.total()["pending"] == "97.00"
+    shop.load(retry)
+    shop.project.forget("ana@example.com")
+    assert shop.total()["pending"] == "0.00"
+
+
+@pytest.mark.parametrize(
+    ("read_to", "pending"),
+    [("03-03", "111.00"), ("03-04", "110.00"), ("04-14", "110.00"), ("04-15", "100.00")],
+)
+def test_pix_and_boleto_lapse_by_how_far_their_source_was_read(shop, read_to, pending):
+    shop.load(f"""
+        {HEADER}
+        pix,pending,1,2026-03-01 10:00,pix,,
+        boleto,pending,10,2026-03-01 10:00,boleto,,
+        card,pending,100,2026-03-01 10:00,card,,
+    """)
+    shop.load(f"{HEADER}\nelsewhere,paid,5,2026-06-01 10:00,pix,,", source="other")
+    run = shop.load(f"{HEADER}\nlater,paid,5,2026-{read_to} 10:00,pix,,")
+    assert shop.total()["pending"] == pending
+    shop.project.undo(run["id"])
+    assert shop.total()["pending"] == "111.00"
