@@ -117,8 +117,8 @@ def parse_config(text: str) -> Config:
         name: block["orders_from"] for name, block in blocks.items() if block.get("orders_from")
     }
     for name, shop in links.items():
-        if shop == name or not isinstance(shop, str):
-            raise UsageError(f"[sources.{name}] orders_from must name another source")
+        if not isinstance(shop, str) or name in (shop, links.get(shop)):
+            raise UsageError(f"[sources.{name}] orders_from must name another source: its shop")
     return msgspec.structs.replace(_convert(table, Config, ""), sources=sources, order_links=links)
 
 

@@ -111,6 +111,8 @@ def test_what_a_filter_hid_from_googles_report_is_told_and_not_counted(read, lab
         "Date,Campaign name,Ad group name,Spend,Clicks",
         "Date,Campaign name,Currency,Cost,Portfolio name",
         "Date,Campaign,Ad group,Spend,Impr.",
+        "Date,Campaign Name,Ad Set Name,Cost,Impression",
+        "date,campaignName,adGroupName,cost,sales14d",
     ],
 )
 def test_an_unknown_platforms_export_is_never_put_under_one_of_our_channels(read, header):

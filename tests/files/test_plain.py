@@ -206,3 +206,11 @@ def test_a_channel_is_known_whatever_is_typed_around_it(read):
     names = ["facebook.", "Facebook  Ads", "ｆｂ", "Tik-Tok", "GOOGLE_ADS!", "Pinterest"]
     result = read("day,channel,campaign,spend\n" + "".join(f"2026-03-05,{n},A,1\n" for n in names))
     assert result["channel"] == ["meta", "meta", "meta", "tiktok", "google", "pinterest"]
+
+
+def test_an_unknown_gateways_net_and_withdrawals_are_not_passed_over_in_silence(read):
+    result = read(
+        "transaction_id;status;valor;data;Valor Líquido;Tipo de operação\n"
+        "1;pago;100,00;14/03/2026;95,00;Venda\n2;pago;95,00;14/03/2026;95,00;Saque\n"
+    )
+    assert ['"Valor Líquido"' in result.warnings[0], '"Saque"' in result.warnings[1]] == [True] * 2

@@ -105,3 +105,8 @@ def test_an_export_gives_what_the_api_gives(shop):
         shop.connect(fake, "api", since=ago(45).date())
         shop.sync("api")
     assert shop.sql(sales.replace("order by", "where source = 'api' order by")) == by_export
+
+
+@pytest.mark.parametrize("key", ["po_1", "re_1", "txn_1"])
+def test_stripes_other_lists_are_no_sales(refusal, key):
+    assert key in str(refusal(f"id,Amount,Created (UTC),Status\n{key},9.00,2026-03-06 10:00,paid"))

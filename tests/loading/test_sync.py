@@ -187,7 +187,7 @@ def test_one_source_is_one_account(shop, gateway):
     shop.sync()
     shop.connect(gateway, "twin", since=ago(5).date())
     shop.sync("twin")
-    assert "accounts" in shop.failed_checks()["double_counting"]
+    assert "same account" in shop.failed_checks()["double_counting"]
     with shop.session(write=True) as session:
         session.run("update control.sources set account = 'earlier'")
     assert "One source is one account" in shop.project.sync("twin")["runs"][0]["error"]

@@ -58,3 +58,10 @@ def test_a_gateway_that_pays_the_whole_order_supersedes_its_bump_too(shop):
         1,
         {"Course": "124.00"},
     )
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_bump_may_have_its_main_sales_id_and_product(duck_shop, step):
+    rows = ["p1,,paid,100,2026-03-02,Course,,,", "p1,,paid,20,2026-03-02,Course,bump,,"]
+    duck_shop.load("\n".join([HEADER, *rows[::step]]))
+    assert (duck_shop.total()["orders"], duck_shop.total()["net_revenue"]) == (1, "120.00")

@@ -140,3 +140,49 @@ def test_each_channel_is_judged_by_the_files_that_hold_it(shop):
     shop.load(sales("03-03", source="tiktok"))
     assert [w["message"][:18] for w in shop.report()["warnings"]] == ["google: BRL 100.00"]
     assert shop.warnings(filters={"channel": "meta"}) == {}
+    assert list(shop.warnings(first_day="2026-03-01", last_day="2026-03-10")) == ["spend_gap"]
+
+
+def test_a_payment_reference_is_the_same_sale_on_any_day(shop):
+    shop.load(SHOP)
+    shop.load("payment_id,status,amount,created_at\nrA1,paid,100,2026-03-07", source="gateway")
+    assert "BRL 100.00" in shop.warnings()["double_counting"]
+
+
+@pytest.mark.parametrize(
+    ("amounts", "time", "warns"),
+    [
+        ((81, 95, 130), " 10:0{}", True),
+        ((97, 97, 97), " 10:0{}", False),
+        ((81, 95, 130), "", False),
+    ],
+)
+def test_without_customers_varied_sales_pair_off_by_their_times(shop, amounts, time, warns):
+    for n, source in enumerate(("one", "two")):
+        rows = (
+            f"{source}{d},paid,{a},2026-03-0{d}{time.format(n)}" for d, a in enumerate(amounts, 1)
+        )
+        shop.load("\n".join(["payment_id,status,amount,created_at", *rows]), source=source)
+    assert ("double_counting" in shop.warnings()) == warns
+
+
+def test_what_only_the_shop_says_was_paid_or_refunded_warns(shop):
+    shop.configure(LINK)
+    shop.load(SHOP.replace("#1002,paid", "#1002,refunded"))
+    header = "payment_id,order_id,status,amount,created_at\n"
+    shop.load(
+        f"{header}g1,1001,failed,100,2026-03-05\ng2,1002,paid,60,2026-03-05", source="gateway"
+    )
+    assert "BRL 160.00" in shop.warnings()["shop_mismatch"]
+    shop.load(
+        f"{header}g3,1001,paid,100,2026-03-05\ng2,1002,refunded,60,2026-03-05", source="gateway"
+    )
+    assert shop.warnings() == {}
+
+
+def test_a_link_that_names_no_source_says_so(duck_shop):
+    duck_shop.configure(LINK.replace("shopify", "shop"))
+    duck_shop.load(SHOP)
+    assert duck_shop.warnings() == {}
+    duck_shop.load(sales("03-05"), source="gateway")
+    assert "links shop by" in duck_shop.warnings()["broken_link"]

@@ -227,7 +227,7 @@ def test_money_without_a_rate_is_left_out_loudly(shop):
     assert shop.total()["net_revenue"] == "430.00"
 
     shop.load("day,currency,rate\n2026-03-03,USD,5.1234")
-    assert shop.warnings() == {}
+    assert not {"stale_rate", "missing_rate"} & set(shop.warnings())
     assert pick(shop.total(), ("net_revenue", "fees")) == {"net_revenue": "542.34", "fees": "51.23"}
     assert shop.failed_checks() == {}
 

@@ -20,7 +20,7 @@ AD_CHANNELS = tuple(_ALIASES)
 
 def channel_of(source: str | None) -> str | None:
     """`meta`, `google` or `tiktok` for any of their aliases, else the text in lower case."""
-    text = (source or "").strip().lower()
+    text = unicodedata.normalize("NFC", source or "").strip().lower()
     return _CHANNELS.get(_letters(text), text) or None
 
 

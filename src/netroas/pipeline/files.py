@@ -101,7 +101,7 @@ def load_file(
 
 def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: str | None) -> str:
     platform = table.reading.platform
-    types = runs.source_types(session, besides_outdated=table.digest)
+    types = runs.source_types(session, table.digest, platform)
     types |= {name: settings.type for name, settings in warehouse.config.sources.items()}
     if named is None:
         own = sorted(name for name, source_type in types.items() if source_type == platform)

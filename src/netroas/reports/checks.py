@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from netroas.i18n import t
 from netroas.money import cents
 from netroas.reports import roas
-from netroas.reports.doubts import double_counts, net_mismatches
+from netroas.reports.doubts import double_counts, mismatches
 from netroas.reports.scope import Query, Scope
 from netroas.warehouse import Warehouse
 from netroas.warehouse.engine import Session, sql_file
@@ -97,7 +97,8 @@ def double_counting(scope: Scope) -> _Findings:
 
 def gateway_net(scope: Scope) -> _Findings:
     stated = "select count(own_gap) from silver.checked_sale_versions"
-    return net_mismatches(scope), scope.session.value(stated)
+    problems = [found["message"] for found in mismatches(scope) if found["code"] == "net_mismatch"]
+    return problems, scope.session.value(stated)
 
 
 def no_dead_runs(scope: Scope) -> _Findings:

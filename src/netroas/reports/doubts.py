@@ -10,40 +10,68 @@ from netroas.reports.scope import Notice, Scope, notice
 from netroas.warehouse.engine import Row, sql_file
 
 _SOURCES = "select distinct provides, source from control.known_windows"
-_ANY_MISMATCH = "select 1 from silver.sales where net_gap is not null limit 1"
+_ANY_MISMATCH = (
+    "select 1 from silver.sales where net_gap is not null or shop_gap is not null limit 1"
+)
 _ANY_OUTDATED = "select 1 from control.runs where is_outdated limit 1"
 
 
 def doubts(scope: Scope) -> list[Notice]:
     return [
         *(notice("double_counting", message) for message, _ in double_counts(scope)),
-        *(notice("net_mismatch", message) for message in net_mismatches(scope)),
+        *mismatches(scope),
+        *(notice("broken_link", message) for message in _broken_links(scope)),
         *(notice("old_reading", message) for message in _old_readings(scope)),
     ]
 
 
-def net_mismatches(scope: Scope) -> list[str]:
-    if not scope.session.lasting_rows(_ANY_MISMATCH):
-        return []
+def mismatches(scope: Scope) -> list[Notice]:
+    found = []
+    for row in _of_period(scope, "mismatches") if scope.session.lasting_rows(_ANY_MISMATCH) else ():
+        amount = spelled(row["amount"], row["currency"])
+        facts = {"count": row["payments"], "source": row["source"], "amount": amount}
+        if row["kind"] == "net":
+            fault = t(
+                "For {count} payments of {source}, the amount less fees is not the net that the "
+                "gateway states: {amount} in all. The profit may be off by as much.",
+                **facts,
+            )
+        else:
+            fault = t(
+                "For {count} orders, {shop} says that {amount} was paid or refunded that its "
+                "gateway {source} does not show, and only the gateway counts. Load its later days.",
+                shop=row["order_source"],
+                **facts,
+            )
+        hint = t("See `netroas trace {id}`.", id=row["example"])
+        found.append(notice(f"{row['kind']}_mismatch", f"{fault} {hint}"))
+    return found
+
+
+def _broken_links(scope: Scope) -> list[str]:
+    """A name that no source has, once there are sources that it could have meant."""
+    links = scope.config.order_links
+    known = [source.name for source in scope.sources]
+    strays = (name for link in links.items() for name in link if name not in known)
     return [
         t(
-            "For {count} payments of {source}, the amount less fees is not the net that the "
-            "gateway states: {amount} in all. The profit may be off by as much. "
-            "See `netroas trace {id}`.",
-            count=row["payments"],
-            source=row["source"],
-            amount=spelled(row["amount"], row["currency"]),
-            id=row["example"],
+            "netroas.toml links {name} by orders_from, but no source has that name. "
+            "The sources are: {sources}.",
+            name=name,
+            sources=", ".join(known),
         )
-        for row in _of_period(scope, "net_mismatches")
+        for name in (dict.fromkeys(strays) if _count_sources(scope, "sales") > len(links) else ())
     ]
+
+
+def _count_sources(scope: Scope, provides: str) -> int:
+    return sum(row["provides"] == provides for row in scope.session.lasting_rows(_SOURCES))
 
 
 def double_counts(scope: Scope) -> list[tuple[str, bool]]:
     """Each message, and whether it is sure."""
-    kinds = [row["provides"] for row in scope.session.lasting_rows(_SOURCES)]
-    sales = _pairs(scope, "same_sales") if kinds.count("sales") > 1 else []
-    spend = _pairs(scope, "same_spend") if kinds.count("spend") > 1 else []
+    sales = _pairs(scope, "same_sales") if _count_sources(scope, "sales") > 1 else []
+    spend = _pairs(scope, "same_spend") if _count_sources(scope, "spend") > 1 else []
     return [
         *((_about_sales(row), row["is_sure"]) for row in sales),
         *((_about_spend(row), True) for row in spend),
@@ -66,8 +94,8 @@ def _about_sales(row: Row) -> str:
         )
     else:
         fault = t(
-            "The sources {first} and {second} have {count} sales of the same customer, amount "
-            "and hour, such as {example}, so {amount} may count twice.",
+            "The sources {first} and {second} have {count} sales of the same amount and time, "
+            "such as {example}, so {amount} may count twice.",
             **_facts(row),
         )
     fix = t(
@@ -106,17 +134,21 @@ def _old_readings(scope: Scope) -> list[str]:
     read_anew: dict[str, set[date]] = defaultdict(set)
     for row in rows:
         read_anew[row["source"]] |= set() if row["is_outdated"] else days(row)
+
+    def is_at_fault(row: Row) -> bool:
+        # Another file of the same days may hold other sales, so only its own mends an import.
+        mended = set() if row["kind"] == "import" else read_anew[row["source"]]
+        return not row["first_day"] or bool(days(row) - mended)
+
     at_fault = (
-        (row["source"], row["file_name"])
-        for row in rows
-        if row["is_outdated"] and (not row["first_day"] or days(row) - read_anew[row["source"]])
+        (row["source"], row["file_name"]) for row in rows if row["is_outdated"] and is_at_fault(row)
     )
     found = []
     for source, file in dict.fromkeys(at_fault):
         if file:
             message = t(
                 "An earlier netroas misread {file}, and `netroas replay` cannot mend that from "
-                "what it stored. Import the same file again.",
+                "what it stored. Import the same file again, or undo it and import a newer one.",
                 file=file,
             )
         else:
@@ -131,4 +163,6 @@ def _old_readings(scope: Scope) -> list[str]:
 
 def _of_period(scope: Scope, name: str) -> list[Row]:
     query = sql_file(__file__, f"doubts/{name}")
-    return scope.session.rows(query, first_day=scope.first_day, last_day=scope.last_day)
+    return scope.session.rows(
+        query, first_day=scope.first_day, last_day=scope.last_day, zone=scope.config.timezone
+    )

@@ -20,12 +20,12 @@ def gaps(scope: Scope) -> list[Notice]:
         return []
     sold, spent = _covered_days(scope, first, last)
     whole = (last - first).days + 1
-    if not (sold and spent[_ALL]) or all(len(days) == whole for days in (sold, *spent.values())):
+    if not spent[_ALL] or all(len(days) == whole for days in (sold, *spent.values())):
         return []
     sums = scope.rows("doubts/daily_sums")
     # A sale may fall on its order's day, outside the span of its own file.
     sold |= {row["day"] for row in sums if row["has_sales"]}
-    channels = sorted({row["channel"] for row in sums if row["spend"] and row["channel"]})
+    channels = sorted(spent.keys() - {_ALL})
     sides = [
         _Sides(
             scope,
@@ -61,7 +61,7 @@ def _covered_days(scope: Scope, first: date, last: date) -> tuple[set[date], dic
             days = set(each_day(max(first, window["first_day"]), min(last, window["last_day"])))
             if provides == "sales":
                 sold |= days
-            elif days:
+            else:
                 spent[_ALL] |= days
                 spent[window["channel"] or _ALL] |= days
     return sold, spent
@@ -90,7 +90,7 @@ class _Sides:
         if amount := self._outside(self._sold, "spend"):
             fault = t(
                 "{amount} of spend falls on days with no sales loaded, so ROAS and profit look "
-                "worse than they are.",
+                "worse than they are. If nothing was sold then, import with --from and --to.",
                 amount=amount,
             )
             return self._message(fault)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from netroas import clock
 from netroas.config import Config
+from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.warehouse.engine import Row, Session, sql_file
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 Cause = Literal["load", "undo", "replay", "forget", "settings"]
 STILL = 2147483647
+ALL_DAYS = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 1, 1)
 
 
 class Commit:

@@ -103,16 +103,16 @@ def of_file(session: Session, source: str, digest: str) -> list[Row]:
     )
 
 
-def source_types(session: Session, *, besides_outdated: str) -> dict[str, str]:
-    """Of the sources that hold anything but a misreading of the file with this digest."""
+def source_types(session: Session, digest: str, platform: str | None) -> dict[str, str]:
+    """Of the sources that hold anything but this file, taken for another platform's."""
     query = """
         select name, type from control.sources where name in (
             select source from control.runs
             where state = 'ok' and not is_undone
-                and (is_outdated and file_digest = :digest) is not true
+                and (is_outdated and file_digest = :digest and type != :platform) is not true
         )
     """
-    return dict(session.tuples(query, digest=besides_outdated))
+    return dict(session.tuples(query, digest=digest, platform=platform or "files"))
 
 
 def mark_outdated(session: Session, run_id: int) -> None:

@@ -5,10 +5,13 @@ from collections.abc import Callable
 import polars as pl
 
 from netroas.normalise.keys import digests
-from netroas.warehouse.commit import Commit
+from netroas.warehouse.commit import ALL_DAYS, Commit
 from netroas.warehouse.dimensions import with_stored_trackings
 from netroas.warehouse.engine import Session, sql_file
 
+# For a fold of more than these, looking at everything is cheaper than finding what it touches.
+_MANY = 20_000
+_VERSIONS = "select count(*) from silver.sale_versions"
 _FOLDED_DAYS = "select min(day), max(day) from silver.sales where ref in (select ref from scope)"
 
 
@@ -71,7 +74,8 @@ def refold(
         fold_versions(commit.session, refs.slice(first, size))
         commit.run("fold_sales", has_folded_before=commit.has_folded_sales)
         commit.has_folded_sales = True
-        commit.folded_days += filter(None, commit.session.tuples(_FOLDED_DAYS)[0])
+        days = ALL_DAYS if len(refs) > _MANY else commit.session.tuples(_FOLDED_DAYS)[0]
+        commit.folded_days += filter(None, days)
 
 
 def fold_versions(session: Session, refs: pl.Series) -> None:
@@ -81,9 +85,10 @@ def fold_versions(session: Session, refs: pl.Series) -> None:
         "drop table if exists scope;\n"
         "create temp table scope (ref bigint, order_ref bigint, parent_ref bigint)"
     )
+    is_everything = len(refs) > _MANY and refs.n_unique() == session.value(_VERSIONS)
     has_links = session.value("select 1 from control.order_links limit 1")
     while session.value("select 1 from touched limit 1"):
-        session.run(sql_file(__file__, "widen_scope"))
+        session.run(sql_file(__file__, "widen_scope"), is_everything=is_everything)
         if has_links:
             session.run(sql_file(__file__, "widen_scope_by_links"))
     session.run(sql_file(__file__, "rank_versions"))

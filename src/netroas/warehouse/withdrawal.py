@@ -1,10 +1,7 @@
 """Taking an import back, or bringing one back. Nothing is deleted: the fold skips its versions."""
 
-from datetime import date
-
-from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.warehouse import sales, spend
-from netroas.warehouse.commit import STILL, Commit
+from netroas.warehouse.commit import ALL_DAYS, STILL, Commit
 
 
 def undo(commit: Commit, run_id: int) -> None:
@@ -41,7 +38,7 @@ def _settle(commit: Commit, run_id: int) -> int:
     refs = sales.refs_of(session, touched)
     sales.refold(commit, refs)
     # Without its window, a pending payment of any day may no longer have lapsed.
-    commit.folded_days += (date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 1, 1))
+    commit.folded_days += ALL_DAYS
     session.run(
         f"""
         update control.windows set known_until = :commit

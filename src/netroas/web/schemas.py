@@ -124,6 +124,7 @@ class TracedPayment(BaseModel):
     fields: list[TracedField]
     order: TracedOrder | None
     attribution: Attribution | None
+    notes: list[str]
 
 
 class Trace(BaseModel):

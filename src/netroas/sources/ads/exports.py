@@ -10,8 +10,9 @@ _OTHER_PLATFORMS = "|".join(
         "Spend in account currency|Pin clicks|Paid pin clicks|Pin ID",  # Pinterest
         "Swipe Ups|Swipes|eCPSU|Paid Impressions|Ad Squad Name|Ad Squad ID",  # Snapchat
         "Funding source name|Funding instrument|Tweet engagements|Tweet ID|Retweets",  # X
-        "Subreddit|Community|Upvotes",  # Reddit
+        "Subreddit|Community|Upvotes|eCPM",  # Reddit
         "Portfolio name|ACOS|7 Day Total Sales|14 Day Total Sales",  # Amazon, Mercado Ads
+        "purchases7d|purchases14d|purchases30d|sales7d|sales14d|sales30d",  # Amazon's API
         "Taps|TTR|Avg CPT",  # Apple
         "Campaign Group Name|Total Spent|Total Social Actions",  # LinkedIn
         "Ad distribution|Top impr. rate|Abs. top impr. rate",  # Microsoft

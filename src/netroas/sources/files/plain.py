@@ -1,5 +1,7 @@
 """The four plain layouts, for files that people make themselves."""
 
+import re
+
 import polars as pl
 
 from netroas.i18n import t
@@ -15,6 +17,9 @@ from netroas.sources.tables.words import each_distinct, fold, folded
 _MAX_RATE = 10**9
 # A shop's word for an order that is paid and not yet shipped, and a gateway's for one that waits.
 _PROCESSING = folded("processing|processando|em processamento")
+# A gateway's statement lists the movements of its balance among the sales.
+_TYPE = "type|tipo|operac|operation|moviment"
+_NO_SALE = "(?i)saque|resgate|withdraw|payout|deposit to|bank deposit|currency conversion"
 _ORDERS_MONEY = (
     "total|order total|total price|valor total|total do pedido|preço|price|receita|revenue"
 )
@@ -48,6 +53,16 @@ class Payments(SalesLayout):
             warn(t('No column gives the day. If one does, add --column created_at="HEADER".'))
         if "gateway_net" in header and "fee" not in header:
             warn(t('No column gives the fee. If one does, add --column fee="HEADER".'))
+        types = [i for i, cell in enumerate(header.cells) if re.search(_TYPE, fold(cell))]
+        texts = (fields.at(index) for fields in table.details() for index in types) if types else ()
+        if word := next((w for own in texts for w in own.filter(own.str.contains(_NO_SALE))), None):
+            warn(
+                t(
+                    'Rows of the type "{type}" were counted as sales. If they are none, undo this '
+                    "import and remove them from the file.",
+                    type=word[:80],
+                )
+            )
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         is_paid = each_distinct(fields.text("status"), fold).is_in(_PROCESSING)

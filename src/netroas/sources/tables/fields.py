@@ -114,6 +114,8 @@ class Fields(Cells):
 
     def id(self, field: str) -> pl.Series:
         texts = self.text(field)
+        if not texts.str.contains(f"{_LOST_DIGITS}|{_DRESSED_ID}").any():
+            return texts
         self.reject(
             texts.str.contains(_LOST_DIGITS),
             field,

@@ -14,6 +14,7 @@ _DEDUCTION = re.compile(
     r"\b(?:fees?|taxas?|tarifas?|tasas?|mdr|comiss?(?:ao|oes|ions?|iones)|commissions?|refund\w*|"
     r"reembols\w+|estorn\w+|devol\w+|charge ?backs?|charged back|contestad[oa]s?)\b"
 )
+_NET = re.compile(r"\b(?:net|neto|liquid[oa])\b")
 # What the buyer pays, what is no money, and what only describes a deduction.
 _SOMETHING_ELSE = re.compile(
     r"%|\b(?:rate|cambio|conversao|aprovacao|percent\w*|shipping|delivery|entrega|frete|envio|"
@@ -49,8 +50,8 @@ class Omissions:
             names = (f'"{self._header.cells[index]}"' for index in sorted(self._with_money))
             found.append(
                 t(
-                    "These columns look like fees or refunds, and were not read: {columns}. "
-                    'If one is, add --column fee="HEADER", or commission or refunded_amount.',
+                    "These columns look like fees, refunds or a net, and were not read: {columns}. "
+                    'Name one with --column fee="HEADER", or commission or refunded_amount.',
                     columns=", ".join(names),
                 )
             )
@@ -59,9 +60,12 @@ class Omissions:
 
 def _suspects(header: Header) -> list[int]:
     known = {*folded(header.layout.unneeded), *(fold(header.name(f)) for f in header.index)}
+    lacks_fees = not header.layout.platform and "fee" not in header
     found = []
     for index, cell in enumerate(header.cells):
         words = unaccented(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", cell))
-        if fold(cell) not in known and _DEDUCTION.search(words):
+        if fold(cell) not in known and (
+            _DEDUCTION.search(words) or (lacks_fees and _NET.search(words))
+        ):
             found += [] if _SOMETHING_ELSE.search(words) else [index]
     return found

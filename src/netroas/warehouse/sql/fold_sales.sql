@@ -58,7 +58,10 @@ select
     any_value(ref order by created_at desc nulls last, updated_at desc nulls last, payment_id desc)
     filter (where counts) as latest_ref,
     sum(amount) filter (where counts and is_captured) as captured,
-    sum(refunds + chargebacks) filter (where counts and is_captured) as returned
+    sum(refunds + chargebacks) filter (where counts and is_captured) as returned,
+    -- What the shop's own payments say, where they are superseded.
+    sum(amount - refunds - chargebacks) filter (where is_captured and not counts) as shop_kept,
+    sum(refunds + chargebacks) filter (where is_captured and not counts) as shop_returned
 from weighed
 group by order_key, order_source, is_paid_elsewhere;
 analyze orders;
@@ -111,7 +114,8 @@ insert into silver.sales (
     known_from, ref, tracking_key, sold_at, day, leads_order, is_purchase, source, payment_id,
     order_source, order_id, status, method, order_method, kind, product, affiliate, customer,
     currency, amount, gross_revenue, refunds, chargebacks, pending, fee, fee_currency, commission,
-    commission_currency, created_at, updated_at, paid_at, refunded_at, charged_back_at, net_gap
+    commission_currency, created_at, updated_at, paid_at, refunded_at, charged_back_at, net_gap,
+    shop_gap
 )
 with placed as (
     select
@@ -127,6 +131,14 @@ with placed as (
         orders.largest_ref is null
         and items.ref = coalesce(orders.latest_ref, items.ref) as is_open,
         items.amount - items.fee - coalesce(items.commission, 0) - items.gateway_net as gap,
+        case
+            when items.ref = coalesce(orders.largest_ref, orders.latest_ref)
+                then case
+                        when orders.captured is null then orders.shop_kept
+                        else least(coalesce(orders.shop_returned, 0), orders.captured)
+                            - orders.returned
+                    end
+        end as shop_gap,
         coalesce(orders.captured, items.amount) as captured,
         coalesce(orders.returned, items.refunds + items.chargebacks) as returned
     from items
@@ -179,5 +191,6 @@ select
         when status = 'paid' and refunds + chargebacks = 0 and least(abs(own_gap), abs(gap)) > 0.02
             and own_gap is not null
             then gap
-    end as net_gap
+    end as net_gap,
+    case when shop_gap > 0.02 then shop_gap end as shop_gap
 from placed;

@@ -116,7 +116,10 @@ where
                 main.kind in ('main', 'renewal')
                 or (
                     main.kind is null
-                    and coalesce(main.product != items.product, main.payment_id is not null)
+                    and (
+                        main.is_captured
+                        or coalesce(main.product != items.product, main.payment_id is not null)
+                    )
                 )
             )
     );

@@ -9,7 +9,10 @@ analyze counted;
 -- A bump or upsell that is listed under its main sale's payment id is a payment of its own.
 drop table if exists parts;
 create temp table parts as
-select distinct own.ref, coalesce(own.product, own.kind) as part
+select
+    own.ref,
+    coalesce(own.product, own.kind) as part,
+    coalesce(bool_or(own.product = main.product), false) as shares_product
 from silver.live_sale_versions as own
 inner join silver.live_sale_versions as main using (ref, payment_id)
 where
@@ -17,22 +20,25 @@ where
     and own.kind in ('bump', 'upsell')
     and coalesce(main.kind, 'main') in ('main', 'renewal')
     and (own.product != main.product or own.amount != main.amount)
-    and (own.product = main.product) is not true;
+group by 1, 2;
 analyze parts;
 
 drop table if exists ranked;
 create temp table ranked as
 with versions as not materialized (
-    select versions.*, coalesce(versions.product, versions.kind) as own_part
+    select versions.*, parts.part as own_part
     from silver.checked_sale_versions as versions
     inner join counted using (ref)
+    left join parts
+        on
+            versions.ref = parts.ref
+            and coalesce(versions.product, versions.kind) = parts.part
+            and (versions.kind in ('bump', 'upsell') or not parts.shares_product)
     where counted.versions > 1
 ),
 
 several as (
-    select *, '' as suffix
-    from versions
-    where not exists (select 1 from parts where ref = versions.ref and part = versions.own_part)
+    select *, coalesce('/' || own_part, '') as suffix from versions
 
     union all
 
@@ -40,9 +46,7 @@ several as (
     select versions.*, '/' || parts.part
     from versions
     inner join parts using (ref)
-    where
-        versions.own_part = parts.part
-        or (versions.own_part is null and coalesce(amount, refunded_amount, fee) is null)
+    where coalesce(product, kind) is null and coalesce(amount, refunded_amount, fee) is null
 ),
 
 -- A ledger lists refunds one by one, and each of them once however often it was exported.

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from netroas.errors import FileRefusedError
 from netroas.i18n import t
 from netroas.normalise.values import TRACKING_FIELDS
 from netroas.sources.gateways.stripe.orders import SUBSCRIPTION_KINDS
@@ -19,6 +20,7 @@ _DISPUTES = {
     "paid": "won|prevented|charge_refunded|warning_needs_response|warning_under_review|"
     "warning_closed",
 }
+_NO_PAYMENT = "^(?:po|re|pyr|txn|tr|trr|tu|dp|du|in|sub|cs|cus|fee|fr|cn)_"
 _KINDS = {fold(description): kind for description, kind in SUBSCRIPTION_KINDS.items()}
 
 
@@ -42,6 +44,19 @@ class StripeExport(SalesLayout):
         }
 
     def review(self, table: Table) -> None:
+        for fields in table.details():
+            keys = self.key(fields)
+            if len(others := keys.filter(keys.str.contains(_NO_PAYMENT))):
+                raise FileRefusedError(
+                    t(
+                        "{id} is no payment, so this is Stripe's list of payouts, refunds or "
+                        "something else. Export Payments instead.",
+                        id=others[0],
+                    )
+                )
+        self._find_first_charges(table)
+
+    def _find_first_charges(self, table: Table) -> None:
         """No column names a subscription. A buyer who began only one can only be renewing that."""
         if "description" not in table.header:
             return
