@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from netroas import UsageError
-from netroas.durations import parse_duration
-from netroas.secrets import Secrets
+from netroas.settings.durations import parse_duration
+from netroas.support.secrets import Secrets
 
 STRIPE = '[sources.pay]\ntype = "stripe"\n'
 

@@ -7,9 +7,10 @@ from urllib.request import urlopen
 import pytest
 import time_machine
 
-from netroas import Project, clock
+from netroas import Project
 from netroas.demo.shop import ZONE
-from netroas.errors import UsageError
+from netroas.support import clock
+from netroas.support.errors import UsageError
 from tests.shop import Shop
 
 pytestmark = pytest.mark.slow

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import UsageError
+from netroas.support.errors import UsageError
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.search_console import FakeSearchConsole
 from tests.sources.days import DAY, edit_pages

@@ -3,10 +3,9 @@ from pathlib import Path
 from string import Formatter
 
 import netroas
-from netroas.display import label
-from netroas.i18n import catalogue
-from netroas.reports import module_of
-from netroas.reports.catalogue import REPORTS
+from netroas.reports.declaring import all_reports
+from netroas.support.display import label
+from netroas.support.translation import catalogue
 
 
 def placeholders(text):
@@ -19,11 +18,13 @@ def test_every_message_and_heading_has_its_portuguese():
         for path in Path(netroas.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Call)
-        and getattr(node.func, "id", None) == "t"
+        and getattr(node.func, "id", None) in ("t", "plural")
         and isinstance(node.args[0], ast.Constant)
     }
     headings = {
-        label(field) for name, bys in REPORTS.items() for field in (*module_of(name).COLUMNS, *bys)
+        label(field)
+        for report in all_reports().values()
+        for field in (*report.columns.split(), *report.rows)
     }
     assert len(messages) > 100
     assert (messages | headings) - set(catalogue("pt-BR")) == set()
@@ -31,4 +32,5 @@ def test_every_message_and_heading_has_its_portuguese():
 
 def test_a_translation_keeps_its_placeholders():
     for english, portuguese in catalogue("pt-BR").items():
-        assert placeholders(portuguese) == placeholders(english), english
+        if isinstance(portuguese, str):
+            assert placeholders(portuguese) == placeholders(english), english

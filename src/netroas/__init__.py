@@ -5,7 +5,7 @@ The names in `__all__` and `netroas.airflow.build_dags` are public. All else is 
 
 from typing import TYPE_CHECKING
 
-from netroas.errors import NetroasError, UsageError
+from netroas.support.errors import NetroasError, UsageError
 
 if TYPE_CHECKING:
     from netroas.project import Project

@@ -16,10 +16,11 @@ from zlib import crc32
 from airflow.sdk import DAG, BaseOperator, Context, CronTriggerTimetable, Param, Variable
 from airflow.sdk.exceptions import AirflowFailException
 
-from netroas.config import Config, load_config
-from netroas.errors import NetroasError, UsageError
-from netroas.logs import log
 from netroas.project import Project
+from netroas.settings.models import Config
+from netroas.settings.reading import load_config
+from netroas.support.errors import NetroasError, UsageError
+from netroas.support.logs import log
 
 _RETRIES = {
     "retries": 5,

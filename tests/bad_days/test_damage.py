@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from netroas.errors import FileRefusedError
 from netroas.sources.layouts import open_table
 from netroas.sources.tables.reading import ReadOptions
+from netroas.support.errors import FileRefusedError
 from tests.bad_days.workbooks import SHEET, TEXTS, edited, replacing, sound_workbook
 
 

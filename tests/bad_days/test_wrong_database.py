@@ -2,7 +2,7 @@
 
 import pytest
 
-from netroas.errors import UsageError
+from netroas.support.errors import UsageError
 from tests.bad_days.limits import SALES
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.server import ago

@@ -2,7 +2,7 @@
 
 import pytest
 
-from netroas.reports.catalogue import REPORTS
+from netroas.reports.declaring import report_named
 from netroas.reports.export import to_csv, to_xlsx
 from tests.customers.buying import codes, columns, sell
 
@@ -11,7 +11,7 @@ NAMES = ("rfm", "cohorts", "ltv", "predicted-ltv")
 
 def test_an_empty_project_has_empty_reports(shop):
     for name in NAMES:
-        for by in REPORTS[name]:
+        for by in report_named(name).rows:
             report = shop.project.report(name, by=by)
             assert (report["rows"], report["total"]["customers"]) == ([], 0)
             assert len(to_csv(report).splitlines()) == 1

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.special import hyp2f1
 
-from netroas.errors import UsageError
 from netroas.models import NoFitError
 from netroas.models.bgnbd import BetaGeometric
 from netroas.models.gamma_gamma import GammaGamma
 from netroas.models.likelihood import SCALE, most_likely
+from netroas.support.errors import UsageError
 from tests.customers.buying import codes, sell
 
 PUBLISHED = BetaGeometric(0.2426, 4.4136, 0.7929, 2.4259)

@@ -4,9 +4,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from netroas.errors import FileRefusedError
 from netroas.sources.layouts import normalise, open_table
 from netroas.sources.tables.reading import Reading, ReadOptions, Span
+from netroas.support.errors import FileRefusedError
 
 
 @dataclass

@@ -4,10 +4,10 @@ from datetime import UTC, date, datetime
 import msgspec
 import pytest
 
-from netroas.errors import UsageError
-from netroas.i18n import speaking
 from netroas.sources.layouts import normalise
 from netroas.sources.tables.reading import Reading, Span
+from netroas.support.errors import UsageError
+from netroas.support.translation import speaking
 
 HEADER = "payment_id,status,amount,created_at\n"
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from netroas.reports import backtest
+from netroas.reports.forecast import backtest
+from netroas.reports.forecast.timelines import lay_out
 from netroas.reports.scope import Query, Scope
-from netroas.reports.timelines import lay_out
 from tests.forecast.simulator import NEVER, SHOPS, Habits, Simulation, between, day
 from tests.forecast.trials import Score, trial
 from tests.shop import Shop

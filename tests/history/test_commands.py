@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from netroas import clock
+from netroas.support import clock
 from tests.shop import Shop
 
 SALE = """

@@ -1,8 +1,8 @@
 import pytest
 
-from netroas.errors import UsageError
-from netroas.reports.diff import LISTED
-from netroas.reports.output import OUTPUTS
+from netroas.reports.history.diff import LISTED
+from netroas.reports.history.output import OUTPUTS
+from netroas.support.errors import UsageError
 from tests.history.reading import as_json
 from tests.money.test_figures import COSTS
 from tests.shop import Shop
@@ -69,7 +69,7 @@ def test_a_project_with_no_database_is_empty_and_gets_none(duck_shop, shop):
     result = duck_shop.project.diff(shop.folder)
     assert (*counts(result), len(result["differences"])) == (LISTED + 1, LISTED + 1, LISTED)
     assert sorted(shop.folder.iterdir()) == files
-    with shop.project._warehouse() as warehouse, warehouse.peeking() as session:
+    with shop.project._warehouse() as warehouse, warehouse.reading_without_changes() as session:
         assert session is None
 
 

@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from netroas import clock
+from netroas.support import clock
 from tests.history.reading import causes, explained
 from tests.money.test_figures import COSTS
 

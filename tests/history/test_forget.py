@@ -1,8 +1,8 @@
 import pytest
 
-from netroas import clock
-from netroas.errors import UsageError
 from netroas.sources.gateways.mercado_pago.api import MercadoPago
+from netroas.support import clock
+from netroas.support.errors import UsageError
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.server import ago

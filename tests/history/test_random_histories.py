@@ -6,9 +6,9 @@ from random import Random
 import polars as pl
 import pytest
 
-from netroas import clock
 from netroas.records import STATUSES
 from netroas.sources.tables import sales, spend
+from netroas.support import clock
 from tests.history.reading import explained, misreading
 from tests.money.test_figures import COSTS
 

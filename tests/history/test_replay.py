@@ -3,11 +3,12 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from netroas import clock
-from netroas.errors import UsageError
 from netroas.pipeline import replay
 from netroas.sources.ads.meta.api import MetaAds
 from netroas.sources.tables import sales, spend, words
+from netroas.support import clock
+from netroas.support.errors import UsageError
+from netroas.warehouse import raw
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.meta_ads import FakeMetaAds
@@ -40,7 +41,7 @@ def test_with_the_same_code_it_changes_nothing_not_even_history(shop, monkeypatc
     shop.load("day,campaign,spend,currency\n2026-03-01,A,11,USD", overlap="replace")
     shop.load("day,currency,rate\n2026-03-01,USD,5")
     before = history(shop)
-    monkeypatch.setattr(replay, "_BATCH_BYTES", 400)
+    monkeypatch.setattr(raw, "_BATCH_BYTES", 400)
     result = shop.project.replay()
     assert (result["records_read"], *counts(result)) == (7, 0, 0, 3)
     assert history(shop) == before

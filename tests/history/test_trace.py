@@ -1,6 +1,6 @@
 import pytest
 
-from netroas.errors import UsageError
+from netroas.support.errors import UsageError
 from tests.history.reading import as_json
 
 

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from netroas import NetroasError, Project, UsageError
-from netroas.warehouse import duck_reader
+from netroas.warehouse.engines import duck_reader
 from tests.shop import Shop
 
 SALE = "payment_id,status,amount,created_at\n{id},paid,{amount},2026-01-05 10:00"

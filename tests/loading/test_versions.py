@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from netroas.records import STATUSES
-from netroas.reports.catalogue import REPORTS
-from netroas.warehouse.duck import DuckSession
+from netroas.reports.declaring import report_named
+from netroas.warehouse.engines.duck import DuckSession
 
 HEADER = "payment_id,status,amount,refunded_amount,chargeback_amount,fee,updated_at,created_at"
 
@@ -140,7 +140,7 @@ def test_any_order_repetition_or_split_gives_the_same_report(new_shop, rows, dat
 
     assert split.gold() == whole.gold()
     total = {**whole.total(), "maturity": None}
-    for by in REPORTS["roas"]:
+    for by in report_named("roas").rows:
         report = split.report(by=by)
         assert {**report["total"], "maturity": None} == total
         for field in ("spend", "orders", "net_revenue", "pending", "fees", "profit"):

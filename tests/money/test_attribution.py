@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars import DataFrame, String
 
-from netroas.normalise.tracking import with_tracking_keys
-from netroas.normalise.values import TRACKING_FIELDS
+from netroas.records.tracking import with_tracking_keys
+from netroas.records.values import TRACKING_FIELDS
 
 SPEND = """
     day,channel,campaign_id,campaign,adset_id,adset,ad_id,ad,spend

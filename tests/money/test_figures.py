@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from netroas.reports.catalogue import REPORTS
+from netroas.reports.declaring import report_named
 
 COSTS = """
     [[costs.sales_tax]]
@@ -177,7 +177,7 @@ def test_every_breakdown_adds_up_and_spend_is_never_guessed_onto_a_product(shop)
         b,1,paid,30.00,pix,Course,,2026-03-01,111,
         c,2,paid,50.00,pix,Book,partner,2026-03-02,,Newsletter
     """)
-    for by in REPORTS["roas"]:
+    for by in report_named("roas").rows:
         report = shop.report(by=by)
         for field in ("spend", "orders", "net_revenue", "taxes", "product_cost", "clicks"):
             added = sum(Decimal(row[field]) for row in report["rows"])

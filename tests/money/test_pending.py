@@ -2,7 +2,7 @@
 
 import pytest
 
-from netroas import clock
+from netroas.support import clock
 
 HEADER = "payment_id,status,amount,created_at,method,customer,product"
 WAITING = "w,pending,97,2026-03-01 10:00,card,ana@example.com,Course"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from netroas.money import cents
+from netroas.support.money import cents
 
 DATA = Path(__file__).parents[2] / "../shared/data"
 

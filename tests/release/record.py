@@ -15,8 +15,8 @@ from decimal import Decimal
 from importlib.metadata import version
 from pathlib import Path
 
-from netroas import clock
 from netroas.reports.export import to_json
+from netroas.support import clock
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.meta_ads import FakeMetaAds

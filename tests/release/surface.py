@@ -8,8 +8,9 @@ from typer.main import get_command
 import netroas
 from netroas.airflow import build_dags
 from netroas.cli.common import app
-from netroas.config import AdTax, Alerts, Config, ProductCost, Tax
-from netroas.reports.catalogue import FILTERS, PERIODS, REPORTS
+from netroas.reports.declaring import all_reports
+from netroas.reports.options import FILTERS, PERIODS
+from netroas.settings.models import AdTax, Alerts, Config, ProductCost, Tax
 from netroas.sources import SOURCE_TYPES, source_class
 from netroas.web.app import create_app
 
@@ -64,12 +65,14 @@ def _settings():
 
 
 def _reports():
-    yield from (f"netroas report {name} --by {by}" for name in REPORTS for by in REPORTS[name])
+    yield from (
+        f"netroas report {name} --by {by}" for name, own in all_reports().items() for by in own.rows
+    )
     yield from (f"netroas report --filter {field}" for field in FILTERS)
     yield from (f"netroas report --period {period}" for period in PERIODS)
 
 
 def _views(shop):
     with shop.session() as session:
-        for view in ("gold.sales", "gold.spend"):
+        for view in ("gold.sales", "gold.spend", "gold.daily"):
             yield from (f"sql {view}.{column}" for column in session.columns(view))

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from netroas.records import LeftOut
-from netroas.secrets import Secrets
 from netroas.sources import source_class
 from netroas.sources.base import Context, Window
+from netroas.support.secrets import Secrets
 from tests.fakes.server import ago, now
 
 

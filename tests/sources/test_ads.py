@@ -6,8 +6,8 @@ from decimal import Decimal
 import msgspec
 import pytest
 
-from netroas.errors import SourceError
 from netroas.records import AccountTotal, Spend
+from netroas.support.errors import SourceError
 from tests.fakes.google_ads import FakeGoogleAds
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.tiktok_ads import FakeTikTokAds

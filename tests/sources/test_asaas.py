@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import SourceError
 from netroas.sources.gateways import asaas
+from netroas.support.errors import SourceError
 from tests.fakes.asaas import FakeAsaas
 from tests.fakes.server import Response, ago
 from tests.sources.reading import Run, read

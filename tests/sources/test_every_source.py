@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.config import parse_config
+from netroas.settings.reading import parse_config
+from netroas.settings.starter import source_block
 from netroas.sources import SOURCE_TYPES
-from netroas.starter import source_block
 from tests.fakes.asaas import FakeAsaas
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.google_ads import FakeGoogleAds

@@ -3,10 +3,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from netroas.errors import SourceError
-from netroas.secrets import Secrets
 from netroas.sources.base import Context
 from netroas.sources.files.folder import Folder, FolderSettings
+from netroas.support.errors import SourceError
+from netroas.support.secrets import Secrets
 
 
 @pytest.fixture

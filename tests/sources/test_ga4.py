@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from netroas.errors import BadRecordError, PassingError
 from netroas.records import Traffic
+from netroas.support.errors import BadRecordError, PassingError
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.google_auth import error
 from tests.sources.days import DAY, answer_first, data_pages, edit_pages, only

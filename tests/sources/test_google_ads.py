@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError, PassingError, SourceError
 from netroas.records import AccountTotal, Spend
+from netroas.support.errors import BadRecordError, PassingError, SourceError
 from tests.fakes.google_ads import FakeGoogleAds, failure
 from tests.fakes.server import Response
 from tests.sources.days import DAY, answer_first, data_pages, edit_pages, only

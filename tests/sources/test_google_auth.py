@@ -6,9 +6,9 @@ import pytest
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from netroas.errors import SourceError, UsageError
-from netroas.secrets import mask
 from netroas.sources.http import tokens
+from netroas.support.errors import SourceError, UsageError
+from netroas.support.secrets import mask
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.google_auth import error
 from tests.fakes.server import Response

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError, PassingError
+from netroas.support.errors import BadRecordError, PassingError
 from tests.fakes.hotmart import FILTERS, FakeHotmart
 from tests.fakes.server import SECRET, Response, ago
 from tests.sources.reading import Run, read

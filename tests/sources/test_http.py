@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from netroas.errors import PassingError, SourceError
-from netroas.secrets import Secrets, hide
 from netroas.sources.base import Context, Settings, Source
 from netroas.sources.http import client as http
 from netroas.sources.http.client import Client, StrainError, TooBigError
 from netroas.sources.http.paging import pages
 from netroas.sources.http.tokens import RenewingToken
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.secrets import Secrets, hide
 from tests.fakes.server import SECRET, Fake, Response, now
 
 
@@ -124,7 +124,7 @@ def test_a_sign_in_that_keeps_failing_stays_a_passing_fault_with_one_round_of_tr
     server.replies = [Response({"access_token": "first"}), Response({}, 401), Response({}, 503)]
     token = RenewingToken(lambda: client().post("/token"), "the keys")
     with pytest.raises(PassingError, match="HTTP 503"):
-        client(headers=token.bearer, judge=token.judge).get("/")
+        client(headers=token.bearer, check_reply=token.check_reply).get("/")
     assert len(server.requests) == 2 + http.TRIES
 
 

@@ -3,9 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError, SourceError
 from netroas.sources.base import Settings
 from netroas.sources.gateways.kiwify import api as kiwify
+from netroas.support.errors import BadRecordError, SourceError
 from tests.fakes.kiwify import ACCOUNT, FakeKiwify
 from tests.fakes.server import ago
 from tests.sources.reading import Run, read

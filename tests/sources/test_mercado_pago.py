@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError, SourceError
 from netroas.sources.base import Window
+from netroas.support.errors import BadRecordError, SourceError
 from tests.fakes.mercado_pago import FakeMercadoPago, charge
 from tests.fakes.server import now
 from tests.sources.reading import Run, read, source_for

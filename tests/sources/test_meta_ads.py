@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError, PassingError, SourceError
 from netroas.records import AccountTotal, Spend
 from netroas.sources.http.client import Client
+from netroas.support.errors import BadRecordError, PassingError, SourceError
 from tests.fakes.meta_ads import FakeMetaAds, error
 from tests.fakes.server import SECRET, Response, now
 from tests.sources.days import DAY, answer_first, data_pages, edit_pages, only

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError, SourceError
-from netroas.secrets import mask
+from netroas.support.errors import BadRecordError, SourceError
+from netroas.support.secrets import mask
 from tests.fakes.asaas import FakeAsaas
 from tests.fakes.hotmart import FakeHotmart
 from tests.fakes.kiwify import FakeKiwify

@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError
 from netroas.records import SearchStat
 from netroas.sources.site import search_console
+from netroas.support.errors import BadRecordError
 from tests.fakes.google_auth import error
 from tests.fakes.search_console import FakeSearchConsole
 from tests.sources.days import DAY, answer_first, edit_pages, only

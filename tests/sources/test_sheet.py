@@ -6,7 +6,7 @@ import msgspec
 import openpyxl
 import pytest
 
-from netroas.errors import SourceError
+from netroas.support.errors import SourceError
 from tests.fakes.google_auth import OAUTH
 from tests.fakes.server import Response
 from tests.fakes.sheet import DOCUMENTS, FakeSheet, Formatted, Tab

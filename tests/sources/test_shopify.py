@@ -4,8 +4,8 @@ from decimal import Decimal
 import msgspec
 import pytest
 
-from netroas.errors import SourceError
-from netroas.secrets import mask
+from netroas.support.errors import SourceError
+from netroas.support.secrets import mask
 from tests.fakes.server import Response, now
 from tests.fakes.shopify import GRANTED_TOKEN, FakeShopify, bag, transaction
 from tests.sources.reading import Run, read, source_for

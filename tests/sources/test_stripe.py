@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import BadRecordError, SourceError
 from netroas.sources.base import Window
+from netroas.support.errors import BadRecordError, SourceError
 from tests.fakes.server import Response, now
 from tests.fakes.stripe import FakeStripe, billed, error, moved, seconds
 from tests.sources.reading import Run, read, source_for

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.errors import PassingError, SourceError
 from netroas.records import AccountTotal, Spend
+from netroas.support.errors import PassingError, SourceError
 from tests.fakes.tiktok_ads import FakeTikTokAds, reply
 from tests.sources.days import DAY, answer_first, data_pages, edit_pages, only
 from tests.sources.reading import Run, read

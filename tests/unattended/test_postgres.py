@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from netroas import Project, UsageError
-from netroas.errors import WarehouseError
+from netroas.support.errors import WarehouseError
 from netroas.warehouse import runs
 from tests.fakes.server import SECRET, now
 from tests.shop import Shop

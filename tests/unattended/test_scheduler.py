@@ -6,8 +6,9 @@ from threading import Event
 import pytest
 import time_machine
 
-from netroas import Project, scheduler
-from netroas.scheduler import Scheduler
+from netroas import Project
+from netroas.web import scheduler
+from netroas.web.scheduler import Scheduler
 from tests.fakes.server import Fake, Response, now
 from tests.unattended.waiting import Gate, until
 

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from netroas.scheduler import Timetable
+from netroas.web.scheduler import Timetable
 
 at = datetime.fromisoformat
 

@@ -6,7 +6,7 @@ from starlette.testclient import TestClient
 
 from netroas import Project
 from netroas.web.app import create_app
-from netroas.web.site import Site
+from netroas.web.state import Site
 
 
 @pytest.fixture

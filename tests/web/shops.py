@@ -3,7 +3,7 @@
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
-from netroas import clock
+from netroas.support import clock
 
 TOKEN = "a-long-token-ção-0123456789"
 # A stranger chose this name.

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from netroas import UsageError, clock
+from netroas import UsageError
+from netroas.support import clock
 from netroas.web import server
 from netroas.web.access import COOKIE
 from tests.web.shops import TOKEN

@@ -6,8 +6,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import TypeAdapter
 
-from netroas.reports.catalogue import REPORTS
-from netroas.web import report_schemas, schemas
+from netroas.reports.declaring import all_reports
+from netroas.web import schemas
 from tests.fakes.inbox import ALERTS, FakeInbox
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import Response
@@ -59,11 +59,11 @@ def test_a_report_downloads_as_csv_and_xlsx(client):
     ("path", "schema"),
     [
         *(
-            (f"reports/{name}?by={by}", report_schemas.AnyReport)
-            for name, choices in REPORTS.items()
-            for by in choices[:2]
+            (f"reports/{name}?by={by}", schemas.any_report())
+            for name, report in all_reports().items()
+            for by in list(report.rows)[:2]
         ),
-        ("explain?since=2020-01-01", report_schemas.Explanation),
+        ("explain?since=2020-01-01", schemas.Explanation),
         ("trace/p/1", schemas.Trace),
         ("status", schemas.Status),
         ("checks", schemas.Checks),

@@ -7,10 +7,10 @@ import pytest
 import time_machine
 
 import netroas.web
-from netroas import clock
-from netroas.display import label
-from netroas.i18n import catalogue
-from netroas.reports.catalogue import FILTERS
+from netroas.reports.options import FILTERS
+from netroas.support import clock
+from netroas.support.display import label
+from netroas.support.translation import catalogue
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.search_console import FakeSearchConsole
 from tests.shop import Shop

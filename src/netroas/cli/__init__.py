@@ -6,8 +6,8 @@ import traceback
 
 from netroas.cli import demo, history, inspecting, loading, serving, starting
 from netroas.cli.common import app
-from netroas.errors import NetroasError, UsageError
-from netroas.secrets import mask
+from netroas.support.errors import NetroasError, UsageError
+from netroas.support.secrets import mask
 
 __all__ = ["demo", "history", "inspecting", "loading", "main", "serving", "starting"]
 

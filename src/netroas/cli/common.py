@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from netroas.i18n import speaking
+from netroas.support.translation import speaking
 
 if TYPE_CHECKING:
     from netroas.project import Project

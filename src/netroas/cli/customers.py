@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from netroas.cli.tables import Result, table
-from netroas.display import NOTHING, spell
-from netroas.i18n import t
+from netroas.support.display import NOTHING, spell
+from netroas.support.translation import t
 
 _AGES_IN_A_TABLE = 7
 

@@ -10,7 +10,7 @@ import typer
 from netroas.cli import tables
 from netroas.cli.common import Format, FormatOption, app, show
 from netroas.cli.starting import system_language
-from netroas.i18n import speaking, t
+from netroas.support.translation import speaking, t
 
 
 @app.command()
@@ -46,7 +46,7 @@ def demo(
 
 
 def _report_and_its_lesson(report: dict[str, Any]) -> None:
-    from netroas.display import spell
+    from netroas.support.display import spell
 
     tables.report(report)
     # A campaign that is a few hours old can show any ROAS.

@@ -8,7 +8,7 @@ import typer
 
 from netroas.cli.common import Format, FormatOption, FromOption, ToOption, app, open_project, show
 from netroas.cli.tables import Result, printable, table, warn
-from netroas.i18n import t
+from netroas.support.translation import t
 
 _FIGURES = ("net_revenue", "spend", "profit")
 # Of each cause, in a table. JSON lists more.
@@ -72,7 +72,7 @@ def forget(
 
 
 def _explanation(result: Result) -> None:
-    from netroas.display import label, spell
+    from netroas.support.display import label, spell
 
     changes = result["changes"]
     rows = [
@@ -93,7 +93,7 @@ def _explanation(result: Result) -> None:
 
 
 def _trace(result: Result) -> None:
-    from netroas.display import label, spell
+    from netroas.support.display import label, spell
 
     for payment in result["payments"]:
         about = [result["payment_id"], payment["source"], label(payment["state"]).lower()]
@@ -131,7 +131,7 @@ def _origin(origin: Result) -> str:
 
 
 def _replay(result: Result, is_dry_run: bool) -> None:
-    from netroas.display import spell
+    from netroas.support.display import spell
 
     changed, read = spell(result["records_changed"]), spell(result["records_read"])
     print(t("{changed} of {read} raw records read differently.", changed=changed, read=read))
@@ -142,7 +142,7 @@ def _replay(result: Result, is_dry_run: bool) -> None:
 
 
 def _differences(result: Result, headings: dict[str, str]) -> None:
-    from netroas.display import spell
+    from netroas.support.display import spell
 
     rows = []
     for difference in result["differences"]:

@@ -3,19 +3,27 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from netroas.cli import tables
 from netroas.cli.common import Format, FormatOption, FromOption, ToOption, app, open_project, show
-from netroas.errors import UsageError
-from netroas.reports.catalogue import FILTERS, PERIODS, REPORTS
+from netroas.reports.options import FILTERS, PERIODS
+from netroas.support.errors import UsageError
 
 PeriodOption = Annotated[str | None, typer.Option(help=f"Sets both days: {', '.join(PERIODS)}.")]
-_BY_CHOICES = "\b\nEach report's --by, the default first:\n" + "\n".join(
-    f"  {name:14} {', '.join(choices)}" for name, choices in REPORTS.items()
-)
+
+
+class _WithChoices(TyperCommand):
+    """Imports the reports only if its help is asked for."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from netroas.reports.declaring import all_reports
+
+        with formatter.section("Each report's --by, the default first"):
+            formatter.write_dl([(name, ", ".join(own.rows)) for name, own in all_reports().items()])
 
 
 class ReportFormat(StrEnum):
@@ -25,7 +33,7 @@ class ReportFormat(StrEnum):
     XLSX = "xlsx"
 
 
-@app.command(epilog=_BY_CHOICES)
+@app.command(cls=_WithChoices)
 def report(
     context: typer.Context,
     name: Annotated[str, typer.Argument(metavar="[NAME]")] = "roas",

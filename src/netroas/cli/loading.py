@@ -10,8 +10,8 @@ import typer
 
 from netroas.cli import tables
 from netroas.cli.common import Format, FormatOption, FromOption, ToOption, app, open_project, show
-from netroas.errors import UsageError
-from netroas.i18n import t
+from netroas.support.errors import UsageError
+from netroas.support.translation import t
 
 
 def _flag(name: str, text: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from netroas.cli.common import app
-from netroas.i18n import speaking, t
+from netroas.support.translation import speaking, t
 
 
 @app.command()
@@ -45,7 +45,7 @@ def source(
     name: Annotated[str | None, typer.Option(help="Default: the platform's.")] = None,
 ) -> None:
     """Print the netroas.toml block for a type of source."""
-    from netroas.starter import source_block
+    from netroas.settings.starter import source_block
 
     print(f"\n{source_block(source_type, name)}", end="")
 

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from netroas.i18n import t
+from netroas.support.translation import t
 
 Result = dict[str, Any]
 
@@ -46,7 +46,7 @@ def table(
     from rich.table import Table
     from rich.text import Text
 
-    from netroas.display import label
+    from netroas.support.display import label
 
     everything = [*rows, *([total] if total else [])]
     heads = {field: label((headings or {}).get(field, field)) for field in fields}
@@ -84,7 +84,7 @@ def table(
 
 
 def _cell(row: Result, field: str) -> tuple[str, str]:
-    from netroas.display import label, spell
+    from netroas.support.display import label, spell
 
     value = row.get(field, "")
     if field in _CODES and value:
@@ -99,8 +99,8 @@ def _cell(row: Result, field: str) -> tuple[str, str]:
 
 def report(result: Result) -> None:
     from netroas.cli.customers import DRAWINGS
-    from netroas.display import label, spell
-    from netroas.reports import module_of
+    from netroas.reports.declaring import report_named
+    from netroas.support.display import label, spell
 
     name, by, total = result["report"], result["by"], result["total"]
     if not result["rows"]:
@@ -110,7 +110,9 @@ def report(result: Result) -> None:
     else:
         period = t("{first} to {last}", first=spell(result["from"]), last=spell(result["to"]))
         about = [name, period, result["currency"]]
-        fields = [field for field in module_of(name).COLUMNS if field in result["rows"][0]]
+        fields = [
+            field for field in report_named(name).columns.split() if field in result["rows"][0]
+        ]
         if "maturity" in fields and by not in ("day", "week", "month"):
             fields.remove("maturity")
             about.append(label(total["maturity"]).lower())
@@ -150,7 +152,7 @@ def runs(result: Result) -> None:
 
 
 def _preview(understood: Result) -> None:
-    from netroas.display import label, spell
+    from netroas.support.display import label, spell
 
     for field, value in understood.items():
         if isinstance(value, dict):

@@ -7,15 +7,15 @@ from typing import Any, get_args
 
 from filelock import FileLock
 
-from netroas import clock
-from netroas.config import FILE_NAME, load_config, parse_config, unknown
 from netroas.demo.exports import SOURCES, write_export
 from netroas.demo.history import History
 from netroas.demo.shop import ZONE
-from netroas.errors import NetroasError, UsageError
-from netroas.i18n import Language, speaking, t
-from netroas.secrets import Secrets
-from netroas.warehouse import DUCKDB_FILE, Warehouse
+from netroas.settings.reading import FILE_NAME, load_config, parse_config
+from netroas.support import clock
+from netroas.support.errors import NetroasError, UsageError, unknown
+from netroas.support.secrets import Secrets
+from netroas.support.translation import Language, speaking, t
+from netroas.warehouse.database import DUCKDB_FILE, Warehouse, engine_of
 
 # `init` names a project after its folder, and no folder's name has a slash.
 NAME = "demo/horta-em-casa"
@@ -27,7 +27,7 @@ _OWN = (*_TRACES, FILE_NAME, "exports", *(f"exports/{name}" for name in (*_EXPOR
 _TABLES = """
     select table_schema || '.' || table_name from information_schema.tables
     where table_schema in ('bronze', 'silver', 'control') and table_type = 'BASE TABLE'
-        and table_name not in ('migrations', 'editions', 'project')
+        and table_name not in ('migrations', 'editions', 'project', 'costs')
 """
 _LOADED = "select source, file_name from control.runs where rows_written > 0 and not is_undone"
 
@@ -45,9 +45,8 @@ def build(folder: Path, language: str, load: Load) -> None:
         _refuse_other_files(folder)
         secrets = Secrets(folder)
         # What an earlier demo stored is about to go, so it needs no replay.
-        warehouse = Warehouse.open(folder, config, secrets, lambda session, edition: None)
-        if secrets.find(config.database_env) or (folder / DUCKDB_FILE).exists():
-            _refuse_other_data(warehouse)
+        warehouse = Warehouse(engine_of(folder, config, secrets), lambda: config)
+        _refuse_other_data(warehouse)
     scratch = folder / ".netroas"
     scratch.mkdir(parents=True, exist_ok=True)
     with FileLock(scratch / "demo.lock"):
@@ -76,8 +75,8 @@ def _fill(folder: Path, warehouse: Warehouse, load: Load) -> None:
     export_and_load("last-week", date.min, week_ago)
     # Dated as if they had been loaded then, so that `explain` and `--as-of` can look back.
     with warehouse.writing() as session:
-        session.run("update control.commits set committed_at = :at", at=week_ago)
-        session.run("update control.runs set started_at = :at, finished_at = :at", at=week_ago)
+        session.run("update control.commits set committed_at = $at", at=week_ago)
+        session.run("update control.runs set started_at = $at, finished_at = $at", at=week_ago)
     # Far enough back for the latest of chargebacks.
     export_and_load("today", now.date() - timedelta(days=90), now)
 
@@ -111,8 +110,8 @@ def _refuse_other_data(warehouse: Warehouse) -> None:
         "Run the demo in a new folder, with NETROAS_DATABASE unset or on an empty database."
     )
     try:
-        with warehouse.reading() as session:
-            loaded = session.tuples(_LOADED)
+        with warehouse.reading_without_changes() as session:
+            loaded = session.tuples(_LOADED) if session else []
     except UsageError as error:
         raise UsageError(f"{error} {way_out}") from None
     for source, file_name in loaded:

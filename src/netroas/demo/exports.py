@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from netroas.demo.history import History, Payment, share_of_day
-from netroas.money import cents
+from netroas.support.money import cents
 
 _AD_HEADERS = {
     "meta": "Dia,Nome da campanha,Identificação da campanha,Nome do conjunto de anúncios,"

@@ -10,9 +10,9 @@ from itertools import count, product
 from random import Random
 from typing import NamedTuple
 
-from netroas import clock
 from netroas.demo import shop
 from netroas.demo.shop import Audience, Campaign, Product
+from netroas.support import clock
 
 _SEED = 7
 _WEEKDAYS = (1.12, 1.08, 1.02, 0.98, 0.88, 0.82, 1.10)

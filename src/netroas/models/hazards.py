@@ -50,7 +50,7 @@ _REACHED = np.tri(STEPS)
 _LIVED = _REACHED - np.eye(STEPS) / 2
 
 
-class Spells(Struct):
+class Waits(Struct):
     """Groups of payments that were last seen in a stage at the same step, and how they left it."""
 
     traits: Traits
@@ -59,37 +59,37 @@ class Spells(Struct):
     step: Ints
     count: Floats
 
-    def __getitem__(self, chosen: Mask) -> "Spells":
-        return Spells(*(column[chosen] for column in astuple(self)))
+    def __getitem__(self, chosen: Mask) -> "Waits":
+        return Waits(*(column[chosen] for column in astuple(self)))
 
 
 class Hazard:
     def __init__(
-        self, spells: Spells, ending: str, campaigns: int, timing: Timing, enough: float
+        self, waits: Waits, ending: str, campaigns: int, timing: Timing, enough: float
     ) -> None:
         """A step that fewer than `enough` payments reached leans on the steps before it."""
-        is_event, is_open = spells.ending == ending, spells.ending == "open"
-        self.events = float(spells.count[is_event].sum())
+        is_event, is_open = waits.ending == ending, waits.ending == "open"
+        self.events = float(waits.count[is_event].sum())
         self._timing, self._enough = timing, enough
         self.rates = np.zeros(STEPS)
         if not self.events:
             return
-        kind = np.where(is_open, _OPEN, np.where(is_event & ~spells.is_timed, _UNTIMED, _ENDED))
-        traits, group = spells.traits.distinct()
-        # Payments by group, and by the kind of spell and its last step.
+        kind = np.where(is_open, _OPEN, np.where(is_event & ~waits.is_timed, _UNTIMED, _ENDED))
+        traits, group = waits.traits.distinct()
+        # Payments by group, and by the kind of wait and its last step.
         counts = csr_array(
-            (spells.count, (group, kind * STEPS + spells.step)), (len(traits.campaign), 3 * STEPS)
+            (waits.count, (group, kind * STEPS + waits.step)), (len(traits.campaign), 3 * STEPS)
         )
         timed = np.zeros((BANDS, STEPS))
-        where = getattr(spells.traits, timing), spells.step
-        np.add.at(timed, where, spells.count * (is_event & spells.is_timed))
+        where = getattr(waits.traits, timing), waits.step
+        np.add.at(timed, where, waits.count * (is_event & waits.is_timed))
         totals: Floats = counts.sum(axis=0)
         exposure, self._seen = _place_untimed(totals, timed.sum(axis=0))
         self._at_risk = totals @ exposure
         self._shortfall = np.maximum(enough - self._at_risk, 0)
 
         self._effects = Effects(traits, campaigns)
-        observed = np.bincount(group, spells.count * is_event).astype(float)
+        observed = np.bincount(group, waits.count * is_event).astype(float)
         multipliers, by_kind = np.ones(len(observed)), counts.T
         for _ in range(_ROUNDS):
             rates = self._seen / np.maximum(np.asarray(by_kind @ multipliers) @ exposure, 1e-12)
@@ -98,7 +98,7 @@ class Hazard:
         # `rates` are an average payment's, and each group's are a multiple of them.
         self._usual = float(np.average(multipliers, weights=counts.sum(axis=1)))
         reached = membership(getattr(traits, timing), BANDS, multipliers) @ counts @ exposure
-        others = np.bincount(spells.step, spells.count * ~(is_event | is_open), STEPS)
+        others = np.bincount(waits.step, waits.count * ~(is_event | is_open), STEPS)
         self._staying = 1 - others / (self._at_risk + self._shortfall)
         self.rates = self._filled(self._usual * self._seen / np.maximum(reached.sum(axis=0), 1e-12))
         self._by_class = self.rates * _departures(timed, reached)
@@ -165,7 +165,7 @@ def _departures(events: Floats, reached: Floats) -> Floats:
 
 
 def _place_untimed(totals: Floats, timed: Floats) -> tuple[Floats, Floats]:
-    """How much of each step each kind of spell lived through, and the events by step.
+    """How much of each step each kind of wait lived through, and the events by step.
 
     An event with no time is shared among the steps in which it could have happened, as all the
     others suggest (Turnbull's estimator).

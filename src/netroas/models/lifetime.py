@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from netroas.i18n import t
 from netroas.models import NoFitError
 from netroas.models.bgnbd import BetaGeometric
 from netroas.models.gamma_gamma import GammaGamma
 from netroas.models.likelihood import Floats, is_at_limit
+from netroas.support.translation import t
 
 FEWEST_DAYS, FEWEST_REPEAT_BUYERS = 56, 30
 _WEEK = 7

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from netroas.i18n import t
 from netroas.models import NoFitError
+from netroas.support.translation import t
 
 Floats = NDArray[np.float64]
 

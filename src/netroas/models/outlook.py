@@ -17,7 +17,7 @@ from msgspec import Struct
 from scipy.special import gammaincinv
 
 from netroas.models.effects import BANDS, METHODS, Floats, Ints, Traits, membership
-from netroas.models.hazards import EDGES, Hazard, Mask, Spells, position
+from netroas.models.hazards import EDGES, Hazard, Mask, Waits, position
 
 Columns = Mapping[str, Sequence[Any]]
 
@@ -41,9 +41,9 @@ class Change(Struct):
 
 class Outlook:
     def __init__(self, history: Columns, shares: Columns) -> None:
-        """Learn from the rows of spells.sql and returned_shares.sql."""
+        """Learn from the rows of waits.sql and returned_shares.sql."""
         self._campaigns = {key: n for n, key in enumerate(sorted(set(history["campaign"])))}
-        spells = Spells(
+        waits = Waits(
             self._traits(history),
             np.array(history["ending"], dtype=str),
             np.array(history["is_timed"], dtype=bool),
@@ -51,7 +51,7 @@ class Outlook:
             np.array(history["count"], dtype=float),
         )
         stage = np.array(history["stage"], dtype=str)
-        pending, paid, disputed = (spells[stage == s] for s in ("pending", "paid", "disputed"))
+        pending, paid, disputed = (waits[stage == s] for s in ("pending", "paid", "disputed"))
         campaigns = len(self._campaigns) + 1
         self._paying = [
             Hazard(pending[pending.traits.method == method], "paid", campaigns, "weekday", 10)

@@ -8,20 +8,22 @@ from zoneinfo import ZoneInfo
 import msgspec
 import polars as pl
 
-from netroas import clock
-from netroas.ahead import map_ahead
-from netroas.errors import SourceError
-from netroas.logs import log
-from netroas.normalise.frames import TIME
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.plan import Plan, Position, Step
 from netroas.pipeline.versions import add_days, add_records, fold_added, normalise_payloads
 from netroas.records import LeftOut
-from netroas.secrets import hidden
+from netroas.records.frames import TIME
 from netroas.sources.base import ApiSource
-from netroas.warehouse import Warehouse, bronze, runs, spend
+from netroas.support import clock
+from netroas.support.errors import SourceError
+from netroas.support.logs import log
+from netroas.support.secrets import hidden
+from netroas.support.threads import map_in_background
+from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
-from netroas.warehouse.engine import Row
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import Row
+from netroas.warehouse.folds import spend
 from netroas.warehouse.runs import Run
 
 # A window that outgrows either is stored in parts, and only its last part moves the watermark.
@@ -59,7 +61,7 @@ class ApiLoad:
         if account.history_from and (since or plan.starts_over):
             self._warn_of_cut(since or plan.since, account.history_from)
         parts = (part for step in plan.steps(since=since, sweep=sweep) for part in self._read(step))
-        for _ in map_ahead(lambda part: self._store(*part), parts):
+        for _ in map_in_background(lambda part: self._store(*part), parts):
             pass
 
     def _warn_of_cut(self, wanted: date, earliest: date) -> None:
@@ -77,13 +79,13 @@ class ApiLoad:
         # By key, so that a record that comes on two pages counts once, in its later state.
         batch: _Batch = {}
         size = 0
-        for raw in raws:
+        for record in raws:
             self._heed_stop()
-            if isinstance(raw, LeftOut):
-                self._source.leave_out(raw)
+            if isinstance(record, LeftOut):
+                self._source.leave_out(record)
                 continue
-            payload = _encode(raw.payload)
-            batch[raw.key] = (payload, raw.page, raw.read_at)
+            payload = _encode(record.payload)
+            batch[record.key] = (payload, record.page, record.read_at)
             size += len(payload)
             if len(batch) >= _BATCH_RECORDS or size >= _BATCH_BYTES:
                 yield batch, None
@@ -92,7 +94,7 @@ class ApiLoad:
 
     def _store(self, batch: _Batch, finished: Step | None) -> None:
         source = self._source
-        frame = bronze.identify(_as_frame(batch), self._name)
+        frame = raw.identify(_as_frame(batch), self._name)
         # Counted on a copy, since a transaction that fails has written nothing.
         run = self._run.copy()
         with (
@@ -120,7 +122,7 @@ class ApiLoad:
     def _write(self, commit: Commit, run: Run, batch: pl.DataFrame) -> None:
         source, session = self._source, commit.session
         is_daily = source.finds_changes == "days"
-        unchanged = bronze.same_as_latest(session, batch)
+        unchanged = raw.same_as_latest(session, batch)
         if is_daily:
             rows = normalise_payloads(source, batch).frames.get(source.provides)
             run["rows_read"] += 0 if rows is None else rows.height
@@ -134,7 +136,7 @@ class ApiLoad:
             return
         normalised = normalise_payloads(source, batch)
         batch, normalised = conceal(session, self._name, source.provides, batch, normalised)
-        kept = bronze.keep(session, commit.run_id, self._name, batch, normalised.problems)
+        kept = raw.keep(session, commit.run_id, self._name, batch, normalised.problems)
         run["rows_rejected"] += normalised.problems.height
         if is_daily:
             run["rows_written"] += add_days(commit, self._name, source.provides, kept, normalised)

@@ -8,13 +8,15 @@ from typing import Any
 
 from msgspec import structs
 
-from netroas import clock
-from netroas.config import Config
 from netroas.pipeline.sync import Sync, sync_sources
 from netroas.records import LeftOut
+from netroas.settings.models import Config
 from netroas.sources.base import Source
-from netroas.warehouse import Warehouse, contents
-from netroas.warehouse.engine import Row
+from netroas.support import clock
+from netroas.warehouse import contents
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import Row
+from netroas.warehouse.engines.duck import Duck
 
 DAYS = 4  # three whole ones, and today
 
@@ -29,7 +31,7 @@ def dry_runs(config: Config, sources: dict[str, Source[Any]], how: Sync) -> list
     # Unlinked, so that each source's days hold what its own panel shows.
     config = structs.replace(config, order_links={})
     with TemporaryDirectory(prefix="netroas-") as folder:
-        warehouse = Warehouse.scratch(Path(folder), config)
+        warehouse = Warehouse(Duck(Path(folder) / "dry.duckdb"), lambda: config)
         runs = sync_sources(warehouse, sources, Sync(stop=how.stop))
         with warehouse.reading() as session:
             found = {name: contents.of_source(session, name, since) for name in sources}

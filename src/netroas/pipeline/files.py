@@ -9,20 +9,23 @@ import msgspec
 import polars as pl
 from msgspec import Struct
 
-from netroas import clock
-from netroas.ahead import map_ahead
-from netroas.errors import FileRefusedError, NetroasError, UsageError, WarehouseError
-from netroas.i18n import t
-from netroas.normalise.frames import Normalised
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.overlap import Overlap, refuse_other_spend, refuse_second_gateway
 from netroas.pipeline.versions import add_records, fold_added
+from netroas.records.frames import Normalised
 from netroas.sources import layouts
 from netroas.sources.tables.reading import ReadOptions
 from netroas.sources.tables.table import Table
-from netroas.warehouse import Warehouse, bronze, runs, spend, withdrawal
+from netroas.support import clock
+from netroas.support.errors import FileRefusedError, NetroasError, UsageError, WarehouseError
+from netroas.support.threads import map_in_background
+from netroas.support.translation import t
+from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
-from netroas.warehouse.engine import Session
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import Session
+from netroas.warehouse.folds import spend
+from netroas.warehouse.history import withdrawal
 from netroas.warehouse.runs import Run
 
 # A file's name, the rows done, and the rows in all.
@@ -180,7 +183,7 @@ class _FileLoad:
             file_days=self.days,
             overlap=self.how.overlap,
         )
-        self.first_record = bronze.next_record_id(self.session)
+        self.first_record = raw.next_record_id(self.session)
         for other in earlier:
             if other not in alike:
                 withdrawal.supersede(self.commit, other["id"], by=self.run_id)
@@ -188,15 +191,15 @@ class _FileLoad:
         def show(half: int, share: float) -> None:
             progress(table.name, int((half + share) * table.row_count / 2), table.row_count)
 
-        batches = map_ahead(self._identified, table.batches(_BATCH_ROWS))
+        batches = map_in_background(self._identified, table.batches(_BATCH_ROWS))
         # Equal rows of spend add up. Equal rows of a sale are one version.
         if table.reading.kind == "sales":
             batches = self._unseen(batches)
-        for number, (batch, normalised) in enumerate(map_ahead(self._normalised, batches)):
+        for number, (batch, normalised) in enumerate(map_in_background(self._normalised, batches)):
             show(0, min(1, number * _BATCH_ROWS / table.row_count))
             if normalised:
                 self._write(batch, normalised)
-        bronze.note_sightings(self.session, self.run_id, pl.concat(self.sighted))
+        raw.note_sightings(self.session, self.run_id, pl.concat(self.sighted))
         self._settle()
         fold_added(self.commit, lambda share: show(1, share))
         self._note_span()
@@ -206,22 +209,17 @@ class _FileLoad:
     def _is_repeat(self, earlier: dict[str, Any]) -> bool:
         if self.how.is_rewritten:
             # A sheet can go back to an earlier state, which then holds again.
-            latest = self.session.value(
-                "select file_digest from control.runs where source = :source and file_name = :name "
-                "and file_digest is not null order by id desc limit 1",
-                source=self.source,
-                name=self.table.name,
-            )
+            latest = runs.latest_digest(self.session, self.source, self.table.name)
             return latest in (None, self.table.digest)
         may_hide_bad_rows = earlier["rows_rejected"] and not self.how.skip_bad_rows
         return self.how.overlap != "replace" and not may_hide_bad_rows
 
     def _identified(self, batch: pl.DataFrame) -> pl.DataFrame:
-        return bronze.identify(batch, self.source, self.reading)
+        return raw.identify(batch, self.source, self.reading)
 
     def _unseen(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        for batch in bronze.without_repeats(batches):
-            stored = bronze.ever_read(self.session, batch, before=self.first_record)
+        for batch in raw.without_repeats(batches):
+            stored = raw.ever_read(self.session, batch, before=self.first_record)
             self.sighted.append(stored["record_id"])
             yield batch.join(stored, on="row", how="anti", maintain_order="left")
 
@@ -234,7 +232,7 @@ class _FileLoad:
         batch, normalised = conceal(
             self.session, self.source, reading.kind, batch, normalised, reading
         )
-        kept = bronze.keep(self.session, self.run_id, self.source, batch, normalised.problems)
+        kept = raw.keep(self.session, self.run_id, self.source, batch, normalised.problems)
         self.run["rows_written"] += add_records(self.commit, self.source, kept, normalised)
         self.sighted.append(kept["record_id"])
 
@@ -264,7 +262,7 @@ class _FileLoad:
         if kind == "spend":
             if overlap == "replace" or self.how.is_rewritten:
                 spend.clear_listed_days(self.commit, self.run_id, self.first_record)
-            self.run["rows_written"] = spend.refold(self.commit, "run_id = :run", run=self.run_id)
+            self.run["rows_written"] = spend.refold(self.commit, run_id=self.run_id)
         if kind == "rates":
             self.run["rows_written"] = spend.refold_rates(self.commit)
 

@@ -6,66 +6,28 @@ e-mail address or names them as its affiliate. Then it loses only their address.
 
 import re
 from collections.abc import Iterator
+from operator import sub
 from typing import TYPE_CHECKING
 
 import msgspec
 import polars as pl
 
-from netroas.config import unknown
-from netroas.errors import UsageError
-from netroas.i18n import t
-from netroas.normalise.frames import Kind, Normalised
-from netroas.normalise.values import TRACKING_FIELDS
-from netroas.warehouse import Warehouse, erasure
+from netroas.records.frames import Kind, Normalised
+from netroas.records.values import TRACKING_FIELDS
+from netroas.support.errors import UsageError, unknown
+from netroas.support.translation import t
+from netroas.warehouse import runs
 from netroas.warehouse.commit import committing
-from netroas.warehouse.engine import Row, Session
-from netroas.warehouse.forgotten import ESCAPE, MASK, WORD, Forgotten, digest_of
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import Row, Session
+from netroas.warehouse.history import erasure
+from netroas.warehouse.history.forgotten import ESCAPE, MASK, WORD, Forgotten, digest_of
 
 if TYPE_CHECKING:
     from netroas.sources.tables.reading import Reading
 
 _FREE_TEXT = (*TRACKING_FIELDS, "affiliate", "product", "query", "page")
-_ERASED = """
-    select
-        (select count(*) from bronze.records where payload is null),
-        (
-            select count(distinct ref) from silver.sale_versions
-            where is_forgotten and payment_id is not null
-        )
-"""
-_CANDIDATES = """
-    select
-        id,
-        payload,
-        id in (
-            select record_id from silver.sale_versions
-            where
-                (customer like '%@%' and customer != :address)
-                or (lower(affiliate) = :address and customer is distinct from :address)
-            union all
-            select record_id from silver.traffic
-            union all
-            select record_id from silver.search
-        )
-    from bronze.records as records
-    where
-        strpos(lower(payload), :needle) > 0
-        and not exists (select 1 from silver.spend_versions where record_id = records.id)
-        and not exists (select 1 from silver.rate_versions where record_id = records.id)
-"""
 _CANDIDATE_COLUMNS = {"row": pl.Int64, "payload": pl.String, "is_anothers": pl.Boolean}
-_REJECTED = """
-    select records.id, records.payload, runs.file_reading
-    from bronze.records as records
-    inner join control.runs as runs on records.run_id = runs.id
-    where
-        records.error is not null and records.source = :source
-        and strpos(records.payload, :customer) > 0
-"""
-_OTHER_ADDRESSES = """
-    select count(distinct ref) from silver.known_sales
-    where customer like '%@%' and ref in (select ref from silver.sale_versions where is_forgotten)
-"""
 
 
 def forget(warehouse: Warehouse, customer: str, source: str | None) -> Row:
@@ -76,8 +38,7 @@ def forget(warehouse: Warehouse, customer: str, source: str | None) -> Row:
     if is_address and source:
         raise UsageError(t("An e-mail address is forgotten in every source. Leave out --source."))
     with warehouse.writing() as session, committing(session, warehouse.config, "forget") as commit:
-        records, payments = session.tuples(_ERASED)[0]
-        shared = session.value(_OTHER_ADDRESSES)
+        before = erasure.counts(session)
         if is_address:
             customer = customer.lower()
             own, mentions = _mask_address(session, customer)
@@ -85,12 +46,10 @@ def forget(warehouse: Warehouse, customer: str, source: str | None) -> Row:
             source = _source_of(session, customer, source)
             own, mentions = list(_rejected_of(session, customer, source)), 0
         erasure.erase_customer(commit, customer, source, own)
-        if is_first_time := not Forgotten.stored(session).has(customer, source):
-            session.insert("control.forgotten", digest=digest_of(customer, source))
-        all_records, all_payments = session.tuples(_ERASED)[0]
-        shared = session.value(_OTHER_ADDRESSES) - shared
+        is_first_time = Forgotten.stored(session).add(session, customer, source)
+        records, payments, shared = map(sub, erasure.counts(session), before)
     warnings = []
-    if is_first_time and all_records == records and not mentions:
+    if is_first_time and not records and not mentions:
         message = t(
             "Nothing that is stored names this address, so check its spelling. "
             "It is kept out of later loads all the same."
@@ -104,8 +63,8 @@ def forget(warehouse: Warehouse, customer: str, source: str | None) -> Row:
         )
         warnings.append({"code": "other_address", "message": message})
     return {
-        "payments": all_payments - payments,
-        "records_erased": all_records - records,
+        "payments": payments,
+        "records_erased": records,
         "records_masked": mentions,
         "warnings": warnings,
     }
@@ -148,7 +107,7 @@ def conceal(
             customer=pl.when(~is_own).then("customer"), is_forgotten=pl.when(is_own).then(True)
         )
     problems = masked(problems, "error").with_columns(
-        error=pl.when(is_own).then(pl.lit(erasure.erased_error())).otherwise("error")
+        error=pl.when(is_own).then(pl.lit(MASK)).otherwise("error")
     )
     batch = masked(batch.with_columns(payload=pl.when(~is_own).then("payload")), "payload")
     return batch, Normalised(frames, problems)
@@ -161,7 +120,7 @@ def _mask_address(session: Session, address: str) -> tuple[list[int], int]:
     needle = max(re.findall("[a-z0-9]+", address.partition("@")[0]), key=len, default="")
     own: list[int] = []
     masked: list[tuple[int, str]] = []
-    for rows in session.stream(_CANDIDATES, address=address, needle=needle):
+    for rows in erasure.mentions(session, address, needle):
         candidates = pl.DataFrame(rows, _CANDIDATE_COLUMNS, orient="row")
         found = candidates.filter(pl.col("row").is_in(_mentions(person, candidates)))
         for record, payload, is_anothers in found.iter_rows():
@@ -182,13 +141,12 @@ def _mask_address(session: Session, address: str) -> tuple[list[int], int]:
 
 def _source_of(session: Session, customer: str, named: str | None) -> str:
     """An identifier that is no address may stand for different people in different sources."""
-    known = [name for (name,) in session.tuples("select name from control.sources order by name")]
+    known = [source["name"] for source in runs.sources(session)]
     if named is not None:
         if named not in known:
             raise unknown("source", named, known)
         return named
-    query = "select distinct source from silver.sale_versions where customer = :customer"
-    found: set[str] = {name for (name,) in session.tuples(query, customer=customer)}
+    found = erasure.sources_of(session, customer)
     found = found or {name for name in known if any(_rejected_of(session, customer, name))}
     if len(found) > 1:
         raise UsageError(
@@ -212,7 +170,7 @@ def _rejected_of(session: Session, customer: str, source: str) -> Iterator[int]:
 
     person = Forgotten({digest_of(customer, source)})
     columns = {"row": pl.Int64, "payload": pl.String, "reading": pl.String}
-    rows = session.tuples(_REJECTED, customer=customer, source=source)
+    rows = erasure.rejected_with(session, customer, source)
     for (stored,), batch in pl.DataFrame(rows, columns, orient="row").group_by("reading"):
         reading = msgspec.json.decode(stored, type=Reading) if stored else None
         yield from _rows_of(person, source, _identifiers(batch, reading))

@@ -3,17 +3,18 @@
 from decimal import Decimal
 from typing import Literal
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
-from netroas.money import spelled
+from netroas.support.errors import FileRefusedError
+from netroas.support.money import spelled
+from netroas.support.translation import t
 from netroas.warehouse.commit import Commit
+from netroas.warehouse.folds import sales, spend
 
 Overlap = Literal["replace", "keep"]
 
 
 def refuse_other_spend(commit: Commit, run_id: int, source: str, rewritten: str | None) -> None:
     """`rewritten` names a file whose own earlier rows are not at stake."""
-    stakes = commit.rows("spend_at_stake", run=run_id, source=source, rewritten=rewritten)
+    stakes = spend.at_stake(commit.session, run_id, source, rewritten)
     if stakes:
         raise FileRefusedError(
             t(
@@ -32,7 +33,7 @@ def refuse_other_spend(commit: Commit, run_id: int, source: str, rewritten: str 
 
 
 def refuse_second_gateway(commit: Commit, source: str, first_record: int) -> None:
-    clashes = commit.rows("second_gateway", first_record=first_record)
+    clashes = sales.clashes(commit, first_record)
     if clashes:
         raise FileRefusedError(
             t(

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from netroas import clock
 from netroas.sources.base import ApiSource, Window
+from netroas.support import clock
 
 # What a source without `since` loads on its first run.
 DEFAULT_HISTORY = timedelta(days=90)

@@ -1,51 +1,28 @@
 """`replay`: the stored raw records, normalised and folded again by today's code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
 import polars as pl
 
-from netroas.config import Config, unknown
-from netroas.i18n import t
-from netroas.logs import log
-from netroas.normalise.frames import TIME, Kind, Normalised
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.versions import normalise_payloads, whole_days
+from netroas.records.frames import Kind, Normalised
+from netroas.settings.models import Config
 from netroas.sources import SOURCE_TYPES, layouts, source_class
 from netroas.sources.base import ApiSource, Context, Settings
 from netroas.sources.tables.reading import Reading
-from netroas.warehouse import bronze, erasure, runs, sales, site, spend
+from netroas.support.errors import unknown
+from netroas.support.logs import log
+from netroas.support.translation import t
+from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
-from netroas.warehouse.engine import Row, Session
-from netroas.warehouse.revision import Revision
-
-_BATCH_RECORDS = 50_000
-_BATCH_BYTES = 32 * 2**20
-
-# A row of spend may be spread over hundreds of days, so its versions weigh too.
-_WEIGHTS = """
-    select records.id, coalesce(length(records.payload), 0) + 200 * coalesce(versions.total, 0)
-    from bronze.records as records
-    left join (
-        select record_id, count(*) as total from silver.spend_versions
-        where record_id between :first and :last
-        group by record_id
-    ) as versions on records.id = versions.record_id
-    where records.id between :first and :last and records.source = :source
-    order by records.id
-"""
-_RECORDS = """
-    select id, run_id, record_key, payload, error, cast(read_at as text)
-    from bronze.records
-    where id between :first and :last and source = :source and payload is not null
-    order by id
-"""
-_RECORD_COLUMNS = {
-    **dict.fromkeys(("row", "run_id"), pl.Int64),
-    **dict.fromkeys(("key", "payload", "error", "read_at"), pl.String),
-}
+from netroas.warehouse.engines.base import Row, Session
+from netroas.warehouse.folds import sales, spend, visits
+from netroas.warehouse.history import erasure
+from netroas.warehouse.history.revision import Revision
 
 
 def replay(session: Session, config: Config, context: Context, names: Sequence[str]) -> Row:
@@ -101,45 +78,20 @@ class _SourceReplay:
     def replay(self) -> None:
         session, name = self.session, self.name
         if self.platform and self.platform.provides in ("traffic", "search"):
-            session.run(f"delete from silver.{self.platform.provides} where source = :s", s=name)
-        of_files = "select id, file_reading from control.runs where source = :source"
-        readings = pl.DataFrame(
-            session.tuples(of_files, source=name),
-            {"run_id": pl.Int64, "reading": pl.String},
-            orient="row",
-        )
-        for first, last in self._batches():
-            span = {"source": name, "first": first, "last": last}
-            records = self._records(span).join(readings, on="run_id", maintain_order="left")
+            visits.clear(session, name, self.platform.provides)
+        readings = {run["id"]: run["file_reading"] for run in runs.of_files(session)}
+        for records in raw.stored(session, name):
+            records = records.with_columns(
+                reading=pl.col("run_id").replace_strict(
+                    readings, default=None, return_dtype=pl.String
+                )
+            )
             for (reading,), batch in records.group_by("reading", maintain_order=True):
                 self._read(batch, msgspec.json.decode(reading, type=Reading) if reading else None)
         erasure.keep_up(self.commit)
         sales.refold_source(self.commit, name)
         self.revision.clear_listed_days(name)
-        spend.refold(self.commit, "source = :source", source=name)
-
-    def _batches(self) -> Iterator[tuple[int, int]]:
-        """Ranges of record ids, oldest first."""
-        following = "select min(id) from bronze.records where source = :source and id > :last"
-        last = 0
-        while first := self.session.value(following, source=self.name, last=last):
-            end = first + _BATCH_RECORDS - 1
-            size = 0
-            for last, weight in self.session.tuples(
-                _WEIGHTS, source=self.name, first=first, last=end
-            ):
-                size += weight
-                if size >= _BATCH_BYTES:
-                    yield first, last
-                    first, size = last + 1, 0
-            if first <= last:
-                yield first, last
-
-    def _records(self, span: Row) -> pl.DataFrame:
-        records = pl.DataFrame(self.session.tuples(_RECORDS, **span), _RECORD_COLUMNS, orient="row")
-        # Times travel as text, which is many times faster than as Python's objects.
-        read_at = pl.col("read_at").str.to_datetime("%F %T%.f%#z", time_unit="us", time_zone="UTC")
-        return records.with_columns(read_at.cast(TIME), record_id="row")
+        spend.refold(self.commit, source=name)
 
     def _read(self, batch: pl.DataFrame, reading: Reading | None) -> None:
         kind: Kind
@@ -162,7 +114,7 @@ class _SourceReplay:
         self, kind: Kind, batch: pl.DataFrame, normalised: Normalised, *, is_file: bool
     ) -> None:
         commit, name, revision = self.commit, self.name, self.revision
-        frame, ids = bronze.traced(normalised, batch).get(kind), batch["record_id"]
+        frame, ids = raw.traced(normalised, batch).get(kind), batch["record_id"]
         if kind == "sales":
             with revision.of_records("silver.sale_versions", ids) as fresh:
                 if frame is not None:
@@ -171,11 +123,10 @@ class _SourceReplay:
             with revision.of_records("silver.rate_versions", ids) as fresh:
                 if frame is not None:
                     spend.add_rates(commit, frame, into=fresh)
-                    revision.keep_base_currencies(fresh)
+                    revision.keep_base_currencies()
         else:
             # What a file clears depends on all of its rows, and waits until they are read.
-            only = "line_key is not null" if is_file else "true"
-            with revision.of_records("silver.spend_versions", ids, only) as fresh:
+            with revision.of_records("silver.spend_versions", ids, only_lines=is_file) as fresh:
                 if not is_file:
                     spend.clear_days(commit, name, whole_days(batch, normalised), into=fresh)
                 if frame is not None:
@@ -183,17 +134,17 @@ class _SourceReplay:
 
     def _rebuild_days(self, kind: Kind, batch: pl.DataFrame, normalised: Normalised) -> None:
         latest = whole_days(batch, normalised).unique("day", keep="last", maintain_order=True)
-        frame = bronze.traced(normalised, batch).get(kind)
+        frame = raw.traced(normalised, batch).get(kind)
         if frame is not None:
             frame = frame.join(latest, on="record_id", how="semi", maintain_order="left")
-        site.replace_days(self.commit, self.name, kind, latest["day"], frame)
+        visits.replace_days(self.commit, self.name, kind, latest["day"], frame)
 
 
 def catch_up(session: Session, config: Config, context: Context, edition: int) -> None:
     """Mends what an earlier netroas misread, and marks what only reading it anew can mend."""
     log.info("reading the stored records again, as this netroas reads them")
     replay(session, config, context, ())
-    for run in runs.standing_files(session):
+    for run in runs.of_files(session):
         if layouts.is_outdated(msgspec.json.decode(run["file_reading"], type=Reading)):
             runs.mark_outdated(session, run["id"])
     for source in runs.sources(session):

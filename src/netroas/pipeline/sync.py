@@ -9,12 +9,13 @@ from typing import Any
 from msgspec import Struct, field
 from structlog.contextvars import bound_contextvars
 
-from netroas.errors import FileRefusedError, NetroasError, WarehouseError
-from netroas.logs import log
 from netroas.pipeline.api import ApiLoad
 from netroas.sources.base import ApiSource, Source, StoppedError, TableSettings, TableSource
-from netroas.warehouse import Warehouse, runs
-from netroas.warehouse.engine import AlreadyRunningError
+from netroas.support.errors import FileRefusedError, NetroasError, WarehouseError
+from netroas.support.logs import log
+from netroas.warehouse import runs
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import AlreadyRunningError
 from netroas.warehouse.runs import Run
 
 # After Ctrl-C, how long the runs get to record that they stopped.

@@ -1,17 +1,17 @@
 """`undo`: takes one import back."""
 
-from netroas.errors import UsageError
-from netroas.i18n import t
-from netroas.warehouse import Warehouse, withdrawal
+from netroas.support.errors import UsageError
+from netroas.support.translation import t
+from netroas.warehouse import runs
 from netroas.warehouse.commit import committing
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.history import withdrawal
 from netroas.warehouse.runs import Run, as_run
 
 
 def undo_import(warehouse: Warehouse, run_id: int) -> Run:
     with warehouse.writing() as session:
-        run = session.row(
-            "select * from control.runs where id = cast(:run as numeric(30, 0))", run=run_id
-        )
+        run = runs.find(session, run_id)
         if run is None or run["kind"] == "sync":
             raise UsageError(
                 t("Run {run} is not an import. `netroas status --runs 20` lists them.", run=run_id)

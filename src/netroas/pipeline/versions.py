@@ -8,12 +8,14 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from netroas.errors import BadRecordError
-from netroas.normalise.frames import KINDS, PROBLEMS, Kind, Normalised, to_frame
 from netroas.records import LeftOut, Record
+from netroas.records.frames import KINDS, PROBLEMS, Kind, Normalised, to_frame
 from netroas.sources.base import ApiSource
-from netroas.warehouse import bronze, erasure, sales, site, spend
+from netroas.support.errors import BadRecordError
+from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
+from netroas.warehouse.folds import sales, spend, visits
+from netroas.warehouse.history import erasure
 
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
@@ -49,7 +51,7 @@ def add_records(commit: Commit, source: str, kept: pl.DataFrame, normalised: Nor
 
     Nothing is folded yet, since the caller may have more to write.
     """
-    frames = bronze.traced(normalised, kept)
+    frames = raw.traced(normalised, kept)
     if "spend" in frames:
         spend.add_versions(commit, source, frames["spend"])
     if "rates" in frames:
@@ -83,11 +85,10 @@ def add_days(
     commit: Commit, source: str, kind: Kind, kept: pl.DataFrame, normalised: Normalised
 ) -> int:
     """Write records that are each a whole day, in place of it. Gives how many rows changed."""
-    frames, days = bronze.traced(normalised, kept), whole_days(kept, normalised)
+    frames, days = raw.traced(normalised, kept), whole_days(kept, normalised)
     if kind != "spend":
-        return site.replace_days(commit, source, kind, days["day"], frames.get(kind))
+        return visits.replace_days(commit, source, kind, days["day"], frames.get(kind))
     spend.clear_days(commit, source, days)
     if "spend" in frames:
         spend.add_versions(commit, source, frames["spend"])
-    first, last = kept["record_id"].min(), kept["record_id"].max()
-    return spend.refold(commit, "record_id between :first and :last", first=first, last=last)
+    return spend.refold(commit, first_record=kept["record_id"].min())

@@ -7,8 +7,8 @@ from decimal import Decimal
 from io import BytesIO, StringIO
 from typing import Any
 
-from netroas.errors import UsageError
-from netroas.reports import module_of
+from netroas.reports.declaring import report_named
+from netroas.support.errors import UsageError
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _XLSX_ROWS = 1_048_576
@@ -79,7 +79,7 @@ def _csv_value(value: object) -> object:
 def _flattened(report: dict[str, Any]) -> tuple[list[str], list[dict[str, Any]]]:
     rows = [_flat(row) for row in report["rows"]]
     fields = dict.fromkeys(field for row in rows for field in row)
-    return list(fields or module_of(report["report"]).COLUMNS), rows
+    return list(fields or report_named(report["report"]).rows[report["by"]].__annotations__), rows
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:

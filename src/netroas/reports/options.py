@@ -5,13 +5,13 @@ from datetime import UTC, date, datetime, timedelta
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from netroas import clock
-from netroas.config import unknown
-from netroas.errors import UsageError
-from netroas.normalise.channels import channel_of
 from netroas.records import FIRST_YEAR, LAST_YEAR, OrderKind
-from netroas.reports.catalogue import FILTERS, PERIODS
+from netroas.records.channels import channel_of
+from netroas.support import clock
+from netroas.support.errors import UsageError, unknown
 
+FILTERS = ("source", "channel", "campaign", "adset", "product", "kind", "affiliate")
+PERIODS = ("today", "yesterday", "7d", "30d", "this-month", "last-month")
 Day = date | str | None
 # `{"channel": "meta"}`, `{"channel": ["meta", "google"]}`, or `["channel=meta"]`.
 Filters = Mapping[str, str | Sequence[str]] | Sequence[str] | None

@@ -1,17 +1,16 @@
 """What one report looks at: a snapshot, a period, and the sales and spend that pass its filters."""
 
-import re
+import json
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any
 
 from msgspec import Struct
+from typing_extensions import TypedDict
 
-from netroas.config import Config
-from netroas.reports.catalogue import FILTERS
-from netroas.reports.costs import cost_parameters
-from netroas.warehouse.engine import Row, Session, sql_file
-from netroas.warehouse.health import Health, health_of_sources
+from netroas.reports.health.sources import Health, health_of_sources
+from netroas.settings.models import Config
+from netroas.warehouse.engines.base import Row, Session, sql_file
 
 
 class Query(Struct, kw_only=True):
@@ -44,7 +43,7 @@ class Scope:
     def __init__(self, session: Session, config: Config, query: Query, by: str) -> None:
         self.session, self.config, self.query, self.by = session, config, query, by
         if query.as_of:
-            latest = "select coalesce(max(id), 0) from control.commits where committed_at <= :time"
+            latest = "select coalesce(max(id), 0) from control.commits where committed_at <= $time"
             session.look_at(session.value(latest, time=query.as_of))
         self.first_day, self.last_day = query.first_day, query.last_day
         if not (self.first_day and self.last_day):
@@ -65,41 +64,20 @@ class Scope:
     def sources(self) -> list[Health]:
         return health_of_sources(self.session, self.config)
 
-    def rows(self, *names: str, **params: Any) -> list[Row]:
-        """Run `sql/<name>.sql`, which may read the `sales` and `spend` of `selection.sql`.
+    def rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
+        """Run a SQL file, as `sql_file` finds it, with this scope's parameters and these."""
+        own = {"first_day": self.first_day, "last_day": self.last_day, "by": self.by}
+        own |= {"filters": self.filters_json(), "zone": self.config.timezone}
+        return self.session.rows(sql_file(beside, name), **{**own, **params})
 
-        Of several files, each takes the place of the last line of the one before.
-        """
-        query = with_selection(*(sql_file(__file__, name) for name in names))
-        return self.session.rows(query, **{**self.parameters, **params})
-
-    @property
-    def parameters(self) -> Row:
-        return {
-            "first_day": self.first_day,
-            "last_day": self.last_day,
-            "by": self.by,
-            **{f"{field}s": self.query.filters.get(field) for field in FILTERS},
-            "gateways": self._gateways,
-            **cost_parameters(self.config.costs),
-        }
-
-    @cached_property
-    def _gateways(self) -> list[str]:
-        """The filter's sources that have sales of their own, not just sales that they brought."""
-        has_sales = "select 1 from silver.known_sales where source = :source limit 1"
-        named = self.query.filters.get("source", [])
-        return [source for source in named if self.session.value(has_sales, source=source)]
-
-
-def with_selection(*parts: str) -> str:
-    """One query of `selection.sql` and these. It needs a scope's `parameters`."""
-    query = sql_file(__file__, "selection")
-    for part in parts:
-        text = re.sub(r"\A(--.*\n)*(with\b)?", _continue_with, part)
-        query = query.rpartition("select")[0] + text
-    return query
-
-
-def _continue_with(start: re.Match[str]) -> str:
-    return "," if start[2] else ""
+    def filters_json(self, **changes: list[str]) -> str:
+        """As `silver.selected` takes them."""
+        filters = self.query.filters | changes
+        if "source" in filters:
+            # A source that has sales of its own does not also stand for those that it brought.
+            has_sales = "select 1 from silver.known_sales where source = $source limit 1"
+            named = filters["source"]
+            filters["account"] = [
+                s for s in named if not self.session.lasting_rows(has_sales, source=s)
+            ]
+        return json.dumps(filters)

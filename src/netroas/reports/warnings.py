@@ -5,13 +5,13 @@ from itertools import groupby
 from operator import itemgetter
 from zoneinfo import ZoneInfo
 
-from netroas import clock
-from netroas.i18n import t
-from netroas.money import spelled
-from netroas.reports.gaps import gaps
+from netroas.reports.health.sources import describe_trouble
+from netroas.reports.money.gaps import gaps
 from netroas.reports.scope import Notice, Scope, notice
-from netroas.warehouse.engine import Row
-from netroas.warehouse.health import describe_trouble
+from netroas.support import clock
+from netroas.support.money import spelled
+from netroas.support.translation import t
+from netroas.warehouse.engines.base import Row
 
 _REJECTED = (
     "select source, count(*) as records from bronze.rejected group by source order by source"
@@ -52,7 +52,7 @@ def warnings_about_sources(scope: Scope) -> list[Notice]:
 def warnings_about_money(scope: Scope, sums: list[Row]) -> list[Notice]:
     """`sums` are the rows of roas.sql, whose flags say what is worth a closer look."""
     found = []
-    if any(row["lacks_rate"] or row["has_stale_rate"] for row in sums):
+    if has_rate_problem(sums):
         found += warnings_about_rates(scope)
     return found + warnings_about_spend(scope, sums, scope.by)
 
@@ -61,7 +61,7 @@ def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]
     found = gaps(scope)
     if any(row["has_spread"] for row in sums):
         found += _about_spreads(scope, by)
-    zones = {zone for row in sums for zone in row["timezones"] or ()}
+    zones = {zone for row in sums for zone in row["timezones"] if zone}
     found += warnings_about_zones(scope, zones)
     filters = scope.query.filters
     if "product" in filters or "affiliate" in filters:
@@ -73,10 +73,16 @@ def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]
     return found
 
 
-def warnings_about_rates(scope: Scope) -> list[Notice]:
+def has_rate_problem(sums: list[Row]) -> bool:
+    return any(row["lacks_rate"] or row["has_stale_rate"] for row in sums)
+
+
+def warnings_about_rates(scope: Scope, **params: object) -> list[Notice]:
     found = []
     kinds = {"sales": t("of sales"), "fees": t("of fees"), "spend": t("of spend")}
-    problems = groupby(scope.rows("rate_problems"), itemgetter("currency", "is_missing"))
+    problems = groupby(
+        scope.rows(__file__, "money/rate_problems", **params), itemgetter("currency", "is_missing")
+    )
     for (currency, is_missing), group in problems:
         rows = list(group)
         facts = {
@@ -126,7 +132,7 @@ def _solstices(day: date) -> tuple[date, date]:
 def _about_spreads(scope: Scope, by: str) -> list[Notice]:
     # Rows that are not periods hold the whole report, as one millennium would.
     grain = by if by in ("day", "week", "month") else "millennium"
-    spend = scope.rows("cut_spreads", grain=grain)[0]["spend"]
+    spend = scope.rows(__file__, "money/cut_spreads", grain=grain)[0]["spend"]
     if not spend:
         return []
     message = t(

@@ -11,10 +11,10 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, field
 
-from netroas import clock
-from netroas.errors import BadRecordError
 from netroas.records import LeftOut, Record
-from netroas.secrets import Secrets
+from netroas.support import clock
+from netroas.support.errors import BadRecordError
+from netroas.support.secrets import Secrets
 
 Json = dict[str, Any]
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.normalise.frames import Normalised
+from netroas.records.frames import Normalised
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.header import Header, find_header
 from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.reading import Reading, ReadOptions
 from netroas.sources.tables.table import Table, opened
+from netroas.support.errors import FileRefusedError
 
 # Exports first: their headers are the more particular.
 _MODULES = (

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, Literal
 
-from netroas import clock
-from netroas.config import Config
 from netroas.records import FIRST_YEAR, LAST_YEAR
-from netroas.warehouse.engine import Row, Session, sql_file
+from netroas.settings.models import Config
+from netroas.support import clock
+from netroas.warehouse.engines.base import Session, sql_file
+from netroas.warehouse.folds import fold
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,13 +36,9 @@ class Commit:
         self.has_new_trackings = False
         self.has_changed_spend = False
 
-    def run(self, name: str, /, **params: Any) -> None:
-        """Run one of the warehouse's SQL files."""
-        script = sql_file(__file__, name)
+    def run(self, script: str, /, **params: Any) -> None:
+        """As `session.run`, with the parameters `commit` and `zone`."""
         self.session.run(script, commit=self.id, zone=self.config.timezone, **params)
-
-    def rows(self, name: str, /, **params: Any) -> list[Row]:
-        return self.session.rows(sql_file(__file__, name), zone=self.config.timezone, **params)
 
     def bring_up_to_date(self, table: str, fresh: str, keys: str, within: str = "true") -> int:
         """Make the current rows of `table` that are `within` equal to those of the table `fresh`.
@@ -49,25 +46,8 @@ class Commit:
         Rows that differ are closed, never deleted. Gives the number of `keys` that changed.
         """
         columns = ", ".join(self.session.columns(fresh))
-        current = f"known_until = {STILL} and {within}"
-        self.session.run(
-            f"""
-            drop table if exists changed;
-            create temp table changed as
-            with stored as (select {columns} from {table} where {current})
-            select distinct {keys} from (
-                (select * from stored except select * from {fresh})
-                union all
-                (select * from {fresh} except select * from stored)
-            ) as differences;
-            analyze changed;
-            update {table} set known_until = :commit
-            where {current} and ({keys}) in (select {keys} from changed);
-            insert into {table} (known_from, {columns})
-            select :commit, * from {fresh} where ({keys}) in (select {keys} from changed)
-            """,
-            commit=self.id,
-        )
+        script = sql_file(__file__, "bring_up_to_date")
+        self.run(script.format(table=table, fresh=fresh, keys=keys, within=within, columns=columns))
         return int(self.session.value("select count(*) from changed"))
 
 
@@ -79,9 +59,7 @@ def committing(
     commit = Commit(session, config, last["id"] + 1 if last else 1, run_id or 0)
     yield commit
     session.adapt_to_growth()
-    _give_up_pending(commit)
-    if commit.is_revising:
-        _keep_unchanged_sales(commit)
+    _settle_sales(commit)
     _attribute(commit)
     session.adapt_to_growth()
     at = clock.now()
@@ -93,64 +71,22 @@ def committing(
     )
 
 
-def _give_up_pending(commit: Commit) -> None:
+def _settle_sales(commit: Commit) -> None:
     session, days = commit.session, commit.folded_days
+    columns = ", ".join(c for c in session.columns("silver.sales") if not c.startswith("known_"))
     # A payment is a retry of those up to three days before it was paid, which may be weeks later.
     first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
-    commit.run("give_up_pending", first_day=first, last_day=last)
-    if not session.value("select 1 from changed limit 1"):
-        return
-    columns = _sales_columns(session)
-    same = "sales.ref = changed.ref and sales.payment_id = changed.payment_id"
-    session.run(
-        f"""
-        insert into silver.sales (known_from, {columns})
-        select :commit, {columns} from silver.sales as sales
-        where known_until = {STILL} and known_from < :commit
-            and exists (select 1 from changed where {same});
-        update silver.sales as sales set known_until = :commit from changed
-        where {same} and known_until = {STILL} and known_from < :commit;
-        update silver.sales as sales
-        set given_up = changed.given_up,
-            pending = case when changed.given_up is null then amount else 0 end
-        from changed
-        where {same} and known_until = {STILL}
-        """,
-        commit=commit.id,
-    )
-
-
-def _keep_unchanged_sales(commit: Commit) -> None:
-    """A row that came out as it was goes on, so that history does not grow."""
-    session = commit.session
-    rows = f"select {_sales_columns(session)} from silver.sales"
-    same = "sales.ref = unmoved.ref and sales.payment_id = unmoved.payment_id"
-    session.run(
-        f"""
-        drop table if exists unmoved;
-        create temp table unmoved as
-        select ref, payment_id from (
-            {rows} where known_from = :commit intersect {rows} where known_until = :commit
-        ) as same;
-        analyze unmoved;
-        -- Or the planner takes this commit's rows to be few, and joins them in quadratic time.
-        analyze silver.sales (known_from, known_until);
-        delete from silver.sales as sales using unmoved where {same} and known_from = :commit;
-        update silver.sales as sales set known_until = {STILL} from unmoved
-        where {same} and known_until = :commit
-        """,
-        commit=commit.id,
-    )
-
-
-def _sales_columns(session: Session) -> str:
-    return ", ".join(c for c in session.columns("silver.sales") if not c.startswith("known_"))
+    commit.run(fold("find_given_up"), first_day=first, last_day=last)
+    if session.value("select 1 from changed limit 1"):
+        commit.run(fold("give_up_pending").format(columns=columns))
+    if commit.is_revising:
+        commit.run(fold("keep_unchanged_sales").format(columns=columns))
 
 
 def _attribute(commit: Commit) -> None:
     if commit.has_changed_spend or commit.has_new_trackings:
-        commit.run("identify_places")
-        commit.run("attribute", everything=commit.has_changed_spend)
+        commit.run(fold("identify_places"))
+        commit.run(fold("attribute"), everything=commit.has_changed_spend)
         commit.bring_up_to_date(
             "silver.attributions",
             "attributed",

@@ -1,14 +1,16 @@
 """The record of runs, and of what each source has read."""
 
 from datetime import date, datetime
-from typing import Any, Literal, TypedDict, cast
+from typing import Any, Literal, cast
 
-from netroas import clock
-from netroas.errors import NetroasError, PassingError, WarehouseError
-from netroas.secrets import mask
+from typing_extensions import TypedDict
+
+from netroas.support import clock
+from netroas.support.errors import NetroasError, PassingError, WarehouseError
+from netroas.support.secrets import mask
 from netroas.warehouse.commit import Commit
-from netroas.warehouse.engine import Row, Session
-from netroas.warehouse.forgotten import Forgotten
+from netroas.warehouse.engines.base import Row, Session, sql_file
+from netroas.warehouse.history.forgotten import Forgotten
 
 
 class Run(TypedDict):
@@ -70,33 +72,46 @@ def save(session: Session, run: Run) -> None:
 
 def require_running(session: Session, run: Run) -> None:
     """The last fence: a run that another has taken over from may commit nothing."""
-    if session.value("select state from control.runs where id = :id", id=run["id"]) != "running":
+    if session.value("select state from control.runs where id = $id", id=run["id"]) != "running":
         raise WarehouseError("This run lost its lock, and another has taken over.")
 
 
 def running_sync(session: Session, source: str) -> Run | None:
-    query = "select * from control.runs where source = :source and state = 'running'"
+    query = "select * from control.runs where source = $source and state = 'running'"
     row = session.row(query, source=source)
     return as_run(row) if row else None
 
 
 def mark_dead(session: Session, source: str) -> None:
     """For the holder of a source's lock: any other run that seems to go on has died."""
-    update = "update control.runs set state = 'dead' where source = :source and state = 'running'"
+    update = "update control.runs set state = 'dead' where source = $source and state = 'running'"
     session.run(update, source=source)
 
 
-def standing_files(session: Session) -> list[Row]:
-    return session.rows(
-        "select * from control.runs "
-        "where file_digest is not null and id in (select id from control.standing_runs)"
+def find(session: Session, run_id: int) -> Row | None:
+    return session.row(
+        "select * from control.runs where id = cast($run as numeric(30, 0))", run=run_id
     )
+
+
+def of_files(session: Session) -> list[Row]:
+    return session.rows("select * from control.runs where file_digest is not null order by id")
+
+
+def latest_digest(session: Session, source: str, name: str) -> str | None:
+    latest: str | None = session.value(
+        "select file_digest from control.runs where source = $source and file_name = $name "
+        "and file_digest is not null order by id desc limit 1",
+        source=source,
+        name=name,
+    )
+    return latest
 
 
 def of_file(session: Session, source: str, digest: str) -> list[Row]:
     """The standing imports of this very file. A misread one may have gone to any source."""
     return session.rows(
-        "select * from control.runs where file_digest = :digest and (source = :source or "
+        "select * from control.runs where file_digest = $digest and (source = $source or "
         "is_outdated) and id in (select id from control.standing_runs) order by id",
         source=source,
         digest=digest,
@@ -105,13 +120,7 @@ def of_file(session: Session, source: str, digest: str) -> list[Row]:
 
 def source_types(session: Session, digest: str, platform: str | None) -> dict[str, str]:
     """Of the sources that hold anything but this file, taken for another platform's."""
-    query = """
-        select name, type from control.sources where name in (
-            select source from control.runs
-            where state = 'ok' and not is_undone
-                and (is_outdated and file_digest = :digest and type != :platform) is not true
-        )
-    """
+    query = sql_file(__file__, "source_types")
     return dict(session.tuples(query, digest=digest, platform=platform or "files"))
 
 
@@ -121,13 +130,9 @@ def mark_outdated(session: Session, run_id: int) -> None:
 
 def start_over(session: Session, source: str) -> None:
     """Have the next sync read all of a source again. Until then, its earlier ones are in doubt."""
-    session.run(
-        """
-        update control.runs set is_outdated = true where source = :source and kind = 'sync';
-        update control.sources set read_to = null where name = :source
-        """,
-        source=source,
-    )
+    doubt = "update control.runs set is_outdated = true where source = $source and kind = 'sync'"
+    session.run(doubt, source=source)
+    update_source(session, source, read_to=None)
 
 
 def sources(session: Session) -> list[Row]:
@@ -136,7 +141,7 @@ def sources(session: Session) -> list[Row]:
 
 def register_source(session: Session, name: str, source_type: str) -> Row:
     """The stored state of a source, which is created if it is new."""
-    query = "select * from control.sources where name = :name"
+    query = "select * from control.sources where name = $name"
     if not session.row(query, name=name):
         session.insert("control.sources", name=name, type=source_type)
     return session.rows(query, name=name)[0]
@@ -171,5 +176,5 @@ def _columns(session: Session, run: Run) -> Row:
 
 
 def _update(session: Session, table: str, key: str, values: Row) -> None:
-    changes = ", ".join(f"{column} = :{column}" for column in values if column != key)
-    session.run(f"update {table} set {changes} where {key} = :{key}", **values)
+    changes = ", ".join(f"{column} = ${column}" for column in values if column != key)
+    session.run(f"update {table} set {changes} where {key} = ${key}", **values)

@@ -1,1 +1,1 @@
-"""The API and the dashboard: a front end to `Project`, as the command is. No SQL lives here."""
+"""The API and the dashboard: a front end to `Commands`, as the command is. No SQL lives here."""

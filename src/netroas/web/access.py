@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from fastapi import HTTPException, Request
 
-from netroas import clock
+from netroas.support import clock
 from netroas.web.uploads import MOST_MEGABYTES
 
 COOKIE = "netroas_session"
@@ -45,7 +45,7 @@ class _Guesses:
         return is_right
 
 
-class Door:
+class TokenAuth:
     def __init__(self, token: str) -> None:
         self._token = _digest(token)
         # Apart, so that a script with an old token does not lock people out.
@@ -72,16 +72,16 @@ class Door:
         return f"{until}.{hmac.new(self._token, until.encode(), sha256).hexdigest()}"
 
 
-def screen(request: Request, door: Door | None) -> None:
+def screen(request: Request, auth: TokenAuth | None) -> None:
     """Raises the answer to a request that may not go on."""
     headers, path = request.headers, request.scope["path"]
     host, is_write = headers.get("host", ""), request.method not in _READS
     is_foreign = "origin" in headers and headers["origin"].partition("://")[2] != host
-    if door is None:
+    if auth is None:
         # Any web page can reach loopback, under a name of its own if it likes.
         if is_foreign or not is_loopback(re.sub(r":\d+$", "", host).strip("[]")):
             raise HTTPException(403, "Without NETROAS_TOKEN, the server answers only at localhost.")
-    elif path not in _PUBLIC and not door.admits(request):
+    elif path not in _PUBLIC and not auth.admits(request):
         if is_write or is_for_programs(request):
             detail = "Send the token as `Authorization: Bearer TOKEN`, or sign in."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})

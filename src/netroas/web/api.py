@@ -7,13 +7,13 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, ConfigDict, Field
 
-from netroas.config import unknown
-from netroas.errors import UsageError
-from netroas.project import Project
+from netroas.commands import Commands
 from netroas.reports import export
-from netroas.reports.catalogue import FILTERS, PERIODS, REPORTS
-from netroas.web import problems, report_schemas, schemas
-from netroas.web.site import site_of
+from netroas.reports.declaring import all_reports
+from netroas.reports.options import FILTERS, PERIODS
+from netroas.support.errors import UsageError, unknown
+from netroas.web import problems, schemas
+from netroas.web.state import site_of
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _DAY: dict[str, Any] = {"format": "date"}
@@ -27,11 +27,11 @@ router = APIRouter(
 )
 
 
-def _project(request: Request) -> Project:
+def _project(request: Request) -> Commands:
     return site_of(request).project()
 
 
-OpenedProject = Annotated[Project, Depends(_project)]
+OpenedProject = Annotated[Commands, Depends(_project)]
 
 
 class Days(BaseModel):
@@ -60,7 +60,7 @@ class ReportOptions(Days):
 @router.get(
     "/api/v1/reports/{name}",
     dependencies=[_TOKEN],
-    response_model=report_schemas.AnyReport,
+    response_model=schemas.any_report(),
     responses={
         200: {
             "content": {"text/csv": {}, _XLSX: {}},
@@ -70,12 +70,12 @@ class ReportOptions(Days):
 )
 def report(
     project: OpenedProject,
-    name: Annotated[str, Path(json_schema_extra={"enum": [*REPORTS]})],
+    name: Annotated[str, Path(json_schema_extra={"enum": [*all_reports()]})],
     options: Annotated[ReportOptions, Query()],
 ) -> Response:
     """A report. `limit` and `offset` page its rows, and leave `total` as it is."""
-    if name not in REPORTS:
-        raise HTTPException(404, str(unknown("report", name, REPORTS)))
+    if name not in all_reports():
+        raise HTTPException(404, str(unknown("report", name, all_reports())))
     result = project.report(
         name,
         first_day=options.first_day,
@@ -97,7 +97,7 @@ def report(
     return Response(export.to_xlsx(result), 200, headers, _XLSX)
 
 
-@router.get("/api/v1/explain", dependencies=[_TOKEN], response_model=report_schemas.Explanation)
+@router.get("/api/v1/explain", dependencies=[_TOKEN], response_model=schemas.Explanation)
 def explain(project: OpenedProject, options: Annotated[ExplainOptions, Query()]) -> Response:
     """Why a period's roas total differs from what it was at `since`, cause by cause."""
     days = options.first_day, options.last_day

@@ -11,7 +11,7 @@ from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.gzip import GZipMiddleware
 
 from netroas.web import access, api, assets, pages, problems
-from netroas.web.site import Site, site_of
+from netroas.web.state import Site, site_of
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -46,7 +46,7 @@ def create_app(site: Site) -> FastAPI:
 async def _around(request: Request, proceed: RequestResponseEndpoint) -> Response:
     site, started = site_of(request), time.perf_counter()
     try:
-        access.screen(request, site.door)
+        access.screen(request, site.auth)
         response = await proceed(request)
     except Exception as error:
         response = await run_in_threadpool(problems.answer, request, error)

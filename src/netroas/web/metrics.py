@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from prometheus_client import CollectorRegistry, Gauge, Histogram, generate_latest
 
-from netroas.warehouse.health import State
+from netroas.reports.health.sources import State
 
 
 class Metrics:

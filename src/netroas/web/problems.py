@@ -9,11 +9,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from netroas.errors import NetroasError, UsageError
-from netroas.logs import log
-from netroas.secrets import mask
+from netroas.support.errors import NetroasError, UsageError
+from netroas.support.logs import log
+from netroas.support.secrets import mask
 from netroas.web.access import is_for_programs
-from netroas.web.pages.visit import bare_page
+from netroas.web.pages.request import bare_page
 from netroas.web.schemas import Problem
 
 MEDIA_TYPE = "application/problem+json"

@@ -1,13 +1,17 @@
 """The API's JSON as types, for OpenAPI. Answers do not pass through them; tests hold them true."""
 
 from datetime import date, datetime
-from typing import Annotated, Literal
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Union
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from netroas.warehouse.health import State
-
-Money = Annotated[str, Field(pattern=r"^-?\d+\.\d+$", examples=["2506.78"])]
+from netroas.reports.declaring import all_reports
+from netroas.reports.health.checks import Check
+from netroas.reports.health.sources import State
+from netroas.reports.money.figures import Roas
+from netroas.reports.scope import Notice
+from netroas.warehouse.runs import Run
 
 
 class Problem(BaseModel):
@@ -19,20 +23,6 @@ class Problem(BaseModel):
 
 class Alive(BaseModel):
     ok: Literal[True]
-
-
-class Run(BaseModel):
-    id: int
-    source: str
-    state: Literal["running", "ok", "failed", "dead", "stopped"]
-    started_at: datetime
-    finished_at: datetime | None
-    rows_read: int
-    rows_written: int
-    rows_rejected: int
-    error: str | None
-    retryable: bool | None
-    warnings: list[str]
 
 
 class Source(BaseModel):
@@ -50,13 +40,6 @@ class Source(BaseModel):
 class Status(BaseModel):
     ok: bool
     sources: list[Source]
-
-
-class Check(BaseModel):
-    name: str
-    ok: bool
-    detail: str
-    rows_checked: int
 
 
 class Checks(BaseModel):
@@ -114,12 +97,12 @@ class TracedPayment(BaseModel):
     source: str
     state: Literal["counted", "incomplete", "superseded", "withdrawn", "rejected"]
     day: date | None
-    gross_revenue: Money | None
-    refunds: Money | None
-    chargebacks: Money | None
-    net_revenue: Money | None
-    pending: Money | None
-    fees: Money | None
+    gross_revenue: Decimal | None
+    refunds: Decimal | None
+    chargebacks: Decimal | None
+    net_revenue: Decimal | None
+    pending: Decimal | None
+    fees: Decimal | None
     versions: list[Version]
     fields: list[TracedField]
     order: TracedOrder | None
@@ -131,3 +114,49 @@ class Trace(BaseModel):
     payment_id: str
     currency: str
     payments: list[TracedPayment]
+
+
+class Envelope(BaseModel):
+    first_day: date | None = Field(alias="from")
+    last_day: date | None = Field(alias="to")
+    currency: str
+    timezone: str
+    warnings: list[Notice]
+
+
+class Difference(BaseModel):
+    net_revenue: Decimal
+    spend: Decimal
+    profit: Decimal | None
+
+
+class ChangedItem(Difference):
+    source: str
+    payment_id: str | None
+    day: date | None
+    campaign: str | None
+
+
+class Change(Difference):
+    cause: str
+    count: int
+    largest: list[ChangedItem]
+
+
+class Explanation(Envelope):
+    since: datetime
+    then: Roas
+    now: Roas
+    changes: list[Change]
+
+
+def any_report() -> Any:
+    """The union of a model for each report, from its declaration."""
+    models = []
+    for name, report in all_reports().items():
+        row: Any = Union[*report.rows.values()]
+        fields = {"by": str, "rows": list[row], "total": report.total, "report": Literal[name]}
+        fields |= report.extra.__annotations__ if report.extra else {}
+        title = f"{name.title().replace('-', '')}Report"
+        models.append(create_model(title, __base__=Envelope, **fields))  # type: ignore[call-overload]
+    return Annotated[Union[*models], Field(discriminator="report")]

@@ -9,17 +9,24 @@ from contextlib import ExitStack, contextmanager
 
 import uvicorn
 
-from netroas.errors import NetroasError, UsageError
-from netroas.i18n import speaking, t
+from netroas.settings.reading import SettingsFile
+from netroas.support.errors import NetroasError, UsageError
+from netroas.support.translation import speaking, t
 from netroas.web.access import is_loopback
 from netroas.web.app import create_app
-from netroas.web.site import OpenProject, Site
+from netroas.web.scheduler import Scheduler
+from netroas.web.state import OpenProject, Site
 
 _GRACE_SECONDS = 5
 
 
 def serve(
-    open_project: OpenProject, token: str | None, *, host: str, port: int, schedule: bool
+    open_project: OpenProject,
+    token: str | None,
+    *,
+    host: str,
+    port: int,
+    scheduled: SettingsFile | None,
 ) -> None:
     if token is None and not is_loopback(host):
         raise UsageError(
@@ -43,10 +50,8 @@ def serve(
         server = uvicorn.Server(config)
         stack.enter_context(_stopping_on_signals(server))
         stack.callback(site.close)
-        if schedule:
-            from netroas.scheduler import Scheduler
-
-            stack.enter_context(Scheduler(project))
+        if scheduled:
+            stack.enter_context(Scheduler(project, scheduled))
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         with speaking(project.language):
             print(t("The dashboard is at {url} (Ctrl+C stops it).", url=url), file=sys.stderr)

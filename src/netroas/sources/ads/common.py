@@ -8,13 +8,12 @@ from decimal import Decimal
 from typing import ClassVar, TypeVar
 from zoneinfo import ZoneInfo
 
-from netroas import clock
-from netroas.errors import BadRecordError, SourceError
-from netroas.i18n import t
-from netroas.normalise import values
-from netroas.records import AccountTotal, Record, Spend
+from netroas.records import AccountTotal, Record, Spend, values
 from netroas.sources.base import Account, ApiSource, Json, Raw, S, Settings, Window
 from netroas.sources.http.client import StrainError, TooBigError
+from netroas.support import clock
+from netroas.support.errors import BadRecordError, SourceError
+from netroas.support.translation import t
 
 T = TypeVar("T")
 

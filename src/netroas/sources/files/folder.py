@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from glob import iglob
 from pathlib import Path
 
-from netroas.errors import SourceError
 from netroas.sources.base import TableSettings, TableSource
+from netroas.support.errors import SourceError
 
 # Lock files of Excel and LibreOffice, unfinished downloads, and what Windows leaves in folders.
 NOT_TABLES = ("~$*", ".~lock.*", "*.crdownload", "*.part", "*.tmp", "desktop.ini", "Thumbs.db")

@@ -4,7 +4,6 @@ import re
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.tables import dates
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.header import Header
@@ -13,6 +12,7 @@ from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.spend import SpendLayout, has_total_label, is_undated
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct, fold, folded
+from netroas.support.translation import t
 
 _MAX_RATE = 10**9
 # A shop's word for an order that is paid and not yet shipped, and a gateway's for one that waits.

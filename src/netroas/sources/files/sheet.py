@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
-from netroas.errors import SourceError
-from netroas.i18n import t
 from netroas.sources.base import Json, TableSettings, TableSource
 from netroas.sources.http.client import Client, Reply
 from netroas.sources.http.google_auth import GoogleApi
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import mapping
+from netroas.support.errors import SourceError
+from netroas.support.translation import t
 
 MOST_REDIRECTS = 5
 DOCUMENT = r"/spreadsheets/(?:u/\d+/)?d/(?!e/)([\w-]+)"
@@ -76,7 +76,9 @@ url = "https://docs.google.com/spreadsheets/d/SHEET_ID/edit#gid=0"  # published,
             if link.hostname == "accounts.google.com":
                 raise _not_public()
             host = f"{link.scheme}://{link.netloc}"
-            client = Client(self, t("The sheet's host"), host, credential="url", judge=_judge)
+            client = Client(
+                self, t("The sheet's host"), host, credential="url", check_reply=_check_reply
+            )
             try:
                 target = f"{link.path}?{link.query}".removesuffix("?")
                 return client.request("GET", target, is_json=False).content
@@ -146,7 +148,7 @@ def _download_link(url: str) -> str:
     return url
 
 
-def _judge(reply: Reply) -> None:
+def _check_reply(reply: Reply) -> None:
     if 300 <= reply.status < 400 and "location" in reply.headers:
         raise _MovedError(reply.headers["location"])
     if reply.status in (400, 404, 410):

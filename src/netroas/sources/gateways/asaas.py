@@ -7,16 +7,16 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
-from netroas.errors import BadRecordError, PassingError
-from netroas.i18n import t
-from netroas.normalise.values import moment, money, required, translated
 from netroas.records import Method, Payment, Status
+from netroas.records.values import moment, money, required, translated
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
 from netroas.sources.gateways.common import ZERO, method_of, read_reference
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, entries, key_of, word
+from netroas.support.errors import BadRecordError, PassingError
+from netroas.support.translation import t
 
 REVERSALS: dict[str, Status] = {
     **dict.fromkeys(("CHARGEBACK_REQUESTED", "CHARGEBACK_DISPUTE"), "disputed"),
@@ -67,7 +67,7 @@ token_env = "ASAAS_TOKEN"
             "https://api.asaas.com",
             credential=t("the API key in {variable}", variable=self.settings.token_env),
             headers=lambda: {"access_token": key},
-            judge=_judge,
+            check_reply=_check_reply,
         )
         self._emails: dict[str | None, str | None] = {}
         self._first_payments: dict[str, str | None] = {}
@@ -184,7 +184,7 @@ token_env = "ASAAS_TOKEN"
         return moment(word(record, path), self.zone)
 
 
-def _judge(reply: Reply) -> None:
+def _check_reply(reply: Reply) -> None:
     if reply.status == 429:
         quota = t("Asaas allows 25,000 calls in 12 hours, to all that uses the account.")
         raise PassingError(f"{quota} (HTTP 429: {reply.excerpt})")

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import parse_qsl
 
-from netroas.normalise.values import money, text, tracking_in
 from netroas.records import Method
+from netroas.records.values import money, text, tracking_in
 from netroas.sources.http.payloads import dig
 
 ZERO = Decimal(0)

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.words import each_distinct, fold
+from netroas.support.translation import t
 
 
 def rest_by_net(

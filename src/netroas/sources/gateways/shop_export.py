@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
+from netroas.support.translation import t
 
 # A space means that it was made from the order's name, and `E+` that a spreadsheet rounded it.
 _NO_REFERENCE = r"^$|\s|^[0-9.,]+[eE]\+[0-9]+$"

@@ -14,11 +14,11 @@ import httpx2
 import msgspec
 import tenacity
 
-from netroas import clock
-from netroas.errors import PassingError, SourceError
-from netroas.logs import log
-from netroas.secrets import mask
 from netroas.sources.base import Source
+from netroas.support import clock
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.logs import log
+from netroas.support.secrets import mask
 
 TRIES = 6
 TIMEOUT = httpx2.Timeout(120, connect=15)
@@ -87,9 +87,9 @@ class Reply:
 class Client:
     """Calls to one platform, on behalf of one source.
 
-    `judge` sees every reply first, and raises `PassingError` or `SourceError` on the platform's own
-    signals; what it lets through is judged by its HTTP status. `headers` is asked before each try,
-    so that it can renew a token. `credential` says, for messages, where the credential is kept.
+    `check_reply` sees every reply first, and raises `PassingError` or `SourceError` on the
+    platform's own signals; what it lets through goes by its HTTP status. `headers` is asked before
+    each try, so that it can renew a token. `credential` says, for messages, where that is kept.
     `rate` is the platform's limit, as (calls, seconds). Like every wait that no reply states, its
     seconds shrink with `retry_wait`.
     """
@@ -102,7 +102,7 @@ class Client:
         *,
         credential: str,
         headers: Callable[[], Mapping[str, str]] = dict,
-        judge: Callable[[Reply], None] = lambda reply: None,
+        check_reply: Callable[[Reply], None] = lambda reply: None,
         rate: tuple[int, float] | None = None,
         tries: int = TRIES,
     ) -> None:
@@ -111,7 +111,7 @@ class Client:
         self._host = (source.settings.base_url or host).rstrip("/")
         self._credential = credential
         self._headers = headers
-        self._judge = judge
+        self._check_reply = check_reply
         self._tries = tries
         self._first_wait: float = source.settings.retry_wait.total_seconds()
         calls, self._rate_seconds = rate or (1, 0.0)
@@ -169,8 +169,8 @@ class Client:
         reply = self._unless_stopped(lambda: self._send(method, path, headers, options))
         log.debug("request", method=method, path=path, status=reply.status)
         try:
-            self._judge(reply)
-            self._judge_status(reply, is_json)
+            self._check_reply(reply)
+            self._check_status(reply, is_json)
         except PassingError as error:
             error.wait = max(error.wait or 0, reply.retry_after or 0)
             raise
@@ -226,7 +226,7 @@ class Client:
             raise kind(f"{self._platform} could not be reached: {reason}") from None
         return Reply(reply.status_code, reply.headers, bytes(content))
 
-    def _judge_status(self, reply: Reply, is_json: bool) -> None:
+    def _check_status(self, reply: Reply, is_json: bool) -> None:
         answer = f"{self._platform} answered HTTP {reply.status}: {reply.excerpt}"
         if reply.status == 429:
             raise ThrottledError(answer, block=self._rate_seconds)

@@ -1,8 +1,8 @@
 """The faults that any platform may report, worded once. `said` is what the platform answered."""
 
-from netroas.errors import PassingError, SourceError
-from netroas.i18n import t
 from netroas.sources.http.client import ThrottledError
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.translation import t
 
 
 def throttled(platform: str, said: str, *, block: float) -> ThrottledError:

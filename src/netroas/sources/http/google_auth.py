@@ -5,15 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from netroas import clock
-from netroas.errors import PassingError, SourceError, UsageError
-from netroas.i18n import t
-from netroas.secrets import hide, mask
 from netroas.sources.base import Json, Settings, Source
 from netroas.sources.http.client import TRIES, Client, Reply, StrainError
 from netroas.sources.http.faults import passing, throttled
 from netroas.sources.http.payloads import dig
 from netroas.sources.http.tokens import RenewingToken
+from netroas.support import clock
+from netroas.support.errors import PassingError, SourceError, UsageError
+from netroas.support.secrets import hide, mask
+from netroas.support.translation import t
 
 _HOST = "https://oauth2.googleapis.com"
 _PASSING_GRANT_ERRORS = ("internal_failure", "server_error", "temporarily_unavailable")
@@ -63,7 +63,9 @@ class GoogleApi:
             if settings.key_file
             else t("the refresh token in {variable}", variable=settings.refresh_token_env)
         )
-        gate = Client(source, "Google", _HOST, credential=self._credential, judge=self._judge_grant)
+        gate = Client(
+            source, "Google", _HOST, credential=self._credential, check_reply=self._judge_grant
+        )
         self._token = RenewingToken(
             lambda: gate.post("/token", data=self._grant()), self._credential
         )
@@ -73,7 +75,7 @@ class GoogleApi:
             host,
             credential=self._credential,
             headers=lambda: self._token.bearer() | (headers or {}),
-            judge=self._judge,
+            check_reply=self._check_reply,
             rate=rate,
             tries=tries,
         )
@@ -118,10 +120,10 @@ class GoogleApi:
     def _refusal(self, platform: str) -> str:
         return t("{platform} refused {credential}.", platform=platform, credential=self._credential)
 
-    def _judge(self, reply: Reply) -> None:
+    def _check_reply(self, reply: Reply) -> None:
         error = _error_in(reply)
         self._explain(error or {})
-        self._token.judge(reply)
+        self._token.check_reply(reply)
         if error is None:
             return
         status = reply.status if reply.status >= 400 else error.get("code", 500)

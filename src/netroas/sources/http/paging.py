@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
-from netroas.errors import PassingError, SourceError
 from netroas.sources.base import Json
 from netroas.sources.http.payloads import dig
+from netroas.support.errors import PassingError, SourceError
 
 MAX_PAGES = 10_000
 # A page may be empty and still lead on, but not this many in a row.

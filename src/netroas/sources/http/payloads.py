@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 import xxhash
 
-from netroas.errors import BadRecordError
-from netroas.normalise.values import moment, text
+from netroas.records.values import moment, text
 from netroas.sources.base import Json
+from netroas.support.errors import BadRecordError
 
 
 def dig(record: Any, path: str) -> Any:

@@ -6,10 +6,10 @@ from base64 import b64encode
 from collections.abc import Callable
 from typing import Any
 
-from netroas.errors import PassingError, SourceError
-from netroas.secrets import hide
 from netroas.sources.http.client import Reply, UnavailableError
 from netroas.sources.http.payloads import word
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.secrets import hide
 
 
 def basic(user: str, password: str = "") -> dict[str, str]:
@@ -34,7 +34,7 @@ class RenewingToken:
     def bearer(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.value()}"}
 
-    def judge(self, reply: Reply) -> None:
+    def check_reply(self, reply: Reply) -> None:
         """One refusal earns a new token. A second in a row is left to fail the run."""
         refused_before, self._was_refused = self._was_refused, reply.status == 401
         if self._was_refused and not refused_before:

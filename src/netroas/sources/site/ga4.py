@@ -7,16 +7,16 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from netroas import clock
-from netroas.errors import BadRecordError, PassingError
-from netroas.i18n import t
-from netroas.normalise.values import money, required, text
 from netroas.records import Traffic
+from netroas.records.values import money, required, text
 from netroas.sources.ads.common import account_number
 from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
 from netroas.sources.http.paging import pages
 from netroas.sources.http.payloads import dig, word
+from netroas.support import clock
+from netroas.support.errors import BadRecordError, PassingError
+from netroas.support.translation import t
 
 DIMENSIONS = ("date", "sessionSource", "sessionMedium", "sessionCampaignName", "sessionCampaignId")
 METRICS = ("sessions", "engagedSessions", "ecommercePurchases")

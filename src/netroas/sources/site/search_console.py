@@ -6,15 +6,15 @@ from typing import Any
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from netroas import clock
-from netroas.errors import BadRecordError
-from netroas.i18n import t
-from netroas.normalise.values import count, money, required, text
 from netroas.records import SearchStat
+from netroas.records.values import count, money, required, text
 from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.http.client import ThrottledError
 from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
 from netroas.sources.http.paging import listed
+from netroas.support import clock
+from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 
 ZONE = "America/Los_Angeles"  # for every site
 HISTORY = timedelta(days=480)  # a few days inside 16 months

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from netroas.i18n import t
-from netroas.normalise.frames import PROBLEMS, Normalised, conform
+from netroas.records.frames import PROBLEMS, Normalised, conform
 from netroas.sources.tables import numbers, times
 from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import COUNTS
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.reading import AMENDMENT, SEPARATOR, Reading
 from netroas.sources.tables.words import NOT_AVAILABLE, PLACEHOLDERS, each_distinct, fold
+from netroas.support.translation import t
 
 # What a spreadsheet or a data frame leaves of a long id.
 _LOST_DIGITS = r"^(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{17,}[.,]0+)$"

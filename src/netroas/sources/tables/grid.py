@@ -12,9 +12,9 @@ import polars as pl
 import xxhash
 from msgspec import Struct
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables.reading import SEPARATOR
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 MAX_FILE_BYTES = 16 * 2**30
 MAX_COLUMNS = 2_000

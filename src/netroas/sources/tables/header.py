@@ -6,12 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables import dates
 from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.numbers import SHARED_SIGNS, currency_of
 from netroas.sources.tables.words import fold, folded, unaccented
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 _BRACKETS = re.compile(r"(.*?)\s*[(\[]([^()\[\]]+)[)\]]\s*", re.DOTALL)
 _LANGUAGES: dict[Literal["es", "pt"], str] = {

@@ -4,14 +4,14 @@ import stat
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables import grid
 from netroas.sources.tables.grid import Grid
 from netroas.sources.tables.header import Found, check_header, find_header
 from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.reading import ReadOptions
 from netroas.sources.tables.workbook import is_workbook, sheet_grids
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 
 def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple[str, Grid, Found]:

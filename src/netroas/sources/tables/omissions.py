@@ -5,10 +5,10 @@ from collections import Counter
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.tables.fields import Cells
 from netroas.sources.tables.header import Header
 from netroas.sources.tables.words import fold, folded, unaccented
+from netroas.support.translation import t
 
 _DEDUCTION = re.compile(
     r"\b(?:fees?|taxas?|tarifas?|tasas?|mdr|comiss?(?:ao|oes|ions?|iones)|commissions?|refund\w*|"

@@ -7,8 +7,6 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from netroas.errors import FileRefusedError, UsageError
-from netroas.i18n import t
 from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.sources.tables import dates
 from netroas.sources.tables.header import Found, range_line
@@ -16,6 +14,8 @@ from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.numbers import currency_of
 from netroas.sources.tables.reading import DateOrder, ReadOptions
 from netroas.sources.tables.spelling import habits_of
+from netroas.support.errors import FileRefusedError, UsageError
+from netroas.support.translation import t
 
 
 def check_options(options: ReadOptions, layouts: Sequence[Layout]) -> None:

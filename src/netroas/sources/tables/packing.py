@@ -4,9 +4,9 @@ import re
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables.grid import MAX_CELL_LENGTH
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_SHEET_CELLS = 30_000_000

@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from netroas.i18n import t
-from netroas.normalise.values import TRACKING_FIELDS
 from netroas.records import MAX_MONEY
+from netroas.records.values import TRACKING_FIELDS
 from netroas.sources.tables import words
 from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.layout import MONEY, TIMES, Layout
 from netroas.sources.tables.roles import TOTAL_LABEL
+from netroas.support.translation import t
 
 
 class SalesLayout(Layout):

@@ -2,8 +2,6 @@
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables import grid, roles
 from netroas.sources.tables.fields import Cells
 from netroas.sources.tables.grid import Grid
@@ -12,6 +10,8 @@ from netroas.sources.tables.omissions import Omissions
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.sources.tables.spelling import Spelling
 from netroas.sources.tables.spool import Spool
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 SPAN_TIMES = ("created_at", "updated_at")
 

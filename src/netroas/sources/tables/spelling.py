@@ -10,13 +10,13 @@ from typing import Generic, TypeVar
 import polars as pl
 from msgspec import Struct
 
-from netroas.errors import FileRefusedError, UsageError
-from netroas.i18n import t
 from netroas.sources.tables import numbers
 from netroas.sources.tables.fields import Cells
 from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import COUNTS, PERIODS
 from netroas.sources.tables.reading import DateOrder, DecimalMark
+from netroas.support.errors import FileRefusedError, UsageError
+from netroas.support.translation import t
 
 T = TypeVar("T", DecimalMark, DateOrder)
 

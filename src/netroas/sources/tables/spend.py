@@ -4,8 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from netroas.i18n import t
-from netroas.normalise.channels import channel_of
+from netroas.records.channels import channel_of
 from netroas.sources.tables import dates
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.layout import COUNTS, LEVELS, Layout
@@ -13,6 +12,7 @@ from netroas.sources.tables.numbers import EXACT
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.sources.tables.roles import TOTAL_LABEL, TOTAL_WORD
 from netroas.sources.tables.words import each_distinct
+from netroas.support.translation import t
 
 MAX_SPREAD_DAYS = 20 * 366
 

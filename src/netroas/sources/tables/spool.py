@@ -7,8 +7,8 @@ from typing import IO
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 _IN_MEMORY_BYTES = 48 * 2**20
 

@@ -13,8 +13,6 @@ from zoneinfo import ZoneInfo
 import msgspec
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables import grid, spend, times, totals
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.layout import Layout
@@ -26,6 +24,8 @@ from netroas.sources.tables.scan import SPAN_TIMES, scan
 from netroas.sources.tables.spelling import habits_of
 from netroas.sources.tables.spool import Spool
 from netroas.sources.tables.workbook import POINT
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 _PREVIEW_ROWS = 5
 

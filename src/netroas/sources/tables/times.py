@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from netroas.normalise.frames import TIME
 from netroas.records import FIRST_YEAR, LAST_YEAR
+from netroas.records.frames import TIME
 from netroas.sources.tables.dates import EXCEL_EPOCH, day_of
 from netroas.sources.tables.reading import DateOrder
 from netroas.sources.tables.words import each_distinct

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.reading import SEPARATOR
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 _CENT = Decimal("0.01")
 

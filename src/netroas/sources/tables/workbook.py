@@ -11,11 +11,11 @@ from pathlib import Path
 import polars as pl
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.tables import packing
 from netroas.sources.tables.grid import HEAD_ROWS, RESERVED, Grid
 from netroas.sources.tables.reading import SEPARATOR
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 # Stands for the decimal mark of a numeric cell, until the file's text cells have decided it.
 POINT = "\x1d"

@@ -17,37 +17,11 @@ create table control.editions (
     edition text not null
 );
 
-create or replace view silver.known_sales as
-select *
-from silver.sales
-where known_from <= control.as_of() and control.as_of() < known_until;
-
-create view control.known_windows as
-select *
-from control.windows
-where known_from <= control.as_of() and control.as_of() < known_until;
-
-create or replace view silver.live_sale_versions as
-select *
-from silver.sale_versions
-where replaced_in is null and run_id not in (select id from control.withdrawn_runs);
-
--- A gateway's net is evidence only beside the amount and fee of its own version, in one currency.
-create view silver.checked_sale_versions as
-select *, amount - fee - coalesce(commission, 0) - checkable_net as own_gap
-from (
-    select
-        *,
-        case
-            when
-                status = 'paid' and amount is not null and fee is not null
-                and coalesce(net_currency, currency) = currency
-                and (fee = 0 or coalesce(fee_currency, currency) = currency)
-                and (
-                    coalesce(commission, 0) = 0
-                    or coalesce(commission_currency, currency) = currency
-                )
-                then gateway_net
-        end as checkable_net
-    from silver.live_sale_versions
-) as versions;
+-- [costs] of netroas.toml: a row for each cost, and the days from `since` to before `until`.
+create table control.costs (
+    kind text not null,
+    target text, -- the product, channel or source; none for all others
+    value numeric(24, 12) not null,
+    since date not null,
+    until date not null
+);

@@ -4,9 +4,9 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from netroas.display import label
-from netroas.i18n import t
-from netroas.project import Result
+from netroas.commands import Result
+from netroas.support.display import label
+from netroas.support.translation import t
 
 
 class Step(Struct):

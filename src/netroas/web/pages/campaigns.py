@@ -7,11 +7,11 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from netroas.config import unknown
-from netroas.project import Result
-from netroas.reports.catalogue import REPORTS
+from netroas.commands import Result
+from netroas.reports.declaring import report_named
+from netroas.support.errors import unknown
 from netroas.web.pages.listing import Listing
-from netroas.web.pages.visit import Visit, Visiting, local
+from netroas.web.pages.request import AskedPage, PageRequest, local
 
 _LEVELS = ("campaign", "adset", "ad", "channel", "account", "product", "method")
 _FIELDS = (
@@ -32,7 +32,7 @@ router = APIRouter()
 
 
 @router.get("/campaigns")
-def campaigns(visit: Visiting, by: str = "campaign") -> Response:
+def campaigns(visit: AskedPage, by: str = "campaign") -> Response:
     if by not in _LEVELS:
         raise unknown("level", by, _LEVELS)
     report = visit.report("roas", by)
@@ -45,14 +45,14 @@ def campaigns(visit: Visiting, by: str = "campaign") -> Response:
         names=Counter(row["name"] for row in report["rows"]),
         levels=_LEVELS,
         fields=_FIELDS,
-        has_forecast=by in REPORTS["forecast"],
+        has_forecast=by in report_named("forecast").rows,
         slot_of=_slot_of,
         tracking=visit.report("tracking"),
     )
 
 
 @router.get("/parts/forecast")
-def forecast(visit: Visiting, by: str = "campaign") -> Response:
+def forecast(visit: AskedPage, by: str = "campaign") -> Response:
     return visit.part("forecast.html", forecast=visit.report("forecast", by), slot_of=_slot_of)
 
 
@@ -63,7 +63,9 @@ def add_filter(back: str, field: str, value: str) -> Response:
     return RedirectResponse(f"{local(back)}{'&' if '?' in back else '?'}{added}", 303)
 
 
-def drill_links(visit: Visit, report: Result, rows: list[Result], **days: str | None) -> list[str]:
+def drill_links(
+    visit: PageRequest, report: Result, rows: list[Result], **days: str | None
+) -> list[str]:
     """For each of `rows`, the address of what it is made of, or an empty text."""
     if report["by"] not in _DRILLS:
         return [""] * len(rows)

@@ -4,15 +4,15 @@ from datetime import timedelta
 
 from fastapi import APIRouter, Response
 
-from netroas import clock
-from netroas.errors import UsageError
-from netroas.web.pages.visit import Visiting
+from netroas.support import clock
+from netroas.support.errors import UsageError
+from netroas.web.pages.request import AskedPage
 
 router = APIRouter()
 
 
 @router.get("/changes")
-def changes(visit: Visiting, since: str = "") -> Response:
+def changes(visit: AskedPage, since: str = "") -> Response:
     visit.filter_only_by()
     report = visit.report("roas", "channel")
     since = since or str(clock.today(visit.zone) - timedelta(days=1))
@@ -21,7 +21,7 @@ def changes(visit: Visiting, since: str = "") -> Response:
 
 
 @router.get("/payment")
-def payment(visit: Visiting, id: str) -> Response:
+def payment(visit: AskedPage, id: str) -> Response:
     try:
         return visit.page("payment.html", id=id, traced=visit.project.trace(id))
     except UsageError:

@@ -5,12 +5,12 @@ from math import ceil
 
 from fastapi import APIRouter, Response
 
-from netroas.config import unknown
-from netroas.i18n import t
-from netroas.project import Result
-from netroas.reports.catalogue import REPORTS
+from netroas.commands import Result
+from netroas.reports.declaring import report_named
+from netroas.support.errors import unknown
+from netroas.support.translation import t
 from netroas.web.pages import spelling
-from netroas.web.pages.visit import Visiting
+from netroas.web.pages.request import AskedPage
 
 # A shape for each curve, so that colour is not all that tells them apart.
 _MARKERS = ("circle", "triangle", "rect", "rectRot")
@@ -23,14 +23,14 @@ router = APIRouter()
 
 
 @router.get("/customers")
-def customers(visit: Visiting, by: str = "channel") -> Response:
-    if by not in REPORTS["ltv"]:
-        raise unknown("level", by, REPORTS["ltv"])
+def customers(visit: AskedPage, by: str = "channel") -> Response:
+    if by not in report_named("ltv").rows:
+        raise unknown("level", by, report_named("ltv").rows)
     return visit.page("customers.html", by=by)
 
 
 @router.get("/parts/ltv")
-def ltv(visit: Visiting, by: str = "channel") -> Response:
+def ltv(visit: AskedPage, by: str = "channel") -> Response:
     report = visit.report("ltv", by, period=None)
     rows = report["rows"][::-1] if by == "cohort" else report["rows"]
     drawn = [row for row in rows if row["curve"] and row["cac"] and row["customers"]]
@@ -40,7 +40,7 @@ def ltv(visit: Visiting, by: str = "channel") -> Response:
 
 
 @router.get("/parts/cohorts")
-def cohorts(visit: Visiting) -> Response:
+def cohorts(visit: AskedPage) -> Response:
     report = visit.report("cohorts", period=None)
     rows = report["rows"][-_COHORTS:]
     # Age 0 is everyone, and would wash out all the others.
@@ -53,7 +53,7 @@ def cohorts(visit: Visiting) -> Response:
 
 
 @router.get("/parts/rfm")
-def rfm(visit: Visiting) -> Response:
+def rfm(visit: AskedPage) -> Response:
     return visit.part("rfm.html", report=visit.report("rfm", period=None))
 
 

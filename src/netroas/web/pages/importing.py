@@ -8,10 +8,10 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
-from netroas.errors import UsageError
-from netroas.project import Project, Result
+from netroas.commands import Commands, Result
+from netroas.support.errors import UsageError
 from netroas.web.access import UPLOADS
-from netroas.web.pages.visit import Visit, Visiting
+from netroas.web.pages.request import AskedPage, PageRequest
 
 router = APIRouter(prefix=UPLOADS)
 
@@ -44,7 +44,7 @@ class Files(BaseModel):
 
 
 @router.post("")
-def upload(visit: Visiting, sent: Annotated[Files, Form()]) -> Response:
+def upload(visit: AskedPage, sent: Annotated[Files, Form()]) -> Response:
     keys = [
         visit.site.uploads.keep(file.filename, file.file, saved_at)
         for file, saved_at in zip_longest(sent.files, sent.saved_at)
@@ -54,7 +54,7 @@ def upload(visit: Visiting, sent: Annotated[Files, Form()]) -> Response:
 
 
 @router.get("/{key}")
-def preview(visit: Visiting, key: str, answers: Annotated[Answers, Query()]) -> Response:
+def preview(visit: AskedPage, key: str, answers: Annotated[Answers, Query()]) -> Response:
     if path := visit.site.uploads.waiting().get(key):
         run = _import(visit.project, path, answers, dry_run=True)
         return visit.page("upload.html", key=key, file=path.name, answers=answers, run=run)
@@ -62,7 +62,7 @@ def preview(visit: Visiting, key: str, answers: Annotated[Answers, Query()]) -> 
 
 
 @router.post("/{key}")
-def load(visit: Visiting, key: str, answers: Annotated[Answers, Form()]) -> Response:
+def load(visit: AskedPage, key: str, answers: Annotated[Answers, Form()]) -> Response:
     path = visit.site.uploads.waiting().get(key)
     if path is None:
         return _onward(visit)
@@ -74,18 +74,18 @@ def load(visit: Visiting, key: str, answers: Annotated[Answers, Form()]) -> Resp
 
 
 @router.post("/{key}/discard")
-def discard(visit: Visiting, key: str) -> Response:
+def discard(visit: AskedPage, key: str) -> Response:
     visit.site.uploads.discard(key)
     return _onward(visit)
 
 
-def _onward(visit: Visit, query: str = "") -> Response:
+def _onward(visit: PageRequest, query: str = "") -> Response:
     """One file at a time, since what a file would do depends on the one before."""
     key = next(iter(visit.site.uploads.waiting()), None)
     return RedirectResponse(f"{UPLOADS}/{key}" if key else f"/sources{query}", 303)
 
 
-def _import(project: Project, path: Path, answers: Answers, *, dry_run: bool) -> Result:
+def _import(project: Commands, path: Path, answers: Answers, *, dry_run: bool) -> Result:
     try:
         result = project.import_files(
             path,

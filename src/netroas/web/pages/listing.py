@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.datastructures import QueryParams
 
-from netroas.project import Result
+from netroas.commands import Result
 
 _PAGE_ROWS = 100
 _SEARCHED = ("name", "id")

@@ -6,15 +6,15 @@ from decimal import Decimal
 from fastapi import APIRouter, Response
 from msgspec import Struct
 
-from netroas.display import label
-from netroas.i18n import t
-from netroas.money import ratio
-from netroas.project import Result
+from netroas.commands import Result
 from netroas.records import FIRST_YEAR
+from netroas.support.display import label
+from netroas.support.money import ratio
+from netroas.support.translation import t
 from netroas.web.pages import spelling
 from netroas.web.pages.bridge import bridge
 from netroas.web.pages.campaigns import drill_links
-from netroas.web.pages.visit import Visit, Visiting
+from netroas.web.pages.request import AskedPage, PageRequest
 
 _ACTIONS_SHOWN = 4
 _LAST_WEEK = {"period": "7d", "from": None, "to": None}
@@ -38,7 +38,7 @@ class Comparison(Struct):
 
 
 @router.get("/")
-def overview(visit: Visiting) -> Response:
+def overview(visit: AskedPage) -> Response:
     channels = visit.report("roas", "channel")
     first, last = channels["from"], channels["to"]
     length = (last - first).days + 1 if first else 0
@@ -56,7 +56,7 @@ def overview(visit: Visiting) -> Response:
 
 
 @router.get("/parts/actions")
-def actions(visit: Visiting) -> Response:
+def actions(visit: AskedPage) -> Response:
     forecast = visit.report("forecast", "campaign", period="7d")
     rows = forecast["rows"]
     links = drill_links(visit, forecast, rows, **_LAST_WEEK)
@@ -71,7 +71,7 @@ def actions(visit: Visiting) -> Response:
     )
 
 
-def _losing_most(visit: Visit) -> list[tuple[Result, str]]:
+def _losing_most(visit: PageRequest) -> list[tuple[Result, str]]:
     """Where to look while the forecast has no verdict."""
     report = visit.report("roas", "campaign", period="7d")
     rows = [
@@ -88,7 +88,7 @@ def _is_one_sided(report: Result) -> bool:
     return total["profit"] is not None and bool(total["spend"]) != has_sales
 
 
-def _comparison(visit: Visit, report: Result) -> Comparison | None:
+def _comparison(visit: PageRequest, report: Result) -> Comparison | None:
     """None unless both sides were read in full: half a day against a whole one is no drop."""
     first, last = report["from"], report["to"]
     if visit.period == "all" or not report["rows"]:

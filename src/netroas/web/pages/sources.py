@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
 
-from netroas.web.pages.visit import Visiting
+from netroas.web.pages.request import AskedPage
 from netroas.web.uploads import MOST_MEGABYTES
 
 _RUNS_SHOWN = 15
@@ -15,7 +15,7 @@ router = APIRouter()
 
 
 @router.get("/sources")
-def sources(visit: Visiting, run: int | None = None, all_runs: bool = False) -> Response:
+def sources(visit: AskedPage, run: int | None = None, all_runs: bool = False) -> Response:
     """`run` is the import that was just made or undone."""
     # Asked first, so that a sync that ends meanwhile cannot leave the page showing it as running.
     is_busy = visit.site.syncs.are_running
@@ -32,17 +32,17 @@ def sources(visit: Visiting, run: int | None = None, all_runs: bool = False) -> 
 
 
 @router.get("/parts/checks")
-def checks(visit: Visiting) -> Response:
+def checks(visit: AskedPage) -> Response:
     return visit.part("checks.html", checks=visit.project.check(alert=False)["checks"])
 
 
 @router.post("/sources/sync")
-def sync(visit: Visiting, source: Annotated[str, Form()] = "") -> Response:
+def sync(visit: AskedPage, source: Annotated[str, Form()] = "") -> Response:
     visit.site.syncs.start(visit.project, *filter(None, [source]))
     return RedirectResponse("/sources", 303)
 
 
 @router.post("/sources/undo")
-def undo(visit: Visiting, run: Annotated[int, Form()]) -> Response:
+def undo(visit: AskedPage, run: Annotated[int, Form()]) -> Response:
     visit.project.undo(run)
     return RedirectResponse(f"/sources?run={run}", 303)

@@ -9,9 +9,9 @@ from babel.dates import format_interval, format_skeleton, format_timedelta
 from babel.numbers import format_currency, format_decimal, format_percent
 from markupsafe import Markup, escape
 
-from netroas import clock
-from netroas.display import NOTHING, spell
-from netroas.i18n import current_language
+from netroas.support import clock
+from netroas.support.display import NOTHING, spell
+from netroas.support.translation import current_language
 
 Number = Decimal | float | int
 

@@ -7,17 +7,17 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from netroas.errors import PassingError, SourceError
-from netroas.i18n import t
-from netroas.normalise.values import count, money, required
 from netroas.records import Spend
-from netroas.secrets import mask
+from netroas.records.values import count, money, required
 from netroas.sources.ads.common import AdSource, account_number, spend_of
 from netroas.sources.base import Account, Json
 from netroas.sources.http.faults import retired
 from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import dig, mapping, word
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.secrets import mask
+from netroas.support.translation import t
 
 CUSTOMER = "customer.id, customer.currency_code, customer.time_zone, customer.manager"
 CAMPAIGN = (

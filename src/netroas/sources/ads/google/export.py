@@ -4,8 +4,6 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.ads.exports import AdExport, is_of_another_platform
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.header import Header, range_line
@@ -15,6 +13,8 @@ from netroas.sources.tables.roles import TOTAL_LABEL
 from netroas.sources.tables.spend import is_undated
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.totals import is_close, label_of
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 # Reports by these can hold only a part of the spend.
 _PARTIAL = (

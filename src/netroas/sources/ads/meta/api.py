@@ -9,16 +9,16 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from netroas.errors import PassingError, SourceError
-from netroas.i18n import t
-from netroas.normalise.values import count, money
-from netroas.secrets import hide, mask
+from netroas.records.values import count, money
 from netroas.sources.ads.common import TOO_MUCH, AdSettings, AdSource, account_number
 from netroas.sources.base import Account, Json
 from netroas.sources.http.client import Client, Reply, StrainError, TooBigError
 from netroas.sources.http.faults import passing, retired, throttled
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, entries, mapping, word
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.secrets import hide, mask
+from netroas.support.translation import t
 
 FIELDS = (
     "campaign_id,campaign_name,adset_id,adset_name,ad_id,ad_name,"
@@ -81,7 +81,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             "https://graph.facebook.com",
             credential=t("the token in {variable}", variable=settings.token_env),
             headers=lambda: {"Authorization": f"Bearer {token}"},
-            judge=self._judge,
+            check_reply=self._check_reply,
         )
         self._account = f"act_{account_number(settings.account)}"
         account = self._get(self._account, fields="account_id,currency,timezone_name")
@@ -166,7 +166,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             self._client.slow_down(self._client.scaled(pause))
         raise PassingError(t("Meta had not finished a report job after an hour."))
 
-    def _judge(self, reply: Reply) -> None:
+    def _check_reply(self, reply: Reply) -> None:
         usage = " ".join(reply.headers.get(name, "") for name in USAGE_HEADERS)
         used = max(map(int, re.findall(USED, usage)), default=0)
         if used > 75:

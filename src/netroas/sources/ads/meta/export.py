@@ -6,7 +6,6 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.ads.exports import AdExport
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.header import Header
@@ -14,6 +13,7 @@ from netroas.sources.tables.layout import LEVELS, load_layouts
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.totals import is_close
+from netroas.support.translation import t
 
 
 class MetaExport(AdExport):

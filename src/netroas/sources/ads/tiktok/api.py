@@ -7,12 +7,8 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from netroas import clock
-from netroas.errors import PassingError, SourceError
-from netroas.i18n import t
-from netroas.normalise.values import count, money
 from netroas.records import Spend
-from netroas.secrets import mask
+from netroas.records.values import count, money
 from netroas.sources.ads.common import (
     TOO_MUCH,
     AdSettings,
@@ -27,6 +23,10 @@ from netroas.sources.http.client import Client, Reply, StrainError, TooBigError
 from netroas.sources.http.faults import passing, retired, throttled
 from netroas.sources.http.paging import pages, rows_in
 from netroas.sources.http.payloads import dig, mapping, word
+from netroas.support import clock
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.secrets import mask
+from netroas.support.translation import t
 
 METRICS = (
     *("campaign_id", "campaign_name", "adgroup_id", "adgroup_name", "ad_name"),
@@ -69,7 +69,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
             "https://business-api.tiktok.com",
             credential=t("the token in {variable}", variable=self.settings.token_env),
             headers=lambda: {"Access-Token": token},
-            judge=self._judge,
+            check_reply=self._check_reply,
             rate=(10, 1),
         )
         self._api = f"/open_api/{self.settings.api_version}"
@@ -188,7 +188,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
             raise PassingError(t("{platform} sent fewer rows than it counted.", platform="TikTok"))
         return rows
 
-    def _judge(self, reply: Reply) -> None:
+    def _check_reply(self, reply: Reply) -> None:
         """Errors come as HTTP 200, with a code."""
         code = dig(reply.json, "code")
         if reply.status == 404:

@@ -4,8 +4,6 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.gateways.exports import rest_by_net
 from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.layout import load_layouts
@@ -13,6 +11,8 @@ from netroas.sources.tables.numbers import only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import STATUSES, each_distinct, fold, folded, vocabulary
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 _CONTRACTS_REPORT = set(folded("Contrato|Cobranças pagas|Cobranças futuras"))
 _ITEM_ROUNDING = Decimal("0.02")

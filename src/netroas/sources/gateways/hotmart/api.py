@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from netroas.errors import BadRecordError, PassingError, SourceError
-from netroas.i18n import t
 from netroas.records import Payment
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
@@ -23,6 +21,8 @@ from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, word
 from netroas.sources.http.tokens import RenewingToken, basic
+from netroas.support.errors import BadRecordError, PassingError, SourceError
+from netroas.support.translation import t
 
 LATE_STATUSES = ("PROTESTED", "PARTIALLY_REFUNDED", "REFUNDED", "CHARGEBACK")
 OVERLAP = timedelta(minutes=1)
@@ -64,7 +64,7 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
             "https://developers.hotmart.com",
             credential=credential,
             headers=self._token.bearer,
-            judge=self._judge,
+            check_reply=self._check_reply,
             rate=(480, 60),
         )
         self._days_a_query = self.window_days
@@ -137,8 +137,8 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
             total="page_info.total_results",
         )
 
-    def _judge(self, reply: Reply) -> None:
-        self._token.judge(reply)
+    def _check_reply(self, reply: Reply) -> None:
+        self._token.check_reply(reply)
         if reply.status == 502:
             raise _SlowQueryError(t("Hotmart answered HTTP 502: {reply}", reply=reply.excerpt))
 

@@ -2,8 +2,6 @@
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
 from netroas.sources.gateways.exports import as_partner
 from netroas.sources.gateways.hotmart.orders import BUMP_CODE, Charge, Place, place_of
 from netroas.sources.gateways.hotmart.sale import partial_refunds_warning
@@ -14,6 +12,8 @@ from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout, is_partial_refund
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct, fold
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 
 class HotmartExport(SalesLayout):

@@ -4,14 +4,14 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from netroas.errors import BadRecordError
-from netroas.i18n import t
-from netroas.normalise.values import count, currency, epoch, money, required, translated
 from netroas.records import Method, Payment, Status
+from netroas.records.values import count, currency, epoch, money, required, translated
 from netroas.sources.base import Json
 from netroas.sources.gateways.common import ZERO, method_of
 from netroas.sources.gateways.hotmart.orders import Charge, place_of
 from netroas.sources.http.payloads import dig, entries, word
+from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 
 # Asked for in this order, so that a sale that moves on mid-scan is met again further down.
 STATUSES: dict[str, Status] = {

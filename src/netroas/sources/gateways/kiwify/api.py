@@ -6,10 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from netroas.errors import BadRecordError, SourceError
-from netroas.i18n import t
-from netroas.normalise.values import moment, required, text, tracking_in, translated
 from netroas.records import Method, OrderKind, Payment, Status
+from netroas.records.values import moment, required, text, tracking_in, translated
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
 from netroas.sources.gateways.common import cents, in_utc, method_of
@@ -19,6 +17,8 @@ from netroas.sources.http.client import Client
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, mapping, time_if_any, word
 from netroas.sources.http.tokens import RenewingToken
+from netroas.support.errors import BadRecordError, SourceError
+from netroas.support.translation import t
 
 HOST = "https://public-api.kiwify.com"
 STATUSES: dict[str, Status] = {
@@ -75,7 +75,7 @@ client_secret_env = "KIWIFY_CLIENT_SECRET"
                 "{credential} for the account {account}", credential=credential, account=account
             ),
             headers=lambda: {**token.bearer(), "x-kiwify-account-id": account},
-            judge=token.judge,
+            check_reply=token.check_reply,
             rate=(95, 60),
         )
         return Account(id=account)

@@ -5,7 +5,6 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.gateways.exports import as_partner, rest_by_net
 from netroas.sources.gateways.kiwify.bumps import CHECKOUT_LASTS, Item, bumps_among
 from netroas.sources.tables.fields import Fields
@@ -14,6 +13,7 @@ from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct, method_of
+from netroas.support.translation import t
 
 _LIST = r"^\[|;|, "
 # A spreadsheet takes a list for text, and so may leave it with another decimal mark than the rest.

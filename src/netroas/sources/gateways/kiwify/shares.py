@@ -2,12 +2,12 @@
 
 from decimal import Decimal
 
-from netroas.errors import BadRecordError
-from netroas.i18n import t
-from netroas.normalise.values import currency, required
+from netroas.records.values import currency, required
 from netroas.sources.base import Json
 from netroas.sources.gateways.common import ZERO, cents
 from netroas.sources.http.payloads import entries, word
+from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 
 
 def money_of(sale: Json, account: str | None) -> Json:

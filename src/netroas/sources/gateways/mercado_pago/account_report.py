@@ -2,15 +2,15 @@
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
-from netroas.normalise.values import TRACKING_FIELDS
+from netroas.records.values import TRACKING_FIELDS
 from netroas.sources.gateways.mercado_pago import rows
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct, fold, folded, vocabulary
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 # Of types, folded.
 _FREIGHT = "shipping|frete|envio"

@@ -5,17 +5,17 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from netroas import clock
-from netroas.errors import BadRecordError, PassingError, SourceError
-from netroas.i18n import t
-from netroas.normalise.values import money, text
 from netroas.records import LeftOut, Payment
+from netroas.records.values import money, text
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways.common import OVERRUN, TEST_MODE, ZERO, in_utc
 from netroas.sources.gateways.mercado_pago.payment import is_plain_pix, read_payment, why_no_sale
 from netroas.sources.http.client import Client, UnavailableError
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import dig, key_of, time_if_any, word
+from netroas.support import clock
+from netroas.support.errors import BadRecordError, PassingError, SourceError
+from netroas.support.translation import t
 
 HISTORY = timedelta(days=364)  # the search covers 12 months, and this many are whole days
 MAX_OFFSET = 10_000

@@ -4,13 +4,13 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from netroas.i18n import t
-from netroas.normalise.values import currency, moment, money, required, tracking_in, translated
 from netroas.records import Payment, Status
+from netroas.records.values import currency, moment, money, required, tracking_in, translated
 from netroas.sources.base import Json
 from netroas.sources.gateways.common import ZERO, method_of, read_reference
 from netroas.sources.gateways.mercado_pago import words
 from netroas.sources.http.payloads import dig, entries, word
+from netroas.support.translation import t
 
 SELLER = "collector"
 

@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.gateways.mercado_pago import rows, words
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import fold
+from netroas.support.translation import t
 
 _FEES = ("fee", "financing_fee", "marketplace_fee", "coupon")
 _OUTCOMES = {fold(detail): status for detail, status in words.CHARGEBACK_OUTCOMES.items()}

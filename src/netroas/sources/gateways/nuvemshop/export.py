@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from netroas.i18n import t
 from netroas.sources.gateways.shop_export import ShopLayout, warn_of
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import STATUSES, each_distinct, fold, vocabulary
+from netroas.support.translation import t
 
 
 class NuvemshopExport(ShopLayout):

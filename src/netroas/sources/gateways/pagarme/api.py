@@ -7,10 +7,8 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
-from netroas import clock
-from netroas.i18n import t
-from netroas.normalise.values import currency, moment, required, tracking_in, translated
 from netroas.records import Method, Payment, Status
+from netroas.records.values import currency, moment, required, tracking_in, translated
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
 from netroas.sources.gateways.common import ZERO, cents, in_utc, method_of, order_named
@@ -19,6 +17,8 @@ from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, mapping, time_if_any, word
 from netroas.sources.http.tokens import basic
+from netroas.support import clock
+from netroas.support.translation import t
 
 STATUSES: dict[str, Status] = {
     **dict.fromkeys(("pending", "processing"), "pending"),
@@ -65,7 +65,7 @@ token_env = "PAGARME_TOKEN"
                 "https://api.pagar.me",
                 credential=t("the secret key in {variable}", variable=self.settings.token_env),
                 headers=lambda: signed,
-                judge=_judge_payables if name == "payables" else lambda reply: None,
+                check_reply=_judge_payables if name == "payables" else lambda reply: None,
                 rate=(calls, 60),
             )
             for name, calls in CALLS_A_MINUTE.items()

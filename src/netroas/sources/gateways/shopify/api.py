@@ -6,11 +6,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from netroas import clock
-from netroas.errors import PassingError, SourceError
-from netroas.i18n import t
 from netroas.records import LeftOut, Payment
-from netroas.secrets import mask
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways.common import OVERRUN, in_utc
 from netroas.sources.gateways.shopify.payments import payment_of
@@ -18,6 +14,10 @@ from netroas.sources.http.client import Client, Reply
 from netroas.sources.http.paging import pages, rows_in
 from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any
 from netroas.sources.http.tokens import RenewingToken
+from netroas.support import clock
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.secrets import mask
+from netroas.support.translation import t
 
 GRAPHQL = "/admin/api/2026-07/graphql.json"
 ORDERS = """\
@@ -79,7 +79,7 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
                 second=settings.client_secret_env,
             )
         self._token = RenewingToken(self._sign_in, self._credential)
-        self._client = self._new_client(headers=self._headers, judge=self._judge)
+        self._client = self._new_client(headers=self._headers, check_reply=self._check_reply)
         first_day = clock.today(self.zone) - SHORT_HISTORY + timedelta(days=1)
         if settings.since and settings.since >= first_day:
             return Account(id=settings.shop)
@@ -116,7 +116,7 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
 
     def _scopes(self) -> list[str]:
         """The app's scopes, or none if Shopify does not tell. Nothing but a warning needs them."""
-        client = self._new_client(headers=self._headers, judge=self._judge, tries=1)
+        client = self._new_client(headers=self._headers, check_reply=self._check_reply, tries=1)
         try:
             reply = client.post(GRAPHQL, json={"query": SCOPES, "variables": {}})
         except SourceError as error:
@@ -132,7 +132,7 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         times = filter(None, (time_if_any(order, "createdAt") for order in oldest))
         return any(clock.now() - created > SHORT_HISTORY for created in times)
 
-    def _judge(self, reply: Reply) -> None:
+    def _check_reply(self, reply: Reply) -> None:
         """GraphQL's errors, throttling among them, come under HTTP 200."""
         if reply.status in (400, 404):
             raise SourceError(

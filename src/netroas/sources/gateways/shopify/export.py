@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
-from netroas.normalise.values import TRACKING_FIELDS
+from netroas.records.values import TRACKING_FIELDS
 from netroas.sources.gateways.shop_export import ShopLayout, warn_of
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct, fold
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 
 class ShopifyExport(ShopLayout):

@@ -5,12 +5,12 @@ from datetime import datetime
 from decimal import Decimal
 from urllib.parse import parse_qsl
 
-from netroas.i18n import t
-from netroas.normalise.values import currency, moment, money, required, tracking_in, translated
 from netroas.records import LeftOut, Payment, Status
+from netroas.records.values import currency, moment, money, required, tracking_in, translated
 from netroas.sources.base import Json
 from netroas.sources.gateways.common import ZERO, order_named
 from netroas.sources.http.payloads import entries, mapping, word
+from netroas.support.translation import t
 
 STATUSES: dict[str, Status] = {
     **dict.fromkeys(("PENDING", "AUTHORIZED"), "pending"),

@@ -5,8 +5,6 @@ from contextlib import closing, contextmanager
 from datetime import timedelta
 from typing import NamedTuple
 
-from netroas.errors import BadRecordError
-from netroas.i18n import t
 from netroas.records import LeftOut, Payment
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways.common import TEST_MODE
@@ -19,6 +17,8 @@ from netroas.sources.gateways.stripe.payments import PAID_LATER, payments_in
 from netroas.sources.gateways.stripe.related import Related, related
 from netroas.sources.http.client import UnavailableError
 from netroas.sources.http.payloads import dig, key_of, word
+from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 
 EXPANDED = ("balance_transaction", "payment_intent")
 

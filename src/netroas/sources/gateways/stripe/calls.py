@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from netroas.errors import PassingError, SourceError
-from netroas.i18n import t
 from netroas.sources.base import Json, Source
 from netroas.sources.gateways.stripe.objects import id_of, object_of
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
+from netroas.support.errors import PassingError, SourceError
+from netroas.support.translation import t
 
 API_VERSION = "2026-12-16.endive"
 
@@ -28,7 +28,7 @@ class Calls:
             "https://api.stripe.com",
             credential=t("the key in {variable}", variable=token_env),
             headers=lambda: {"Authorization": f"Bearer {key}", "Stripe-Version": API_VERSION},
-            judge=self._judge,
+            check_reply=self._check_reply,
         )
 
     def each(self, name: str, query: Json) -> Iterator[Json]:
@@ -58,7 +58,7 @@ class Calls:
         except UnavailableError:
             return {"id": object_id}  # for `normalise` to reject, so that the feed moves on
 
-    def _judge(self, reply: Reply) -> None:
+    def _check_reply(self, reply: Reply) -> None:
         if reply.status < 400:
             return
         should_retry = reply.headers.get("stripe-should-retry")

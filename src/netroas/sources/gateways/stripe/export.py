@@ -2,9 +2,7 @@
 
 import polars as pl
 
-from netroas.errors import FileRefusedError
-from netroas.i18n import t
-from netroas.normalise.values import TRACKING_FIELDS
+from netroas.records.values import TRACKING_FIELDS
 from netroas.sources.gateways.stripe.orders import SUBSCRIPTION_KINDS
 from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.layout import load_layouts
@@ -12,6 +10,8 @@ from netroas.sources.tables.numbers import EXACT
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct, fold, vocabulary
+from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 _DISPUTES = {
     "disputed": "needs_response|under_review|appeal_needs_response|appeal_under_review",

@@ -1,6 +1,6 @@
 """Stripe's objects: their references, and the parts of them that are stored."""
 
-from netroas.normalise.values import text
+from netroas.records.values import text
 from netroas.sources.base import Json
 
 DAY = 86_400  # a Checkout Session lives no longer

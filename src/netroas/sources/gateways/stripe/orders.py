@@ -1,7 +1,7 @@
 """Which order a payment is for, who made it and where they came from."""
 
-from netroas.normalise.values import text, tracking_in
 from netroas.records import OrderKind
+from netroas.records.values import text, tracking_in
 from netroas.sources.base import Json
 from netroas.sources.gateways.common import order_named
 from netroas.sources.gateways.stripe.objects import id_of

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from netroas.errors import BadRecordError
-from netroas.i18n import t
-from netroas.normalise.values import currency, epoch, money, required, translated
 from netroas.records import LeftOut, Method, Payment, Status
+from netroas.records.values import currency, epoch, money, required, translated
 from netroas.sources.base import Json
 from netroas.sources.gateways.common import ZERO, method_of
 from netroas.sources.gateways.stripe.objects import id_of
 from netroas.sources.gateways.stripe.orders import order_of
 from netroas.sources.http.payloads import key_of, word
+from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 
 CHARGE_STATUSES: dict[str, Status] = {"pending": "pending", "failed": "failed", "succeeded": "paid"}
 INTENT_STATUSES: dict[str, Status] = {

@@ -1,0 +1,106 @@
+"""Telling people: once when a source gets into trouble, and once when it recovers."""
+
+from contextlib import suppress
+
+from netroas.reports.health.sources import Health, describe_trouble, health_of_sources
+from netroas.support.errors import UsageError, WarehouseError
+from netroas.support.logs import log
+from netroas.support.secrets import Secrets, hide, mask
+from netroas.support.translation import t
+from netroas.warehouse import runs
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import AlreadyRunningError
+from netroas.warehouse.runs import Run
+
+# No source can have this name.
+_ALERTS_LOCK = "#alerts"
+_HEARTBEAT_TIMEOUT_SECONDS = 15
+
+
+class Alerts:
+    """An alert that cannot be sent is logged and tried again later. It never fails a sync."""
+
+    def __init__(self, warehouse: Warehouse, secrets: Secrets) -> None:
+        self._warehouse, self._secrets = warehouse, secrets
+        self._config = warehouse.config
+
+    def announce_changes(self) -> None:
+        if not self._config.alerts.urls_env:
+            return
+        # Sent first and noted after, under a lock: a crash may repeat an alert, but loses none.
+        with suppress(AlreadyRunningError), self._warehouse.holding(_ALERTS_LOCK) as warehouse:
+            with warehouse.reading() as session:
+                sources = health_of_sources(session, self._config)
+            for source in sources:
+                if source.is_watched and source.trouble != source.alerted and self._tell(source):
+                    with warehouse.writing() as session:
+                        runs.update_source(session, source.name, alerted=source.trouble)
+
+    def before_sync(self) -> None:
+        """A dead run must be told of before the next one mends it."""
+        with suppress(WarehouseError):  # each run meets the same fault, and reports it
+            self.announce_changes()
+
+    def after_sync(self, finished: list[Run]) -> None:
+        try:
+            self.announce_changes()
+        except WarehouseError as error:
+            # There is nowhere to note this one, so it is sent on every sync.
+            self._send(t("the database failed"), str(error))
+        for run in finished:
+            if run["rows_rejected"] and run["finished_at"]:
+                self._send(
+                    t("{source} rejected records", source=run["source"]),
+                    t(
+                        "{count} records count nowhere. `netroas check` shows why.",
+                        count=run["rows_rejected"],
+                    ),
+                )
+        if finished and all(run["state"] == "ok" for run in finished):
+            self._beat()
+
+    def _tell(self, source: Health) -> bool:
+        if source.trouble:
+            return self._send(f"{source.name}: {source.trouble}", describe_trouble(source))
+        recovered = t("The source {source} has recovered.", source=source.name)
+        return self._send(f"{source.name}: ok", recovered, is_good_news=True)
+
+    def _send(self, title: str, body: str, *, is_good_news: bool = False) -> bool:
+        urls = self._secret(self._config.alerts.urls_env)
+        if not urls:
+            return False
+        import apprise
+
+        notifier = apprise.Apprise()
+        if not all([notifier.add(hide(url)) for url in urls.split()]):  # noqa: C419
+            log.error("an alert address is not an Apprise URL")
+        is_sent = bool(
+            notifier.notify(
+                title=mask(f"netroas {self._config.name}, {title}"),
+                body=mask(body),
+                body_format=apprise.NotifyFormat.TEXT,
+                notify_type=apprise.NotifyType.SUCCESS
+                if is_good_news
+                else apprise.NotifyType.FAILURE,
+            )
+        )
+        if not is_sent:
+            log.error("the alert could not be sent", title=title)
+        return is_sent
+
+    def _beat(self) -> None:
+        url = self._secret(self._config.alerts.heartbeat_url_env)
+        if url:
+            import httpx2
+
+            try:
+                httpx2.get(url, timeout=_HEARTBEAT_TIMEOUT_SECONDS).raise_for_status()
+            except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+                log.error("the heartbeat could not be sent", error=type(error).__name__)
+
+    def _secret(self, name: str | None) -> str | None:
+        try:
+            return name and self._secrets[name]
+        except UsageError as error:
+            log.error("nothing can be sent", error=str(error))
+            return None

@@ -1,0 +1,261 @@
+"""A method for each command on an open project. Every front end calls these, and nothing else."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date, datetime
+from os import PathLike
+from pathlib import Path
+from threading import Event
+from typing import Any, Literal, get_args
+
+from netroas.alerts import Alerts
+from netroas.reports.options import Filters, parse_day, parse_days, parse_filters, parse_time
+from netroas.settings.models import Config
+from netroas.settings.reading import SettingsFile, check_source_name
+from netroas.sources import source_class
+from netroas.sources.base import Context
+from netroas.support.errors import UsageError, unknown
+from netroas.support.secrets import Secrets
+from netroas.support.translation import Language, speaking
+from netroas.warehouse.database import Warehouse, engine_of
+from netroas.warehouse.engines.base import Session
+
+Result = dict[str, Any]
+
+
+class Commands:
+    def __init__(
+        self,
+        folder: str | PathLike[str] | None = None,
+        *,
+        secrets: Callable[[str], str | None] | None = None,
+        language: Language | None = None,
+    ) -> None:
+        self.folder = Path(folder or os.environ.get("NETROAS_PROJECT") or ".").resolve()
+        self._settings = SettingsFile(self.folder)
+        self._secrets = Secrets(self.folder, secrets)
+        if language not in (None, *get_args(Language)):
+            raise unknown("language", str(language), get_args(Language))
+        self.language = language or self._config.language
+
+    @property
+    def name(self) -> str:
+        return self._config.name
+
+    @property
+    def timezone(self) -> str:
+        return self._config.timezone
+
+    def import_files(
+        self,
+        *paths: str | PathLike[str],
+        source: str | None = None,
+        overlap: Literal["replace", "keep"] | None = None,
+        skip_bad_rows: bool = False,
+        dry_run: bool = False,
+        locale: str | None = None,
+        timezone: str | None = None,
+        currency: str | None = None,
+        first_day: date | str | None = None,
+        last_day: date | str | None = None,
+        columns: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+        progress: Callable[[str, int, int], None] = lambda name, done, total: None,
+    ) -> Result:
+        """Load each file whole or not at all. A refused one is a failed run, not an exception.
+
+        A failed run's `settled_by` names the options that would settle it. A dry run stores
+        nothing, and adds to each run how its file was `understood`.
+        """
+        from netroas.pipeline.files import Import, import_file
+        from netroas.sources.tables.reading import ReadOptions
+
+        if source is not None:
+            check_source_name(source.strip())
+        if overlap not in (None, "replace", "keep"):
+            raise unknown("overlap", str(overlap), ("replace", "keep"))
+        first, last = parse_days(first_day, last_day, None, self._config.zone)
+        options = ReadOptions(
+            locale=locale,
+            timezone=timezone,
+            currency=currency,
+            first_day=first,
+            last_day=last,
+            columns=dict(columns or {}),
+            encoding=encoding,
+        )
+        how = Import(
+            options=options,
+            source=source,
+            overlap=overlap,
+            skip_bad_rows=skip_bad_rows,
+            dry_run=dry_run,
+        )
+        with self._warehouse() as warehouse:
+            return {"runs": [import_file(warehouse, Path(path), how, progress) for path in paths]}
+
+    def undo(self, run_id: int) -> Result:
+        """Take one import back, as if it had never happened."""
+        from netroas.pipeline.undo import undo_import
+
+        with self._warehouse() as warehouse:
+            return {"undone": undo_import(warehouse, run_id)}
+
+    def sync(
+        self,
+        *sources: str,
+        since: date | str | None = None,
+        sweep: bool = False,
+        stop: Event | None = None,
+        dry_run: bool = False,
+    ) -> Result:
+        """Load from the named sources, or from all. A failure is a failed run, not an exception.
+
+        Setting `stop` ends the runs at their next record or wait. A dry run reads the last few
+        days and stores nothing. It adds to each run its `days`, `net_mismatches` and `left_out`.
+        """
+        from netroas.pipeline.dry_run import dry_runs
+        from netroas.pipeline.sync import Sync, sync_sources
+
+        config = self._settings.last_good()
+        configured, context = config.sources, self._context(config)
+        for name in sources:
+            if name not in configured:
+                raise unknown("source", name, configured)
+            if not configured[name].enabled:
+                raise UsageError(f"The source {name} has enabled = false in netroas.toml.")
+        chosen = {
+            name: source_class(configured[name].type)(configured[name], context)
+            for name in sources or configured
+            if configured[name].enabled
+        }
+        how = Sync(since=parse_day(since, "--since"), sweep=sweep, stop=stop or Event())
+        if dry_run:
+            with speaking(self.language):
+                return {"runs": dry_runs(config, chosen, how)}
+        with self._warehouse(config) as warehouse:
+            alerts = Alerts(warehouse, self._secrets)
+            alerts.before_sync()
+            runs = sync_sources(warehouse, chosen, how)
+            alerts.after_sync(runs)
+        return {"runs": runs}
+
+    def report(
+        self,
+        name: str = "roas",
+        *,
+        first_day: date | str | None = None,
+        last_day: date | str | None = None,
+        period: str | None = None,
+        by: str | None = None,
+        filters: Filters = None,
+        as_of: datetime | str | None = None,
+        horizon: int | None = None,
+    ) -> Result:
+        """Both days are inclusive, and default to all that is stored."""
+        from netroas.reports.making import make_report
+        from netroas.reports.scope import Query
+
+        zone = self._config.zone
+        first, last = parse_days(first_day, last_day, period, zone)
+        query = Query(
+            first_day=first,
+            last_day=last,
+            by=by,
+            filters=parse_filters(filters),
+            as_of=None if as_of is None else parse_time(as_of, "--as-of", zone),
+            horizon=horizon,
+        )
+        with self._warehouse() as warehouse:
+            return make_report(warehouse, name, query)
+
+    def explain(
+        self,
+        since: datetime | str,
+        *,
+        first_day: date | str | None = None,
+        last_day: date | str | None = None,
+    ) -> Result:
+        """Why the period's `roas` total differs from what it was at `since`, cause by cause."""
+        from netroas.reports.history.explain import explain
+
+        zone = self._config.zone
+        first, last = parse_days(first_day, last_day, None, zone)
+        with self._warehouse() as warehouse:
+            return explain(warehouse, parse_time(since, "--since", zone), first, last)
+
+    def trace(self, payment_id: str) -> Result:
+        """Every version of the payments with this id, and where each of their fields came from."""
+        from netroas.reports.history.trace import trace
+
+        with self._warehouse() as warehouse:
+            return trace(warehouse, payment_id)
+
+    def replay(self, *sources: str, dry_run: bool = False) -> Result:
+        """Normalise the raw records again, of the named sources or of all, and say what changed."""
+        from netroas.pipeline.replay import replay
+        from netroas.reports.history.diff import comparing
+
+        with self._warehouse() as warehouse, comparing() as comparison:
+            with (
+                warehouse.writing_then_rolling_back if dry_run else warehouse.writing
+            )() as session:
+                comparison.note(session, is_after=False)
+                done = replay(session, warehouse.config, self._context(warehouse.config), sources)
+                comparison.note(session, is_after=True)
+            return {**comparison.result(), **done}
+
+    def diff(self, other: "Commands | str | PathLike[str]") -> Result:
+        """Compare this project's whole output (`before`) with another's (`after`), read-only."""
+        from netroas.reports.history.diff import diff
+
+        # An empty path must not stand for $NETROAS_PROJECT.
+        other = other if isinstance(other, Commands) else Commands(Path(other))
+        with other._warehouse() as theirs, self._warehouse() as own:
+            return diff(own, theirs, is_same_project=other.folder == self.folder)
+
+    def forget(self, customer: str, *, source: str | None = None) -> Result:
+        """Erase a person for good. `source` says whose identifier it is, if it is no e-mail."""
+        from netroas.pipeline.forget import forget
+
+        with self._warehouse() as warehouse:
+            return forget(warehouse, customer, source)
+
+    def status(self, *, runs: int = 0, alert: bool = False) -> Result:
+        """Each source's state, and the latest `runs` runs. `alert` is as in `check`."""
+        from netroas.reports.health.status import status
+
+        with self._warehouse(self._settings.last_good()) as warehouse:
+            if alert:
+                Alerts(warehouse, self._secrets).announce_changes()
+            return status(warehouse, runs)
+
+    def check(self, *, alert: bool = True) -> Result:
+        """Run every check on the stored data, and alert for sources whose state has changed."""
+        from netroas.reports.health.checks import run_checks
+
+        with self._warehouse() as warehouse:
+            if alert:
+                Alerts(warehouse, self._secrets).announce_changes()
+            return run_checks(warehouse)
+
+    @property
+    def _config(self) -> Config:
+        return self._settings.current()
+
+    @contextmanager
+    def _warehouse(self, config: Config | None = None) -> Iterator[Warehouse]:
+        engine = engine_of(self.folder, config or self._config, self._secrets)
+        with speaking(self.language):
+            yield Warehouse(engine, self._settings.last_good, self._catch_up)
+
+    def _catch_up(self, session: Session, config: Config, edition: int) -> None:
+        from netroas.pipeline.replay import catch_up
+
+        catch_up(session, config, self._context(config), edition)
+
+    def _context(self, config: Config) -> Context:
+        return Context(
+            folder=self.folder, zone=config.zone, currency=config.currency, secrets=self._secrets
+        )

@@ -1,0 +1,87 @@
+"""Values of an API's JSON as canonical ones. Nothing gives `None`, and nonsense is an error."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, tzinfo
+from decimal import Decimal, InvalidOperation
+from typing import Any, TypeVar
+
+from netroas.records import MAX_MONEY
+from netroas.support.clock import noon_of
+from netroas.support.errors import BadRecordError
+
+T = TypeVar("T")
+
+TRACKING_FIELDS = (
+    *("campaign_id", "adset_id", "ad_id"),
+    *("utm_source", "utm_medium", "utm_campaign", "utm_content", "utm_term", "src", "sck", "xcod"),
+)
+
+
+def required(value: T | None, what: str) -> T:
+    if value is None:
+        raise BadRecordError(f"the {what} is missing")
+    return value
+
+
+def text(value: object) -> str | None:
+    """Trimmed text. Ids come as numbers or as strings, and are always kept as text."""
+    return None if value is None else str(value).replace("\0", "").strip() or None
+
+
+def money(value: str | int | Decimal | None, *, decimals: int = 0) -> Decimal | None:
+    """An exact amount. `decimals=2` reads whole cents, and 6 reads micros."""
+    if value is None or value == "":
+        return None
+    try:
+        amount = Decimal(str(value)).scaleb(-decimals)
+        if abs(amount) < MAX_MONEY:
+            return amount
+    except InvalidOperation:
+        pass
+    raise BadRecordError(f"{value!r} is not an amount")
+
+
+def count(value: str | int | Decimal | None) -> int | None:
+    number = money(value)
+    return None if number is None else int(number)
+
+
+def currency(value: str | None) -> str | None:
+    code = text(value)
+    if code and not (len(code) == 3 and code.isalpha()):
+        raise BadRecordError(f"{value!r} is not a currency code")
+    return code and code.upper()
+
+
+def moment(value: str | None, zone: tzinfo = UTC) -> datetime | None:
+    """An ISO 8601 time or date. `zone` applies where the text has none."""
+    if not value:
+        return None
+    try:
+        if len(value) == len("2026-01-31"):
+            return noon_of(date.fromisoformat(value), zone)
+        parsed = datetime.fromisoformat(value)
+    except ValueError:
+        raise BadRecordError(f"{value!r} is not a time") from None
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)
+
+
+def epoch(value: int | str | None, *, per_second: int = 1) -> datetime | None:
+    return datetime.fromtimestamp(int(value) / per_second, UTC) if value else None
+
+
+def translated(word: object, words: Mapping[Any, T], what: str = "status") -> T:
+    """The canonical word for a platform's own. An unknown one is never guessed."""
+    if word not in words:
+        raise BadRecordError(f"unknown {what} {word!r}")
+    return words[word]
+
+
+def tracking_in(*places: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The tracking fields of the first of `places` that has any, ready to pass to a record."""
+    for place in places:
+        fields = {key.lower(): value for key, value in (place or {}).items()}
+        found = {name: value for name in TRACKING_FIELDS if (value := text(fields.get(name)))}
+        if found:
+            return found
+    return {}

@@ -1,0 +1,1 @@
+"""What customers are worth, and who comes back."""

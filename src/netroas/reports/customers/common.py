@@ -1,0 +1,40 @@
+"""What the customer reports share: who is a customer, how far they have lived, and warnings."""
+
+from datetime import date
+
+from netroas.reports.scope import Notice, Scope, notice
+from netroas.reports.warnings import has_rate_problem, warnings_about_rates
+from netroas.support import clock
+from netroas.support.money import spelled
+from netroas.support.translation import t
+from netroas.warehouse.engines.base import Row
+
+
+def lived_to(scope: Scope) -> date:
+    """The period's last day, unless that is still to come: such days are not days without sales."""
+    today = clock.today(scope.config.zone)
+    last = scope.last_day or today
+    return last if last <= today else min(last, max(today, scope.stored_days[1] or today))
+
+
+def warnings_about_customers(
+    scope: Scope, sums: list[Row], *, is_whole: bool = True
+) -> list[Notice]:
+    """`is_whole` where a customer's payments count whatever the filters and the first day say."""
+    found = []
+    anonymous = scope.rows(__file__, "anonymous")[0]
+    if anonymous["sales"]:
+        message = t(
+            "{count} sales ({amount}) name no customer, and are left out of this report.",
+            count=anonymous["sales"],
+            amount=spelled(anonymous["net_revenue"], scope.config.currency),
+        )
+        found.append(notice("no_customer", message))
+    if not {"main", "renewal"} & set(scope.query.filters.get("kind", ["main"])):
+        message = t("A bump or an upsell is no purchase, so this filter finds no customer.")
+        found.append(notice("no_purchases", message))
+    if has_rate_problem(sums):
+        found += warnings_about_rates(
+            scope, **({"first_day": date.min, "filters": "{}"} if is_whole else {})
+        )
+    return found

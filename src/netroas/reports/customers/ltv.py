@@ -1,0 +1,120 @@
+"""`ltv`: what a customer has been worth so far, beside what it cost to win one."""
+
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal, localcontext
+from itertools import accumulate
+
+from typing_extensions import TypedDict
+
+from netroas.reports.customers.common import lived_to, warnings_about_customers
+from netroas.reports.declaring import Place, Report
+from netroas.reports.money.roas import identity
+from netroas.reports.scope import Body, Scope
+from netroas.reports.warnings import warnings_about_spend
+from netroas.support.money import EXACT, cents, exact_sum, per
+from netroas.warehouse.engines.base import Row, sql_file
+
+_SPANS = (30, 90, 180, 365)
+
+
+class Ltv(TypedDict):
+    customers: int
+    spend: Decimal
+    cac: Decimal | None
+    ltv: Decimal | None
+    ltv_30: Decimal | None
+    ltv_90: Decimal | None
+    ltv_180: Decimal | None
+    ltv_365: Decimal | None
+    payback_days: int | None
+    curve: list[Decimal | None]
+
+
+class LtvCohort(Ltv):
+    cohort: str
+
+
+class LtvPlace(Place, Ltv):
+    pass
+
+
+def build(scope: Scope) -> Body:
+    last = lived_to(scope)
+    earned, spent = scope.rows(__file__, lived_to=last), scope.rows(__file__, "acquisition")
+    sides: dict[tuple[str | None, date | None], tuple[list[Row], list[Row]]]
+    sides = defaultdict(lambda: ([], []))
+    for side, sums in enumerate((earned, spent)):
+        for row in sums:
+            sides[row["row_key"], row["cohort"]][side].append(row)
+
+    names = {
+        row["row_key"]: row for row in scope.session.rows(sql_file(__file__, "campaign_names"))
+    }
+    rows = [
+        {**_identity(key, cohort, scope.by, names), **_figures(*own, last)}
+        for (key, cohort), own in sorted(sides.items(), key=lambda item: str(item[0]))
+    ]
+    if scope.by != "cohort":
+        rows.sort(key=lambda row: (row["id"] is None, -row["customers"]))
+
+    warnings = warnings_about_customers(scope, earned + spent)
+    warnings += warnings_about_spend(scope, spent, "month" if scope.by == "cohort" else scope.by)
+    return Body(rows, _figures(earned, spent, last), warnings)
+
+
+def _identity(key: str | None, cohort: date | None, by: str, campaigns: dict[str, Row]) -> Row:
+    if by == "cohort":
+        return {"cohort": f"{cohort:%Y-%m}"}
+    if key and by == "campaign":
+        return identity(campaigns[key], by)
+    return dict.fromkeys(("id", "name", "channel"), key)
+
+
+def _figures(earned: list[Row], spent: list[Row], last: date) -> Row:
+    customers = sum(row["customers"] for row in earned)
+    spend = exact_sum(row["spend"] for row in spent)
+    # No spend may be spend that was never loaded, so it is not a CAC of zero.
+    has_cost = spend > 0 and not any(row["lacks_rate"] for row in spent)
+    so_far = [] if any(row["lacks_rate"] for row in earned) else _running_total(earned, last)
+    paid_back = (age for age, revenue in enumerate(so_far) if revenue >= spend)
+    # A point every seven days, and a last one for the week that has begun.
+    weekly = [so_far[min(age, len(so_far) - 1)] for age in range(0, len(so_far) + 6, 7) if so_far]
+    return {
+        "customers": customers,
+        "spend": cents(spend),
+        "cac": per(spend, customers) if has_cost else None,
+        "ltv": _average(earned),
+        **{f"ltv_{days}": _average_at(days, earned) for days in _SPANS},
+        "payback_days": next(paid_back, None) if has_cost else None,
+        "curve": [per(revenue, customers) for revenue in weekly],
+    }
+
+
+def _average_at(days: int, earned: list[Row]) -> Decimal | None:
+    return _average([row for row in earned if row["age"] <= days <= row["reached"]])
+
+
+def _average(earned: list[Row]) -> Decimal | None:
+    if any(row["lacks_rate"] for row in earned):
+        return None
+    revenue = exact_sum(row["net_revenue"] for row in earned)
+    return per(revenue, sum(row["customers"] for row in earned))
+
+
+def _running_total(earned: list[Row], last: date) -> list[Decimal]:
+    """All that had been paid by each age in days, up to that of the oldest customer."""
+    oldest = max(((last - row["first_day"]).days for row in earned), default=-1)
+    by_age = [Decimal(0)] * (oldest + 1)
+    with localcontext(EXACT):
+        for row in earned:
+            by_age[row["age"]] += row["net_revenue"]
+        return list(accumulate(by_age))
+
+
+REPORT = Report(
+    build=build,
+    rows={"cohort": LtvCohort, "channel": LtvPlace, "campaign": LtvPlace},
+    total=Ltv,
+    columns="cohort name customers cac ltv ltv_30 ltv_90 ltv_180 ltv_365 payback_days",
+)

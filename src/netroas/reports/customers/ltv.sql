@@ -1,0 +1,42 @@
+-- What the customers of each cohort, channel or campaign have paid, by days since their first
+-- purchase. `reached` is the longest of the ltv_N spans that they have lived through.
+with aged as (
+    select
+        case cast($by as text)
+            when 'channel' then attributions.channel
+            when 'campaign' then attributions.campaign_key
+        end as row_key,
+        case
+            when cast($by as text) = 'cohort'
+                then cast(date_trunc('month', cast(histories.first_day as timestamp)) as date)
+        end as cohort,
+        case
+            when cast($lived_to as date) - histories.first_day >= 365 then 365
+            when cast($lived_to as date) - histories.first_day >= 180 then 180
+            when cast($lived_to as date) - histories.first_day >= 90 then 90
+            when cast($lived_to as date) - histories.first_day >= 30 then 30
+            else 0
+        end as reached,
+        greatest(histories.day - histories.first_day, 0) as age,
+        histories.first_day,
+        histories.previous_day,
+        histories.net_revenue,
+        histories.has_stale_rate
+    from silver.customer_histories($first_day, $last_day, $filters) as histories
+    left join silver.known_attributions as attributions
+        on histories.first_tracking_key = attributions.origin_key and cast($by as text) != 'cohort'
+    where histories.first_day is not null
+)
+
+select
+    row_key,
+    cohort,
+    reached,
+    age,
+    min(first_day) as first_day,
+    count(*) filter (where previous_day is null) as customers,
+    coalesce(sum(net_revenue), 0) as net_revenue,
+    bool_or(net_revenue is null) as lacks_rate,
+    bool_or(has_stale_rate) as has_stale_rate
+from aged
+group by row_key, cohort, reached, age;

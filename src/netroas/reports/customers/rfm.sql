@@ -1,0 +1,88 @@
+-- A row per segment, or per customer of the period with three scores, the most valuable first.
+with customers as materialized (
+    select
+        customer,
+        source,
+        cast($last_day as date) - max(day) filter (where is_purchase) as recency_days,
+        count(*) filter (where is_purchase) as frequency,
+        case
+            when not bool_or(net_revenue is null) then cast(round(sum(net_revenue) * 100) as bigint)
+        end as cents,
+        sum(net_revenue) as net_revenue,
+        bool_or(has_stale_rate) as has_stale_rate
+    -- Sorted first: unsorted, PostgreSQL builds a hash table that spills to disk.
+    from (
+        select scatter, customer, source, day, is_purchase, net_revenue, has_stale_rate
+        from silver.customer_payments($first_day, $last_day, $filters)
+        where is_selected
+        order by scatter, customer, source
+    ) as sorted
+    group by scatter, customer, source
+    having count(*) filter (where is_purchase) > 0
+),
+
+-- A score is 1 + floor(5 * the share of customers who are strictly worse), which is 1 and a point
+-- for each quintile that the value beats. Just under each fifth, no rounding can tip the choice.
+quintiles as (
+    select
+        percentile_disc(array[0.199999999, 0.399999999, 0.599999999, 0.799999999])
+        within group (order by -recency_days) as r,
+        percentile_disc(array[0.199999999, 0.399999999, 0.599999999, 0.799999999])
+        within group (order by frequency) as f,
+        percentile_disc(array[0.199999999, 0.399999999, 0.599999999, 0.799999999])
+        within group (order by cents) as m
+    from customers
+),
+
+scored as (
+    select
+        customers.*,
+        cents is null as lacks_rate,
+        case
+            when -recency_days > r[4] then 5 when -recency_days > r[3] then 4
+            when -recency_days > r[2] then 3 when -recency_days > r[1] then 2 else 1
+        end as r,
+        case
+            when frequency > f[4] then 5 when frequency > f[3] then 4
+            when frequency > f[2] then 3 when frequency > f[1] then 2 else 1
+        end as f,
+        case
+            when cents > m[4] then 5 when cents > m[3] then 4
+            when cents > m[2] then 3 when cents > m[1] then 2 when cents is not null then 1
+        end as m
+    from customers
+    cross join quintiles
+),
+
+-- Scores only compare. The lowest r may be days old and the highest years, and where everyone
+-- bought twice every f is 1, so the rules look at days and purchases too.
+segmented as not materialized (
+    select
+        *,
+        case
+            when (r <= 2 and recency_days > 30) or recency_days > 365
+                then case when frequency > 1 or m >= 4 then 'at_risk' else 'lost' end
+            when frequency > 1 then case when r >= 4 and m >= 4 then 'champions' else 'loyal' end
+            when m >= 4 then 'big_spenders'
+            when r >= 4 or recency_days <= 7 then 'newcomers'
+            else 'cooling'
+        end as segment
+    from scored
+)
+
+select
+    segment, customer, source, r, f, m, recency_days, frequency, 1 as customers,
+    coalesce(net_revenue, 0) as net_revenue, lacks_rate, has_stale_rate, cents
+from segmented
+where cast($by as text) = 'customer'
+
+union all
+
+select
+    segment, null, null, null, null, null, cast(sum(recency_days) as bigint),
+    cast(sum(frequency) as bigint), count(*), coalesce(sum(net_revenue), 0), bool_or(lacks_rate),
+    bool_or(has_stale_rate), null
+from segmented
+where cast($by as text) = 'segment'
+group by segment
+order by cents desc nulls last, customer asc, source asc;

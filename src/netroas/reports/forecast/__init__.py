@@ -1,0 +1,1 @@
+"""Where the figures will end up, and how well that was foreseen before."""

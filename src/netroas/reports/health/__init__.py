@@ -1,0 +1,1 @@
+"""The state of the sources, and the checks on the stored data."""

@@ -1,0 +1,149 @@
+"""`check`: each thing that must hold of the stored data, with how many rows it was tried on."""
+
+from collections.abc import Callable
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from netroas.reports.health.sources import describe_trouble
+from netroas.reports.money import roas
+from netroas.reports.money.doubts import double_counts, mismatches
+from netroas.reports.scope import Query, Scope
+from netroas.support.money import cents
+from netroas.support.translation import t
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import Session, sql_file
+
+_SHOWN = 5
+# What is wrong, and how many rows were looked at.
+_Findings = tuple[list[str], int]
+
+
+class Check(TypedDict):
+    name: str
+    ok: bool
+    detail: str
+    rows_checked: int
+
+
+def run_checks(warehouse: Warehouse) -> dict[str, Any]:
+    with warehouse.reading() as session:
+        scope = Scope(session, warehouse.config, Query(), "campaign")
+        checks = [_run(check, scope) for check in _CHECKS]
+    return {"ok": all(check["ok"] for check in checks), "checks": checks}
+
+
+def _run(check: Callable[[Scope], _Findings], scope: Scope) -> Check:
+    problems, rows = check(scope)
+    more = [t("And more.")] if len(problems) > _SHOWN else []
+    detail = " ".join(problems[:_SHOWN] + more) or t("Nothing wrong.")
+    return Check(name=check.__name__, ok=not problems, detail=detail, rows_checked=rows)
+
+
+def _rows(session: Session, name: str) -> list[dict[str, Any]]:
+    return session.rows(sql_file(__file__, name), shown=_SHOWN + 1)
+
+
+def _count(session: Session, *tables: str) -> int:
+    return sum(session.value(f"select count(*) from {table}") for table in tables)
+
+
+def unique_keys(scope: Scope) -> _Findings:
+    problems = [
+        t("{key} is stored {count} times.", key=row["key"], count=row["copies"])
+        for row in _rows(scope.session, "unique_keys")
+    ]
+    return problems, _count(scope.session, "silver.known_sales", "silver.known_spend")
+
+
+def report_matches_tables(scope: Scope) -> _Findings:
+    total = roas.build(scope).total
+    stored = _rows(scope.session, "stored_totals")[0]
+    problems = [
+        t(
+            "{field}: the report says {report}, and the tables {tables}.",
+            field=field,
+            report=total[field],
+            tables=cents(value),
+        )
+        for field, value in stored.items()
+        if total[field] != cents(value)
+    ]
+    return problems, _count(scope.session, "silver.known_sales", "silver.known_spend")
+
+
+def source_totals(scope: Scope) -> _Findings:
+    days = _rows(scope.session, "source_totals")
+    problems = [
+        t(
+            "{source} holds {stored} of spend on {day}, but the platform's total is {total}.",
+            source=day["source"],
+            day=day["day"],
+            stored=cents(day["stored"]),
+            total=cents(day["total"]),
+        )
+        for day in days
+        if day["differs"]
+    ]
+    return problems, len(days)
+
+
+def double_counting(scope: Scope) -> _Findings:
+    problems = [
+        t("The sources {first} and {second} read the same account, {account}. Remove one.", **row)
+        for row in _rows(scope.session, "same_accounts")
+    ]
+    problems += [message for message, is_sure in double_counts(scope) if is_sure]
+    return problems, _count(scope.session, "silver.known_sales", "silver.known_spend")
+
+
+def gateway_net(scope: Scope) -> _Findings:
+    stated = "select count(own_gap) from silver.checked_sale_versions"
+    problems = [found["message"] for found in mismatches(scope) if found["code"] == "net_mismatch"]
+    return problems, scope.session.value(stated)
+
+
+def no_dead_runs(scope: Scope) -> _Findings:
+    problems = [describe_trouble(source) for source in scope.sources if source.trouble == "dead"]
+    return problems, _count(scope.session, "control.runs")
+
+
+def no_rejected_rows(scope: Scope) -> _Findings:
+    rejected = scope.session.rows(f"select * from bronze.rejected order by id limit {_SHOWN + 1}")
+    problems = [
+        t(
+            "{source}, run {run}, {place}: {error}.",
+            source=row["source"],
+            run=row["run_id"],
+            place=t("{file}, row {row}", file=row["file_name"], row=row["file_row"])
+            if row["file_row"]
+            else row["record_key"],
+            error=row["error"].rstrip("."),
+        )
+        for row in rejected
+    ]
+    return problems, _count(scope.session, "bronze.records")
+
+
+def complete_records(scope: Scope) -> _Findings:
+    problems = [
+        t("The payment {id} of {source} has no amount.", id=row["payment_id"], source=row["source"])
+        if row["amount"] is None
+        else t(
+            "The payment {id} of {source} has no day.", id=row["payment_id"], source=row["source"]
+        )
+        for row in _rows(scope.session, "incomplete_payments")
+    ]
+    return problems, _count(scope.session, "silver.known_sales")
+
+
+_CHECKS = (
+    unique_keys,
+    report_matches_tables,
+    source_totals,
+    double_counting,
+    no_dead_runs,
+    no_rejected_rows,
+    complete_records,
+    gateway_net,
+)

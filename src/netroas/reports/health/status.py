@@ -1,0 +1,47 @@
+"""`status`: the state of each source, and how far it has read."""
+
+from typing import Any
+
+from netroas.reports.health.maturity import Coverage
+from netroas.reports.health.sources import describe_trouble, health_of_sources
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.runs import as_run
+
+_RECENT_RUNS = "select * from control.runs order by id desc limit $count"
+
+
+def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
+    with warehouse.reading() as session:
+        sources = health_of_sources(session, warehouse.config)
+        coverage = Coverage(session, warehouse.config, sources)
+        recent = session.rows(_RECENT_RUNS, count=run_count) if run_count else []
+    result = {
+        "ok": not any(source.trouble or source.state == "never_run" for source in sources),
+        "sources": [
+            {
+                "name": source.name,
+                "type": source.type,
+                "state": source.state,
+                "syncs": source.is_watched,
+                "problem": describe_trouble(source) if source.trouble else None,
+                "watermark": source.watermark,
+                "complete_through": coverage.complete_through(source.name),
+                "final_through": coverage.final_through(source.name),
+                "last_run": source.last_run,
+            }
+            for source in sources
+        ],
+    }
+    if run_count:
+        dead = {s.last_run["id"] for s in sources if s.last_run and s.last_run["state"] == "dead"}
+        result["runs"] = [
+            {
+                **as_run(row),
+                **({"state": "dead"} if row["id"] in dead else {}),
+                "file": row["file_name"],
+                "undone": row["is_undone"] or row["superseded_by"] is not None,
+                "undoable": row["file_digest"] is not None and not row["is_undone"],
+            }
+            for row in recent
+        ]
+    return result

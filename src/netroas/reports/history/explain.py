@@ -1,0 +1,124 @@
+"""`explain`: why a period's figures are no longer what they were, cause by cause."""
+
+from datetime import date, datetime
+from decimal import Decimal, localcontext
+
+from netroas.reports.money import roas
+from netroas.reports.money.doubts import doubts
+from netroas.reports.scope import Query, Scope, notice
+from netroas.reports.warnings import warnings_about_sources
+from netroas.support.errors import NetroasError
+from netroas.support.money import EXACT, cents
+from netroas.support.translation import t
+from netroas.warehouse.commit import STILL
+from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import Row, Session, sql_file
+
+CAUSES = (
+    *("new_sale", "paid_later", "refund", "chargeback", "reversal", "spend_restated"),
+    "correction",
+)
+FIGURES = ("net_revenue", "spend", "profit")
+LISTED = 20
+
+_CENT = Decimal("0.01")
+_FIRST_LOAD = "select min(committed_at) from control.commits where cause = 'load'"
+
+
+def explain(
+    warehouse: Warehouse, since: datetime, first_day: date | None, last_day: date | None
+) -> Row:
+    config = warehouse.config
+    with warehouse.reading() as session:
+        now = Scope(session, config, Query(first_day=first_day, last_day=last_day), "account")
+        after = roas.build(now)
+        warnings = [*warnings_about_sources(now), *doubts(now), *after.warnings]
+        query = Query(first_day=first_day, last_day=last_day, as_of=since)
+        then = Scope(session, config, query, "account")
+        before = roas.build(then)
+        first_load = session.value(_FIRST_LOAD)
+        found = _compare(session, query)
+    changes = [_change(cause, found) for cause in CAUSES if any(r["cause"] == cause for r in found)]
+    for figure in FIGURES:
+        _round(changes, figure, before.total[figure], after.total[figure])
+    warnings += [
+        {**warning, "message": t("At that time: {message}", message=warning["message"])}
+        for warning in before.warnings
+        if warning["code"] == "missing_rate" and warning not in warnings
+    ]
+    if first_load and since < first_load:
+        message = t(
+            "Nothing had been loaded by that time, so everything counts as new. "
+            "This project's history begins at {time}.",
+            time=first_load.astimezone(config.zone).isoformat(timespec="seconds"),
+        )
+        warnings.append(notice("before_first_load", message))
+    return {
+        "since": since.astimezone(config.zone),
+        "from": min(filter(None, (then.first_day, now.first_day)), default=None),
+        "to": max(filter(None, (then.last_day, now.last_day)), default=None),
+        "currency": config.currency,
+        "timezone": config.timezone,
+        "then": before.total,
+        "now": after.total,
+        "changes": changes,
+        "warnings": warnings,
+    }
+
+
+def _compare(session: Session, period: Query) -> list[Row]:
+    """From the commit that the session looks at to the latest.
+
+    A day that was not asked for is open, since the stored days differ between the moments.
+    """
+    since = session.value("select control.as_of()")
+    session.run(sql_file(__file__, "explain_moved"), since=since)
+    note_shares = sql_file(__file__, "explain_shares")
+    days = {"first_day": period.first_day or date.min, "last_day": period.last_day or date.max}
+    session.run(note_shares, is_now=False, **days)
+    session.look_at(STILL - 1)
+    session.run(note_shares, is_now=True, **days)
+    return session.rows(sql_file(__file__, "explain_causes"), listed=LISTED)
+
+
+def _change(cause: str, found: list[Row]) -> Row:
+    rows = [row for row in found if row["cause"] == cause]
+    return {
+        "cause": cause,
+        "count": rows[0]["all_count"],
+        **{figure: rows[0][f"all_{figure}"] for figure in FIGURES},
+        "largest": [
+            {
+                **{field: row[field] for field in ("source", "payment_id", "day", "campaign")},
+                **{figure: cents(row[figure]) for figure in FIGURES},
+            }
+            for row in rows
+        ],
+    }
+
+
+def _round(changes: list[Row], figure: str, then: Decimal | None, now: Decimal | None) -> None:
+    """Round one figure of every cause, so that they add up to `now - then` as those are printed.
+
+    A cent that rounding leaves over goes to the cause that lost most by it.
+    """
+    if then is None or now is None:
+        for row in (*changes, *(item for change in changes for item in change["largest"])):
+            row[figure] = None
+        return
+    exact = {change["cause"]: change[figure] for change in changes if change[figure]}
+    rounded = {cause: cents(amount) for cause, amount in exact.items()}
+    with localcontext(EXACT):
+        if abs(now - then - sum(exact.values())) > _CENT * Decimal("1.01"):
+            raise NetroasError(
+                t(
+                    "The causes do not add up to the change of {figure}. Please report this.",
+                    figure=figure,
+                )
+            )
+        while exact and (left := now - then - sum(rounded.values())):
+            step = _CENT.copy_sign(left)
+            _, cause = max(((exact[cause] - rounded[cause]) * step, cause) for cause in exact)
+            rounded[cause] += step
+    for change in changes:
+        change[figure] = cents(rounded.get(change["cause"], 0))

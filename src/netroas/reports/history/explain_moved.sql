@@ -1,0 +1,45 @@
+-- The payments and lines of spend that may differ from what they were at commit `since`: those that
+-- were written or closed after it and, once a rate has changed, all that need one.
+drop table if exists moved_rates;
+create temp table moved_rates as
+select distinct currency
+from silver.rates
+where known_from > $since or (known_until > $since and known_until < 2147483647);
+analyze moved_rates;
+
+drop table if exists moved_sales;
+create temp table moved_sales as
+select distinct ref
+from silver.sales
+where
+    known_from > $since
+    or (known_until > $since and known_until < 2147483647)
+    or currency in (select currency from moved_rates)
+    or fee_currency in (select currency from moved_rates)
+    or commission_currency in (select currency from moved_rates);
+analyze moved_sales;
+
+drop table if exists moved_spend;
+create temp table moved_spend as
+select distinct source, day, line_key
+from silver.spend
+where
+    known_from > $since
+    or (known_until > $since and known_until < 2147483647)
+    or currency in (select currency from moved_rates);
+analyze moved_spend;
+
+-- What each of them brought to the period, at one moment and at the other.
+drop table if exists shares;
+create temp table shares as
+select true as is_now, source, payment_id, line_key, day, campaign, gross_revenue, net_revenue, spend, original_spend, profit
+from silver.figures
+limit 0;
+
+-- And how each payment stood, in its own currency and whatever its day, so that neither a rate nor
+-- a new day reads as a refund or a sale.
+drop table if exists states;
+create temp table states as
+select true as is_now, source, payment_id, order_source, order_id, refunds, chargebacks, net_revenue as kept, true as is_captured
+from silver.known_sales
+limit 0;

@@ -1,0 +1,1 @@
+"""What each campaign cost and kept, and what casts doubt on that."""

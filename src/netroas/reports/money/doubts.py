@@ -1,0 +1,163 @@
+"""Why a period's sales may be wrong though they look right. `check` asks the same questions."""
+
+from collections import defaultdict
+from datetime import date
+
+from netroas.reports.scope import Notice, Scope, notice
+from netroas.support.clock import each_day
+from netroas.support.money import spelled
+from netroas.support.translation import t
+from netroas.warehouse.engines.base import Row, sql_file
+
+_SOURCES = "select distinct provides, source from control.known_windows"
+_ANY_MISMATCH = (
+    "select 1 from silver.sales where net_gap is not null or shop_gap is not null limit 1"
+)
+_ANY_OUTDATED = "select 1 from control.runs where is_outdated limit 1"
+
+
+def doubts(scope: Scope) -> list[Notice]:
+    return [
+        *(notice("double_counting", message) for message, _ in double_counts(scope)),
+        *mismatches(scope),
+        *(notice("broken_link", message) for message in _broken_links(scope)),
+        *(notice("old_reading", message) for message in _old_readings(scope)),
+    ]
+
+
+def mismatches(scope: Scope) -> list[Notice]:
+    found = []
+    for row in (
+        scope.rows(__file__, "mismatches") if scope.session.lasting_rows(_ANY_MISMATCH) else ()
+    ):
+        amount = spelled(row["amount"], row["currency"])
+        facts = {"count": row["payments"], "source": row["source"], "amount": amount}
+        if row["kind"] == "net":
+            fault = t(
+                "For {count} payments of {source}, the amount less fees is not the net that the "
+                "gateway states: {amount} in all. The profit may be off by as much.",
+                **facts,
+            )
+        else:
+            fault = t(
+                "For {count} orders, {shop} says that {amount} was paid or refunded that its "
+                "gateway {source} does not show, and only the gateway counts. Load its later days.",
+                shop=row["order_source"],
+                **facts,
+            )
+        hint = t("See `netroas trace {id}`.", id=row["example"])
+        found.append(notice(f"{row['kind']}_mismatch", f"{fault} {hint}"))
+    return found
+
+
+def _broken_links(scope: Scope) -> list[str]:
+    """A name that no source has, once there are sources that it could have meant."""
+    links = scope.config.order_links
+    known = [source.name for source in scope.sources]
+    strays = (name for link in links.items() for name in link if name not in known)
+    return [
+        t(
+            "netroas.toml links {name} by orders_from, but no source has that name. "
+            "The sources are: {sources}.",
+            name=name,
+            sources=", ".join(known),
+        )
+        for name in (dict.fromkeys(strays) if _count_sources(scope, "sales") > len(links) else ())
+    ]
+
+
+def _count_sources(scope: Scope, provides: str) -> int:
+    return sum(row["provides"] == provides for row in scope.session.lasting_rows(_SOURCES))
+
+
+def double_counts(scope: Scope) -> list[tuple[str, bool]]:
+    """Each message, and whether it is sure."""
+    sales = _pairs(scope, "same_sales") if _count_sources(scope, "sales") > 1 else []
+    spend = _pairs(scope, "same_spend") if _count_sources(scope, "spend") > 1 else []
+    return [
+        *((_about_sales(row), row["is_sure"]) for row in sales),
+        *((_about_spend(row), True) for row in spend),
+    ]
+
+
+def _pairs(scope: Scope, name: str) -> list[Row]:
+    """Those of which a filter does not keep just one source."""
+    named = set(scope.query.filters.get("source", ()))
+    rows = scope.rows(__file__, name)
+    return [row for row in rows if len(named & {row["first_source"], row["second_source"]}) != 1]
+
+
+def _about_sales(row: Row) -> str:
+    if row["is_sure"]:
+        fault = t(
+            "The sources {first} and {second} share {count} sales, such as {example}, "
+            "so {amount} counts twice.",
+            **_facts(row),
+        )
+    else:
+        fault = t(
+            "The sources {first} and {second} have {count} sales of the same amount and time, "
+            "such as {example}, so {amount} may count twice.",
+            **_facts(row),
+        )
+    fix = t(
+        "Undo one import. Or, if one is the other's gateway, add [sources.GATEWAY] with "
+        'orders_from = "SHOP" to netroas.toml, and see that its payments name the orders.'
+    )
+    return f"{fault} {fix}"
+
+
+def _about_spend(row: Row) -> str:
+    return t(
+        "The sources {first} and {second} share {count} campaign-days, such as {example}, so "
+        "{amount} of spend counts twice. Undo one import, and load it with the other's --source.",
+        **_facts(row),
+    )
+
+
+def _facts(row: Row) -> Row:
+    return {
+        "first": row["first_source"],
+        "second": row["second_source"],
+        "count": row["shared"],
+        "example": row["example"].strip(),
+        "amount": spelled(row["amount"], row["currency"]),
+    }
+
+
+def _old_readings(scope: Scope) -> list[str]:
+    stored = scope.session.lasting_rows
+    rows = stored(sql_file(__file__, "old_readings")) if stored(_ANY_OUTDATED) else []
+    first, last = scope.first_day or date.min, scope.last_day or date.max
+
+    def days(row: Row) -> set[date]:
+        return set(each_day(max(first, row["first_day"]), min(last, row["last_day"])))
+
+    read_anew: dict[str, set[date]] = defaultdict(set)
+    for row in rows:
+        read_anew[row["source"]] |= set() if row["is_outdated"] else days(row)
+
+    def is_at_fault(row: Row) -> bool:
+        # Another file of the same days may hold other sales, so only its own mends an import.
+        mended = set() if row["kind"] == "import" else read_anew[row["source"]]
+        return not row["first_day"] or bool(days(row) - mended)
+
+    at_fault = (
+        (row["source"], row["file_name"]) for row in rows if row["is_outdated"] and is_at_fault(row)
+    )
+    found = []
+    for source, file in dict.fromkeys(at_fault):
+        if file:
+            message = t(
+                "An earlier netroas misread {file}, and `netroas replay` cannot mend that from "
+                "what it stored. Import the same file again, or undo it and import a newer one.",
+                file=file,
+            )
+        else:
+            message = t(
+                "An earlier netroas read too little of {source}, and `netroas replay` cannot mend "
+                "that from what it stored. The next sync reads it again.",
+                source=source,
+            )
+        found.append(message)
+    return found

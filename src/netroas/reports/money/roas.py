@@ -1,0 +1,94 @@
+"""`roas`: what each campaign, ad, product or day cost, and what it kept."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+
+from netroas.reports.declaring import Place, Report
+from netroas.reports.health.maturity import Coverage
+from netroas.reports.money.figures import Roas, figures
+from netroas.reports.scope import Body, Scope
+from netroas.reports.warnings import warnings_about_money
+from netroas.support.clock import each_day
+from netroas.warehouse.engines.base import Row
+
+TIME_GRAINS = ("day", "week", "month")
+_AD_LEVELS = ("campaign", "adset", "ad")
+
+
+class RoasRow(Place, Roas):
+    pass
+
+
+def build(scope: Scope) -> Body:
+    sums = summed(scope)
+    first, last = scope.first_day, scope.last_day
+    coverage = Coverage(scope.session, scope.config, scope.sources)
+    maturity = coverage.maturity(first, last)
+    if scope.by not in TIME_GRAINS:
+        rows = [{**identity(row, scope.by), "maturity": maturity, **figures([row])} for row in sums]
+    elif first and last and (sums or scope.stored_days[0]):
+        rows = _periods(sums, first, last, scope.by, coverage)
+    else:
+        rows = []
+    total = {"maturity": maturity, **figures(sums)}
+    return Body(rows, total, warnings_about_money(scope, sums))
+
+
+def summed(scope: Scope, **params: object) -> list[Row]:
+    """The exact sums of each row, the largest first."""
+    return sorted(scope.rows(__file__, **params), key=_largest_first)
+
+
+def identity(row: Row, by: str) -> Row:
+    key = row["row_key"]
+    has_channel = key is not None and by not in ("product", "method")
+    return {
+        "id": row["id"] if by in _AD_LEVELS else key,
+        "name": row["name"] if by in _AD_LEVELS else key,
+        "channel": row["channel"] if has_channel else None,
+    }
+
+
+def period_of(day: date, grain: str) -> date:
+    """The first day of the day, week (from Monday) or month that `day` is in."""
+    if grain == "week":
+        return day - timedelta(days=day.weekday())
+    return day.replace(day=1) if grain == "month" else day
+
+
+def _periods(sums: list[Row], first: date, last: date, grain: str, coverage: Coverage) -> list[Row]:
+    by_day = {row["day"]: row for row in sums}
+    periods: dict[date, list[date]] = defaultdict(list)
+    for day in each_day(first, last):
+        periods[period_of(day, grain)].append(day)
+    return [
+        {
+            "id": start.isoformat(),
+            "name": f"{start:%Y-%m}" if grain == "month" else start.isoformat(),
+            "channel": None,
+            "maturity": coverage.maturity(days[0], days[-1]),
+            **figures(by_day[day] for day in days if day in by_day),
+        }
+        for start, days in periods.items()
+    ]
+
+
+def _largest_first(row: Row) -> tuple[object, ...]:
+    return (
+        row["row_key"] is None,
+        -(row["spend"] or 0),
+        -(row["gross_revenue"] or 0),
+        row["row_key"] or "",
+    )
+
+
+REPORT = Report(
+    build=build,
+    rows=dict.fromkeys(
+        (*_AD_LEVELS, "channel", "account", "product", "method", *TIME_GRAINS), RoasRow
+    ),
+    total=Roas,
+    columns="name spend orders net_revenue pending profit platform_roas net_roas break_even_roas "
+    "maturity",
+    options=("as_of",),
+)

@@ -1,0 +1,39 @@
+-- A row per campaign, or whatever `by` names, with its exact sums.
+select
+    case cast($by as text)
+        when 'campaign' then campaign_key when 'adset' then adset_key when 'ad' then ad_key
+        when 'channel' then channel when 'account' then account
+        when 'product' then product when 'method' then method
+    end as row_key,
+    case when cast($by as text) in ('day', 'week', 'month') then day end as day,
+    min(case cast($by as text)
+        when 'campaign' then campaign_id when 'adset' then adset_id when 'ad' then ad_id
+    end) as id,
+    min(case cast($by as text)
+        when 'campaign' then campaign when 'adset' then adset when 'ad' then ad
+    end) as name,
+    case when min(channel) = max(channel) then min(channel) end as channel,
+    sum(spend) as spend,
+    sum(orders) as orders,
+    sum(gross_revenue) as gross_revenue,
+    sum(refunds) as refunds,
+    sum(chargebacks) as chargebacks,
+    sum(net_revenue) as net_revenue,
+    sum(renewal_revenue) as renewal_revenue,
+    sum(pending) as pending,
+    sum(disputed) as disputed,
+    sum(fees) as fees,
+    sum(taxes) as taxes,
+    sum(product_cost) as product_cost,
+    sum(ad_tax) as ad_tax,
+    sum(profit) as profit,
+    sum(impressions) as impressions,
+    sum(clicks) as clicks,
+    sum(platform_revenue) as platform_revenue,
+    bool_or(lacks_rate) as lacks_rate,
+    bool_or(has_stale_rate) as has_stale_rate,
+    count(spread_from) > 0 as has_spread,
+    array[min(nullif(timezone, $zone)), max(nullif(timezone, $zone))] as timezones
+from silver.selected($first_day, $last_day, $filters)
+where status is distinct from 'failed'
+group by 1, 2;

@@ -1,0 +1,1 @@
+"""netroas.toml: its models, reading it, and writing a new one."""

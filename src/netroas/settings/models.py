@@ -1,0 +1,84 @@
+"""What netroas.toml may say."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Struct
+
+from netroas.sources.base import Settings
+from netroas.support.errors import UsageError
+from netroas.support.translation import Language
+
+
+class Alerts(Struct, frozen=True):
+    urls_env: str | None = None
+    heartbeat_url_env: str | None = None
+
+
+class Tax(Struct, frozen=True, kw_only=True):
+    rate: Decimal
+    since: date = date.min
+
+    def __post_init__(self) -> None:
+        if not (self.rate.is_finite() and 0 <= self.rate < 1):
+            raise ValueError(f"rate is a share, so 6% is 0.06; {self.rate} cannot be right")
+
+
+class AdTax(Tax, frozen=True, kw_only=True):
+    channel: str | None = None
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.channel and self.source:
+            raise ValueError("give channel or source, not both")
+
+
+class ProductCost(Struct, frozen=True, kw_only=True):
+    per_order: Decimal
+    product: str | None = None
+    since: date = date.min
+
+    def __post_init__(self) -> None:
+        if not (self.per_order.is_finite() and 0 <= self.per_order < 10**10):
+            raise ValueError(f"per_order cannot be {self.per_order}")
+
+
+class Costs(Struct, frozen=True):
+    sales_tax: list[Tax] = []
+    ad_tax: list[AdTax] = []
+    product: list[ProductCost] = []
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    name: str = "default"
+    timezone: str = "America/Sao_Paulo"
+    currency: str = "BRL"
+    language: Language = "en"
+    database_env: str = "NETROAS_DATABASE"
+    sources: dict[str, Settings] = {}
+    # For each source whose order ids refer to another's, that other source.
+    order_links: dict[str, str] = {}
+    alerts: Alerts = Alerts()
+    costs: Costs = msgspec.field(default_factory=Costs)
+
+    def __post_init__(self) -> None:
+        check_zone(self.timezone)
+        if not re.fullmatch("[A-Z]{3}", self.currency):
+            raise ValueError(f'currency is a code such as "BRL", not {self.currency!r}')
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+def check_zone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise UsageError(
+            f'{name!r} is not a time zone. Use a name such as "America/Sao_Paulo".'
+        ) from None

@@ -1,0 +1,1 @@
+"""What every part needs: the clock, money, errors, logs, secrets and translation."""

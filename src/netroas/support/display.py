@@ -1,0 +1,50 @@
+"""Fields and values in people's words, in the current language, for the terminal and the pages."""
+
+from datetime import date, datetime, tzinfo
+from decimal import Decimal
+
+from babel.dates import format_date, format_datetime
+from babel.numbers import format_decimal
+
+from netroas.support.translation import current_language, t
+
+NOTHING = "–"
+# Fields whose label is not their own name with spaces.
+_LABELS = {
+    "net_roas": "Net ROAS",
+    "gross_roas": "Gross ROAS",
+    "break_even_roas": "Break-even",
+    "platform_roas": "Panel ROAS",
+    "platform_revenue": "Panel revenue",
+    "expected_net_roas": "Expected ROAS",
+    "adset": "Ad set",
+    **{field: field.upper() for field in ("cpa", "cpc", "ctr", "cac", "ltv", "id")},
+    **{f"ltv_{days}": f"LTV {days}" for days in (30, 90, 180, 365)},
+}
+
+
+def label(field: str) -> str:
+    """The heading of a field, or the words for a code such as `never_run`."""
+    return t(_LABELS.get(field) or field.replace("_", " ").replace("-", " ").capitalize())
+
+
+def spell(value: object, zone: tzinfo | None = None) -> str:
+    locale = current_language().replace("-", "_")
+    match value:
+        case None:
+            return NOTHING
+        case bool():
+            return t("yes") if value else t("no")
+        case Decimal() | float():
+            return format_decimal(value, "#,##0.00", locale)
+        case int():
+            return format_decimal(value, locale=locale)
+        case datetime():
+            pattern = "yyyy-MM-dd HH:mm" if locale == "en" else "dd/MM/yyyy HH:mm"
+            return format_datetime(value, pattern, zone, locale)
+        case date():
+            return value.isoformat() if locale == "en" else format_date(value, "short", locale)
+        case list():
+            return "; ".join(spell(item, zone) for item in value) or NOTHING
+        case _:
+            return str(value)

@@ -1,0 +1,1 @@
+"""DuckDB and PostgreSQL, behind one interface."""

@@ -1,0 +1,144 @@
+"""The small interface behind which DuckDB and PostgreSQL run the same SQL text."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from netroas.support.errors import NetroasError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Row = dict[str, Any]
+# Rows, by the query and the values that gave them.
+Answers = dict[tuple[object, ...], list[Row]]
+
+# How long to wait for another process's write. A load of ten million rows takes minutes.
+LOCK_TIMEOUT_SECONDS = 900
+STREAM_ROWS = 20_000
+
+
+class AlreadyRunningError(NetroasError):
+    """Another run holds this source."""
+
+
+class Session(ABC):
+    """One transaction. SQL names its parameters as `$name`; those that it lacks are ignored."""
+
+    dialect: ClassVar[str]
+    # How many payments and orders are folded at once.
+    fold_size: ClassVar[int]
+
+    def run(self, script: str, /, **params: Any) -> None:
+        """Run one statement or several."""
+        self._execute(script, params)
+
+    def rows(self, query: str, /, **params: Any) -> list[Row]:
+        columns, rows = self._query(query, params)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
+        """A few rows that only a write can change, and that the engine may therefore remember."""
+        return self.rows(query, **params)
+
+    def tuples(self, query: str, /, **params: Any) -> list[tuple[Any, ...]]:
+        return self._query(query, params)[1]
+
+    def stream(self, query: str, /, **params: Any) -> Iterator[list[tuple[Any, ...]]]:
+        """A large result, a part at a time. The session can do nothing else until the last."""
+        cursor = self._execute(query, params)
+        while rows := cursor.fetchmany(STREAM_ROWS):
+            yield rows
+
+    def row(self, query: str, /, **params: Any) -> Row | None:
+        return next(iter(self.rows(query, **params)), None)
+
+    def value(self, query: str, /, **params: Any) -> Any:
+        """The first column of the first row, if there is one."""
+        rows = self.tuples(query, **params)
+        return rows[0][0] if rows else None
+
+    def columns(self, table: str) -> list[str]:
+        return self._query(f"select * from {table} limit 0", {})[0]
+
+    def insert(self, table: str, /, **values: Any) -> None:
+        marks = ", ".join(f"${column}" for column in values)
+        self.run(f"insert into {table} ({', '.join(values)}) values ({marks})", **values)
+
+    def stage(self, table: str, columns: str, frame: "pl.DataFrame") -> None:
+        """Make `frame` a temporary table, declared as `columns`."""
+        self.run(f"drop table if exists {table};\ncreate temp table {table} ({columns})")
+        self.append(table, frame)
+        self.run(f"analyze {table}")
+
+    def append(self, table: str, frame: "pl.DataFrame") -> None:
+        """Bulk load, by column name. Columns that are empty throughout need not travel."""
+        if frame.height:
+            filled = (column.name for column in frame if column.null_count() < frame.height)
+            self._copy(table, frame.select(filled))
+
+    @abstractmethod
+    def _copy(self, table: str, frame: "pl.DataFrame") -> None: ...
+
+    def adapt_to_growth(self) -> None:  # noqa: B027
+        """Index and measure the tables that have grown, or new rows join in quadratic time."""
+
+    @abstractmethod
+    def replace_views(self, views: dict[str, str], selections: dict[str, str]) -> None:
+        """Each name and query, those that others read first. Users' grants and views stay.
+
+        A selection is a function of `from_day`, `to_day` and `filters` that gives rows.
+        """
+
+    @abstractmethod
+    def define_constant(self, name: str, literal: str, kind: str) -> None:
+        """`control.<name>()`, which the planner folds away as it cannot a table's value."""
+
+    @abstractmethod
+    def has_table(self, schema: str, table: str) -> bool: ...
+
+    @abstractmethod
+    def look_at(self, commit: int) -> None:
+        """Have the views show what they showed once `commit` was made."""
+
+    @abstractmethod
+    def is_abandoned(self, source: str, run_id: int) -> bool:
+        """Whether a run that this session sees as unfinished is held by no process."""
+
+    @abstractmethod
+    def _execute(self, script: str, params: Row) -> Any:
+        """Gives the DB-API cursor of the last statement."""
+
+    def _query(self, query: str, params: Row) -> tuple[list[str], list[tuple[Any, ...]]]:
+        cursor = self._execute(query, params)
+        return [column[0] for column in cursor.description], cursor.fetchall()
+
+
+class Engine(ABC):
+    # A file's path, or a server's URL.
+    location: Path | str
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Session]:
+        """A snapshot that no write can change."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Session]:
+        """A transaction under the project-wide write lock: all of it, or none."""
+
+    @abstractmethod
+    def holding(self, source: str) -> AbstractContextManager["Engine"]:
+        """Take a source's lock, which dies with the process, or raise `AlreadyRunningError`.
+
+        The engine that this gives can commit only while the lock is held.
+        """
+
+
+@cache
+def sql_file(beside: str, name: str | None = None) -> str:
+    """The text of `<name>.sql` beside the module whose `__file__` is given, or of its namesake."""
+    module = Path(beside)
+    return (module.parent / f"{name or module.stem}.sql").read_text("utf-8")

@@ -1,0 +1,237 @@
+"""PostgreSQL 15 and later: snapshots for readers, and advisory locks for writers and runs."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
+from io import BytesIO
+from string import Template
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+from zlib import crc32
+
+import psycopg
+import sqlparse
+
+from netroas.support.errors import WarehouseError
+from netroas.support.secrets import hide, mask
+from netroas.warehouse.engines.base import (
+    LOCK_TIMEOUT_SECONDS,
+    STREAM_ROWS,
+    AlreadyRunningError,
+    Engine,
+    Row,
+    Session,
+    sql_file,
+)
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+# The first halves of this product's advisory lock keys.
+_WRITE_LOCK, _SOURCE_LOCK = 0x6E720001, 0x6E720002
+_COPY_ROWS = 10_000
+_SETTINGS = {
+    "timezone": "UTC",
+    # `control` comes first for its any_value.
+    "search_path": "control, pg_catalog",
+    "lock_timeout": f"{LOCK_TIMEOUT_SECONDS}s",
+    "jit": "off",
+    "default_statistics_target": "10",
+    "random_page_cost": "1.1",
+    # At the default, sorting a whole history looks cheaper on one core, and takes twice as long.
+    "parallel_tuple_cost": "0.01",
+    "work_mem": "64MB",
+    "temp_buffers": "128MB",
+    # A killed client, or a lost host, must lose its locks soon, even in the middle of a query.
+    "client_connection_check_interval": "100ms",
+    "tcp_keepalives_idle": "30",
+    "tcp_keepalives_interval": "10",
+    "tcp_keepalives_count": "3",
+}
+_LOCK_HOLDER = """
+    select pid from pg_locks
+    where locktype = 'advisory' and granted and classid = $1 and objid = $2
+        and database = (select oid from pg_database where datname = current_database())
+"""
+# A function must declare the shape of its rows, which a view can work out.
+_SELECTION = """
+    create view {name}_row as select selected.*
+    from (select null::date as from_day, null::date as to_day, null::jsonb as filters) as given,
+        lateral ({query}) as selected;
+    create function {name}(from_day date, to_day date, filters jsonb) returns setof {name}_row
+    language sql stable parallel safe as $${query}$$
+"""
+
+
+class PostgresSession(Session):
+    dialect = "postgres"
+    # The server bounds its own memory, and would scan the whole tables again for each part.
+    fold_size = sys.maxsize
+
+    def __init__(self, connection: Connection, engine: "Postgres") -> None:
+        self._connection = connection
+        self._engine = engine
+
+    def stream(self, query: str, /, **params: Any) -> Iterator[list[tuple[Any, ...]]]:
+        # Without a cursor on the server, the whole result would come at once.
+        self.run(f"declare streamed no scroll cursor for {query}", **params)
+        while rows := self.tuples(f"fetch {STREAM_ROWS} from streamed"):
+            yield rows
+        self.run("close streamed")
+
+    def _copy(self, table: str, frame: "pl.DataFrame") -> None:
+        command = f"copy {table} ({', '.join(frame.columns)}) from stdin (format csv)"
+        with self._connection.cursor().copy(command) as copy:
+            for part in frame.iter_slices(_COPY_ROWS):
+                text = BytesIO()
+                part.write_csv(text, include_header=False)
+                copy.write(text.getbuffer())
+
+    def adapt_to_growth(self) -> None:
+        for (command,) in self.tuples(sql_file(__file__, "postgres_upkeep")):
+            self._connection.execute(command)
+
+    def has_table(self, schema: str, table: str) -> bool:
+        found = "select 1 from pg_tables where schemaname = $schema and tablename = $table"
+        return bool(self.value(found, schema=schema, table=table))
+
+    def look_at(self, commit: int) -> None:
+        self._connection.execute(f"set local netroas.as_of = {commit:d}")
+
+    def is_abandoned(self, source: str, run_id: int) -> bool:
+        # Outside this snapshot, and the lock first: a run that ends frees it after saying so.
+        with self._engine.connect() as fresh:
+            if fresh.execute(_LOCK_HOLDER, _source_lock(source)).fetchone():
+                return False
+            state = fresh.execute("select state from control.runs where id = $1", [run_id])
+            return state.fetchone() in (("running",), ("dead",))
+
+    def define_constant(self, name: str, literal: str, kind: str) -> None:
+        self.run(
+            f"create or replace function control.{name}() returns {kind} "
+            f"language sql immutable parallel safe return {literal}"
+        )
+
+    def replace_views(self, views: dict[str, str], selections: dict[str, str]) -> None:
+        for name in reversed(selections):
+            self.run(f"drop function if exists {name}; drop view if exists {name}_row")
+        # A view follows what it reads through a rename, so `gold` holds until it is replaced.
+        inner = [name for name in views if not name.startswith("gold.")]
+        found = (self.value("select cast(to_regclass($name) as oid)", name=name) for name in inner)
+        retired = {name: oid for name, oid in zip(inner, found, strict=True) if oid}
+        for name, oid in retired.items():
+            self.run(f"alter view {name} rename to retired_{oid}")
+        for name, query in views.items():
+            self.run(f"create or replace view {name} as\n{query}")
+        for name, oid in reversed(retired.items()):
+            # It stays if a user's own view reads it.
+            with (
+                suppress(psycopg.errors.DependentObjectsStillExist),
+                self._connection.transaction(),
+            ):
+                self.run(f"drop view {name.partition('.')[0]}.retired_{oid}")
+        for name, query in selections.items():
+            self._connection.execute(_SELECTION.format(name=name, query=query))
+
+    def _execute(self, script: str, params: Row) -> Any:
+        cursor = self._connection.cursor()
+        for statement, names in _statements(script):
+            cursor.execute(statement, [params[name] for name in names] or None)
+        return cursor
+
+
+class Postgres(Engine):
+    def __init__(self, url: str, held: Connection | None = None) -> None:
+        self.location = self._url = url
+        self._held = held
+        hide(unquote(urlsplit(url).password or ""))
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self._transaction() as connection:
+            connection.execute("set transaction isolation level repeatable read")
+            yield PostgresSession(connection, self)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self._transaction() as connection:
+            try:
+                connection.execute("select pg_advisory_xact_lock($1, 0)", [_WRITE_LOCK])
+            except psycopg.errors.LockNotAvailable:
+                with self.connect() as fresh:
+                    holder = fresh.execute(_LOCK_HOLDER, [_WRITE_LOCK, 0]).fetchone() or ["gone"]
+                raise WarehouseError(
+                    f"The database stayed busy for {LOCK_TIMEOUT_SECONDS} s. "
+                    f"The writer's server process: {holder[0]}."
+                ) from None
+            yield PostgresSession(connection, self)
+
+    @contextmanager
+    def holding(self, source: str) -> Iterator[Engine]:
+        # The run writes through the connection that holds its lock: losing one loses the other.
+        with self.connect() as connection:
+            taken = connection.execute("select pg_try_advisory_lock($1, $2)", _source_lock(source))
+            if taken.fetchone() != (True,):
+                raise AlreadyRunningError
+            try:
+                yield Postgres(self._url, connection)
+            finally:
+                # Closing frees it too, but only a moment later.
+                if not connection.closed:
+                    connection.execute("select pg_advisory_unlock_all()")
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        with _clear_errors():
+            connection = psycopg.connect(
+                self._url,
+                autocommit=True,
+                cursor_factory=psycopg.RawCursor,
+                prepare_threshold=None,
+                application_name="netroas",
+                connect_timeout=15,
+                keepalives_idle=30,
+            )
+            with connection:
+                connection.execute(
+                    "select set_config(name, value, false) "
+                    "from unnest($1::text[], $2::text[]) as settings (name, value)",
+                    [list(_SETTINGS), list(_SETTINGS.values())],
+                )
+                yield connection
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        opened = nullcontext(self._held) if self._held else self.connect()
+        with _clear_errors(), opened as connection, connection.transaction():
+            yield connection
+
+
+@cache
+def _statements(script: str) -> list[tuple[str, list[str]]]:
+    """Each with its parameters numbered, and their names in that order."""
+    found = []
+    for text in sqlparse.split(script) if ";" in script.rstrip(";\n") else [script]:
+        if re.search(r"(?m)^\s*(create (temp )?table \S+ \(|alter table)", text):
+            # Text sorts by its bytes, as on DuckDB, whatever the server's locale.
+            text = re.sub(r"(?<=\w) text\b", ' text collate "C"', text)
+        names = Template(text).get_identifiers()
+        numbers = {name: f"${number}" for number, name in enumerate(names, start=1)}
+        found.append((Template(text).safe_substitute(numbers), names))
+    return found
+
+
+@contextmanager
+def _clear_errors() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        raise WarehouseError(f"PostgreSQL: {mask(' '.join(str(error).split()))}") from None
+
+
+def _source_lock(source: str) -> list[int]:
+    return [_SOURCE_LOCK, crc32(source.encode()) >> 1]

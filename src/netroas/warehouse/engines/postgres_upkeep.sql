@@ -1,0 +1,19 @@
+-- The commands that tables need once they have grown. Building an index costs a tenth of growing it
+-- row by row, and a small table needs none, so these wait for the load that brings the bulk.
+select format('create index %s_by_%s on %s.%s (%s)', tab, col, nsp, tab, col)
+from (
+    values
+    ('bronze', 'records', 'ref'), ('silver', 'sale_versions', 'ref'),
+    ('silver', 'sale_versions', 'order_ref'), ('silver', 'sales', 'ref'), ('silver', 'sales', 'day')
+) as wanted (nsp, tab, col)
+where
+    to_regclass(format('%s.%s_by_%s', nsp, tab, col)) is null
+    and pg_relation_size(to_regclass(nsp || '.' || tab)) > pg_size_bytes('1 MB')
+
+union all
+
+select 'analyze ' || cast(oid as regclass) from pg_class
+where
+    relkind = 'r'
+    and relnamespace = any('{bronze, silver, control}'::regnamespace[])
+    and pg_relation_size(oid) > 1.5 * relpages * 8192;

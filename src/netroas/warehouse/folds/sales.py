@@ -1,0 +1,110 @@
+"""Payments and orders: their versions, and the fold that makes silver.sales of them."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from netroas.records.keys import digests
+from netroas.warehouse.commit import ALL_DAYS, Commit
+from netroas.warehouse.engines.base import Row, Session
+from netroas.warehouse.folds import fold
+from netroas.warehouse.folds.dimensions import with_stored_trackings
+
+# For a fold of more than these, looking at everything is cheaper than finding what it touches.
+_MANY = 20_000
+_VERSIONS = "select count(*) from silver.sale_versions"
+_FOLDED_DAYS = "select min(day), max(day) from silver.sales where ref in (select ref from scope)"
+
+
+def add_versions(
+    commit: Commit, source: str, frame: pl.DataFrame, into: str = "silver.sale_versions"
+) -> pl.Series:
+    """Store a frame of sales with its `record_id`, `run_id` and `read_at`. Gives their refs."""
+    customer = pl.col("customer").str.strip_chars()
+    is_email = customer.str.contains("@", literal=True)
+    # Shops write an order as #1001, and their gateways as either that or 1001.
+    bare_ids = pl.col("order_id", "parent_order_id").str.strip_prefix("#")
+    frame = with_stored_trackings(commit, frame).with_columns(bare_ids)
+    frame = _with_references_as_aliases(frame)
+    order_records = frame.select(
+        pl.when(pl.col("payment_id").is_null()).then("order_id")
+    ).to_series()
+    frame = frame.with_columns(
+        source=pl.lit(source),
+        customer=pl.when(is_email).then(customer.str.to_lowercase()).otherwise(customer),
+        ref=pl.coalesce(
+            payment_refs(source, frame["payment_id"]),
+            digests(order_records, salt=f"{source}/orders"),
+        ),
+        # Without the source, since `orders_from` can change which source an order is in.
+        order_ref=digests(frame["order_id"].fill_null(frame["payment_id"])),
+        parent_ref=digests(frame["parent_order_id"].fill_null(frame["order_alias"])),
+    )
+    commit.session.append(into, frame)
+    return frame["ref"]
+
+
+def _with_references_as_aliases(frame: pl.DataFrame) -> pl.DataFrame:
+    """Each payment reference becomes a version of its order that tells nothing else."""
+    kept = [name for name in ("record_id", "run_id", "read_at", "is_forgotten") if name in frame]
+    aliases = frame.drop_nulls("payment_references").select(
+        *kept,
+        order_id=pl.coalesce("order_id", "payment_id"),
+        order_alias=pl.col("payment_references").str.extract_all(r"\S+").list.unique(),
+    )
+    frame = frame.drop("payment_references")
+    if aliases.is_empty():
+        return frame
+    return pl.concat(
+        [frame, aliases.explode("order_alias").drop_nulls("order_alias")], how="diagonal"
+    )
+
+
+def payment_refs(source: str, payment_ids: pl.Series) -> pl.Series:
+    return digests(payment_ids, salt=source)
+
+
+def refold(
+    commit: Commit, refs: pl.Series, progress: Callable[[float], None] = lambda share: None
+) -> None:
+    """Fold these payments and orders again, with all whose figures depend on them."""
+    size = commit.session.fold_size
+    for first in range(0, len(refs), size):
+        progress(first / len(refs))
+        commit.session.adapt_to_growth()
+        fold_versions(commit.session, refs.slice(first, size))
+        commit.run(fold("fold_sales"), has_folded_before=commit.has_folded_sales)
+        commit.has_folded_sales = True
+        days = ALL_DAYS if len(refs) > _MANY else commit.session.tuples(_FOLDED_DAYS)[0]
+        commit.folded_days += filter(None, days)
+
+
+def fold_versions(session: Session, refs: pl.Series) -> None:
+    """The part of the fold that writes only temporary tables: `scope`, `ranked` and `items`."""
+    session.stage("touched", "ref bigint", refs.to_frame("ref"))
+    session.run(
+        "drop table if exists scope;\n"
+        "create temp table scope (ref bigint, order_ref bigint, parent_ref bigint)"
+    )
+    is_everything = len(refs) > _MANY and refs.n_unique() == session.value(_VERSIONS)
+    has_links = session.value("select 1 from control.order_links limit 1")
+    while session.value("select 1 from touched limit 1"):
+        session.run(fold("widen_scope"), is_everything=is_everything)
+        if has_links:
+            session.run(fold("widen_scope_by_links"))
+    session.run(fold("rank_versions"))
+    session.run(fold("fold_versions"))
+
+
+def refold_source(commit: Commit, source: str) -> None:
+    query = "select distinct ref from silver.sale_versions where source = $source"
+    refold(commit, refs_of(commit.session, query, source=source))
+
+
+def refs_of(session: Session, query: str, /, **params: object) -> pl.Series:
+    return pl.Series([ref for (ref,) in session.tuples(query, **params)], dtype=pl.Int64)
+
+
+def clashes(commit: Commit, first_record: int) -> list[Row]:
+    zone = commit.config.timezone
+    return commit.session.rows(fold("second_gateway"), first_record=first_record, zone=zone)

@@ -1,0 +1,1 @@
+"""Taking back, revising, tracing and erasing what is stored."""

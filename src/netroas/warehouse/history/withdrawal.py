@@ -1,0 +1,35 @@
+"""Taking an import back, or bringing one back. Nothing is deleted: the fold skips its versions."""
+
+from netroas.warehouse.commit import ALL_DAYS, Commit
+from netroas.warehouse.engines.base import sql_file
+from netroas.warehouse.folds import sales, spend
+
+
+def undo(commit: Commit, run_id: int) -> None:
+    """Take a run back. The earlier reading of its file that it superseded stands again."""
+    session = commit.session
+    earlier = session.tuples("select id from control.runs where superseded_by = $run", run=run_id)
+    session.run(sql_file(__file__, "undo"), run=run_id)
+    for changed in (run_id, *(run for (run,) in earlier)):
+        _settle(commit, changed)
+
+
+def supersede(commit: Commit, run_id: int, *, by: int) -> int:
+    """Gives how many records were taken back."""
+    update = "update control.runs set superseded_by = $successor where id = $run"
+    commit.session.run(update, run=run_id, successor=by)
+    return _settle(commit, run_id)
+
+
+def _settle(commit: Commit, run_id: int) -> int:
+    session = commit.session
+    commit.run(sql_file(__file__, "reassign_records"), run=run_id)
+    touched = (
+        "select distinct ref from silver.sale_versions where record_id in (select id from sighted)"
+    )
+    refs = sales.refs_of(session, touched)
+    sales.refold(commit, refs)
+    # Without its window, a pending payment of any day may no longer have lapsed.
+    commit.folded_days += ALL_DAYS
+    commit.run(sql_file(__file__, "reassign_windows"), run=run_id)
+    return len(refs) + spend.refold(commit, run_id=run_id) + spend.refold_rates(commit)

@@ -1,0 +1,35 @@
+"""The read model. Each SQL file here is the view of its name, made again whenever any text changes.
+
+Those in `selections` are functions of a period and its filters, from which reports start.
+"""
+
+import re
+from functools import cache
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+from netroas.warehouse.engines.base import Session
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def edition() -> str:
+    return xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sorted(_HERE.rglob("*.sql"))))
+
+
+def create(session: Session) -> None:
+    session.run((_HERE / "functions" / f"{session.dialect}.sql").read_text("utf-8"))
+    session.replace_views(_in_order(_HERE), _in_order(_HERE / "selections"))
+
+
+def _in_order(folder: Path) -> dict[str, str]:
+    """Each name and query, after those that it reads."""
+    queries = {path.stem: path.read_text("utf-8") for path in sorted(folder.glob("*.sql"))}
+    reads = {
+        name: [other for other in re.findall(r"\w+\.\w+", query) if other in queries]
+        for name, query in queries.items()
+    }
+    return {name: queries[name] for name in TopologicalSorter(reads).static_order()}

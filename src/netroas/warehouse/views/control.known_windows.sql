@@ -1,0 +1,3 @@
+select *
+from control.windows
+where known_from <= control.as_of() and control.as_of() < known_until

@@ -1,0 +1,3 @@
+select id
+from control.runs
+where not is_undone and superseded_by is null

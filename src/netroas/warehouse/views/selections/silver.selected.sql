@@ -1,0 +1,19 @@
+-- The period's payments and spend that pass the filters.
+select * from silver.figures
+where
+    day between cast(from_day as date) and cast(to_day as date)
+    -- A source is a gateway, or else an ad account with the sales that it brought.
+    and (
+        control.allows(filters, 'source', source)
+        or (control.allows(filters, 'source', account) and control.allows(filters, 'account', account))
+    )
+    and control.allows(filters, 'channel', channel)
+    and (
+        control.allows(filters, 'campaign', campaign_id)
+        or control.allows(filters, 'campaign', campaign)
+    )
+    and (control.allows(filters, 'adset', adset_id) or control.allows(filters, 'adset', adset))
+    -- Spend is never guessed onto a product or an affiliate, and stands against any kind of order.
+    and control.allows(filters, 'product', product)
+    and control.allows(filters, 'affiliate', affiliate)
+    and (control.allows(filters, 'kind', kind) or not is_sale)

@@ -1,0 +1,18 @@
+-- A gateway's net is evidence only beside the amount and fee of its own version, in one currency.
+select *, amount - fee - coalesce(commission, 0) - checkable_net as own_gap
+from (
+    select
+        *,
+        case
+            when
+                status = 'paid' and amount is not null and fee is not null
+                and coalesce(net_currency, currency) = currency
+                and (fee = 0 or coalesce(fee_currency, currency) = currency)
+                and (
+                    coalesce(commission, 0) = 0
+                    or coalesce(commission_currency, currency) = currency
+                )
+                then gateway_net
+        end as checkable_net
+    from silver.live_sale_versions
+) as versions

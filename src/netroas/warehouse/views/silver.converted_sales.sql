@@ -1,0 +1,32 @@
+-- A row per payment that counts, with its revenue in the project's currency, or null with no rate.
+-- What reads a whole history starts here, and spares the joins that costs and campaigns take.
+with rated as (
+    select
+        sales.*,
+        case when sales.currency = control.currency() then 1 else rates.rate end as rate,
+        coalesce(rates.is_stale, false) as is_stale
+    from silver.known_sales as sales
+    left join silver.daily_rates as rates
+        on sales.currency = rates.currency and sales.day = rates.day
+    where sales.day is not null and sales.amount is not null
+)
+
+select
+    ref, tracking_key, source, payment_id, order_source, order_id, day, sold_at, created_at,
+    updated_at, paid_at, refunded_at, charged_back_at, status, method, order_method, kind, product,
+    affiliate, customer, leads_order, is_purchase, counts_as_order,
+    amount * rate as amount,
+    gross_revenue * rate as gross_revenue,
+    refunds * rate as refunds,
+    chargebacks * rate as chargebacks,
+    net_revenue * rate as net_revenue,
+    case when kind = 'renewal' then net_revenue * rate else 0 end as renewal_revenue,
+    pending * rate as pending,
+    case when status = 'disputed' then net_revenue * rate when rate is not null then 0 end as disputed,
+    rate, is_stale,
+    currency as original_currency,
+    amount as original_amount,
+    cast(gross_revenue + pending as numeric(18, 6)) as original_revenue,
+    net_revenue as original_net_revenue,
+    fee as original_fee, fee_currency, commission as original_commission, commission_currency
+from rated

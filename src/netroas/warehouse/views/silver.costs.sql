@@ -1,0 +1,2 @@
+-- Saying that there are none spares every report the joins.
+select * from control.costs where control.has_costs()

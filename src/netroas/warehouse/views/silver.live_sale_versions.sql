@@ -1,0 +1,3 @@
+select *
+from silver.sale_versions
+where replaced_in is null and run_id not in (select id from control.withdrawn_runs)

@@ -1,0 +1,152 @@
+"""One request for a page: its language, the period and filters in its URL, and its template."""
+
+import re
+from collections.abc import AsyncIterator
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, get_args
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.concurrency import run_in_threadpool
+
+from netroas.commands import Commands, Result
+from netroas.reports.options import FILTERS
+from netroas.support.display import label, spell
+from netroas.support.translation import Language, current_language, speaking, t
+from netroas.web import assets
+from netroas.web.pages import spelling
+from netroas.web.state import site_of
+
+# What a visitor takes along from page to page.
+SELECTION = ("period", "from", "to", "filter")
+_LANGUAGE_COOKIE = "netroas_language"
+_YEAR_SECONDS = 365 * 24 * 3600
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parents[1] / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals.update(t=t, label=label, spell=spell, days=spelling.days, asset=assets.url_of)
+_templates.filters.update(
+    money=spelling.money,
+    number=spelling.number,
+    percent=spelling.percent,
+    day=spelling.day,
+    moment=spelling.moment,
+    ago=spelling.ago,
+    with_code=spelling.with_code,
+)
+
+
+class PageRequest:
+    def __init__(self, request: Request, project: Commands) -> None:
+        self.request, self.project = request, project
+        self.site = site_of(request)
+        self.query = request.query_params
+        self.filters = self.query.getlist("filter")
+        self.unused_filters: list[str] = []
+        self.zone = ZoneInfo(project.timezone)
+
+    @cached_property
+    def period(self) -> str | None:
+        """A preset or "all". None where the URL names days."""
+        if self.query.get("from") or self.query.get("to"):
+            return None
+        if named := self.query.get("period"):
+            return named
+        # A project of older files should not open on an empty month.
+        return "30d" if self.project.report(period="30d", by="channel")["rows"] else "all"
+
+    def report(self, name: str, by: str | None = None, **options: Any) -> Result:
+        """For the URL's period and filters, unless `options` say otherwise."""
+        if not {"period", "first_day"} & options.keys():
+            options["first_day"] = self.query.get("from") or None
+            options["last_day"] = self.query.get("to") or None
+            options["period"] = None if self.period == "all" else self.period
+        return self.project.report(name, by=by, **{"filters": self.filters, **options})
+
+    def filter_only_by(self, *fields: str) -> None:
+        """The other filters stay in the URL for the next page, and this one says so."""
+        self.unused_filters = [f for f in self.filters if f.partition("=")[0] not in fields]
+        self.filters = [text for text in self.filters if text not in self.unused_filters]
+
+    def filter_name(self, text: str) -> str:
+        """A filter in words: the URL holds a campaign's id, and people know it by its name."""
+        field, _, value = (part.strip() for part in text.partition("="))
+        if field in ("campaign", "adset"):
+            rows = self.report("roas", field, filters=[text])["rows"]
+            value = next((row["name"] for row in rows if row["name"]), value)
+        return f"{label(field)}: {value}"
+
+    def link(self, path: str, **changes: object) -> str:
+        """To another page, with the period and the filters."""
+        return _url(path, {**{key: self.query.getlist(key) for key in SELECTION}, **changes})
+
+    def here(self, path: str | None = None, **changes: object) -> str:
+        """This address with some parameters changed, from its first page of rows."""
+        query = {key: self.query.getlist(key) for key in self.query if key not in ("page", "lang")}
+        return _url(path or self.request.scope["path"], query | changes)
+
+    def download(self, report: Result, form: str) -> str:
+        query = {key: report[key] for key in ("from", "to", "by")}
+        path = f"/api/v1/reports/{report['report']}"
+        return _url(path, {**query, "filter": self.filters, "format": form})
+
+    def page(self, template: str, code: int = 200, /, **context: Any) -> Response:
+        status = context.pop("status", None) or self.project.status()
+        context |= {"visit": self, "status": status, "filter_fields": FILTERS}
+        return _render(self.request, template, code, context)
+
+    def part(self, template: str, /, **context: Any) -> Response:
+        return _render(self.request, f"parts/{template}", 200, {"visit": self, **context})
+
+
+def bare_page(request: Request, template: str, code: int = 200, /, **context: Any) -> Response:
+    """A page that shows nothing of the project, and works when netroas.toml does not."""
+    language = _chosen_language(request)
+    try:
+        language = site_of(request).project(language).language
+    except HTTPException:
+        language = language or "en"
+    with speaking(language):
+        return _render(request, template, code, context)
+
+
+async def _visit(request: Request) -> AsyncIterator[PageRequest]:
+    # Asynchronous, since the language must be set in the context that the route's thread copies.
+    project = await run_in_threadpool(site_of(request).project, _chosen_language(request))
+    with speaking(project.language):
+        yield PageRequest(request, project)
+
+
+AskedPage = Annotated[PageRequest, Depends(_visit)]
+
+
+def _chosen_language(request: Request) -> Language | None:
+    chosen = request.query_params.get("lang") or request.cookies.get(_LANGUAGE_COOKIE)
+    return next((language for language in get_args(Language) if language == chosen), None)
+
+
+def _render(request: Request, template: str, code: int, context: dict[str, Any]) -> Response:
+    language = current_language()
+    response = HTMLResponse(_templates.get_template(template).render(context, lang=language), code)
+    if "lang" in request.query_params:
+        response.set_cookie(_LANGUAGE_COOKIE, language, _YEAR_SECONDS, httponly=True)
+    return response
+
+
+def local(address: str) -> str:
+    """An address from a link must not lead on to another site."""
+    return address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else "/"
+
+
+def _url(path: str, query: dict[str, Any]) -> str:
+    given = {key: value for key, value in query.items() if value is not None}
+    return f"{path}?{urlencode(given, doseq=True)}".rstrip("?")
