@@ -132,7 +132,7 @@ class Commands:
         }
         how = Sync(since=parse_day(since, "--since"), sweep=sweep, stop=stop or Event())
         if dry_run:
-            with speaking(self.language):
+            with speaking(self.language), self._secrets.in_use():
                 return {"runs": dry_runs(config, chosen, how)}
         with self._warehouse(config) as warehouse:
             alerts = Alerts(warehouse, self._secrets)
@@ -246,8 +246,8 @@ class Commands:
 
     @contextmanager
     def _warehouse(self, config: Config | None = None) -> Iterator[Warehouse]:
-        engine = engine_of(self.folder, config or self._config, self._secrets)
-        with speaking(self.language):
+        with speaking(self.language), self._secrets.in_use():
+            engine = engine_of(self.folder, config or self._config, self._secrets)
             yield Warehouse(engine, self._settings.last_good, self._catch_up)
 
     def _catch_up(self, session: Session, config: Config, edition: int) -> None:

@@ -8,7 +8,7 @@ from netroas.support.secrets import mask
 
 
 def _mask_record(record: logging.LogRecord) -> bool:
-    record.msg, record.args = mask(record.getMessage()), None
+    record.msg, record.args = mask(record.getMessage(), of_all_projects=True), None
     return True
 
 

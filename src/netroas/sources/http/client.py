@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent import futures
+from contextvars import copy_context
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from random import uniform
@@ -195,7 +196,7 @@ class Client:
             except Exception as error:
                 outcome.set_exception(error)
 
-        Thread(target=work, daemon=True).start()
+        Thread(target=copy_context().run, args=(work,), daemon=True).start()
         while not futures.wait([outcome], _HEED_STOP_SECONDS).done:
             self._pause(0)
         return outcome.result()
