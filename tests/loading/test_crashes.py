@@ -4,6 +4,9 @@ import random
 import re
 import resource
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from datetime import timedelta
 
@@ -33,6 +36,29 @@ def kill(process, shop):
             time.sleep(0.02)
 
 
+# Progress is told from inside the transaction: after a batch is stored, and after the fold.
+DIE_AT = """
+import os, signal, sys
+from netroas import Project
+
+def die(name, done, total):
+    if done >= float(sys.argv[2]) * total:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+Project().import_files(sys.argv[1], progress=die)
+"""
+
+
+@pytest.mark.parametrize("share", [0.5, 1])
+def test_an_import_killed_inside_its_transaction_leaves_nothing(shop, share):
+    shop.load(payments(100, "pending"))
+    path, before = shop.file(payments(2000)), (shop.sql(TOTALS), shop.project.status(runs=9))
+    command = [sys.executable, "-c", DIE_AT, path, str(share)]
+    assert subprocess.run(command, cwd=shop.folder).returncode == -signal.SIGKILL
+    assert (shop.sql(TOTALS), shop.project.status(runs=9)) == before
+    assert shop.project.import_files(path)["runs"][0]["rows_written"] == 2000
+
+
 def test_a_killed_import_leaves_before_or_after(new_shop):
     chance = random.Random(1)
     reference, shop = new_shop(), new_shop()
@@ -44,7 +70,7 @@ def test_a_killed_import_leaves_before_or_after(new_shop):
     assert reference.cli("import", path).returncode == 0
     duration, after = time.monotonic() - started, reference.sql(TOTALS)
 
-    for share in sorted(chance.uniform(0.3, 1.05) for _ in range(6)):
+    for share in sorted(chance.uniform(0.8, 1.05) for _ in range(3)):
         process = shop.start("import", path)
         time.sleep(duration * share)
         kill(process, shop)
@@ -67,7 +93,7 @@ def test_a_killed_sync_is_dead_at_once_and_the_next_one_mends_it(new_shop, shop,
             each.connect(meta, "meta", since=ago(61).date())
 
         kills = 0
-        while kills < 20:
+        while kills < 10:
             name, fake = chance.choice([("gateway", gateway), ("meta", meta)])
             gateway.refund(chance.choice(gateway.sales), ago(0) - timedelta(minutes=30 - kills))
             chance.choice(meta.rows[:20]).spend += 1

@@ -6,6 +6,7 @@ import shutil
 from decimal import Decimal
 from pathlib import Path
 
+import duckdb
 import psycopg
 import pytest
 
@@ -61,3 +62,15 @@ def test_new_loads_meet_what_it_holds(shop, known):
     shop.load(f"{HEADER}\nagain,paid,10.00,2026-04-02 10:00,bia@example.com")
     assert "bia@" not in shop.stored_text()
     assert sorted(shop.failed_checks()) == known["figures"]["failed checks"]
+
+
+def test_a_users_view_on_gold_survives_the_upgrade(shop, known):
+    create = "create view gold.mine as select sum(spend) as spend from gold.spend"
+    with (
+        psycopg.connect(shop.database)
+        if shop.database
+        else duckdb.connect(shop.folder / "netroas.duckdb") as connection
+    ):
+        connection.execute(create)
+        before = connection.execute("select * from gold.mine").fetchall()
+    assert shop.sql("select * from gold.mine") == before

@@ -19,6 +19,7 @@ from netroas.support.errors import SourceError
 from netroas.support.logs import log
 from netroas.support.secrets import hidden
 from netroas.support.threads import map_in_background
+from netroas.support.translation import t
 from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.database import Warehouse
@@ -49,8 +50,13 @@ class ApiLoad:
         self._account = account = source.connect()
         if account.id and stored["account"] not in (None, account.id):
             raise SourceError(
-                f"The source {self._name} holds the account {stored['account']}, but its settings "
-                f"now lead to {account.id}. One source is one account: give this one its own."
+                t(
+                    "The source {source} holds the account {stored}, but its settings now lead "
+                    "to {account}. One source is one account: give this one its own.",
+                    source=self._name,
+                    stored=stored["account"],
+                    account=account.id,
+                )
             )
         if account.timezone and not source.settings.timezone:
             source.zone = ZoneInfo(account.timezone)
@@ -67,8 +73,12 @@ class ApiLoad:
     def _warn_of_cut(self, wanted: date, earliest: date) -> None:
         if wanted < earliest:
             self._source.warnings.append(
-                f"The platform gives nothing from before {earliest}, so the days from {wanted} "
-                "stay incomplete. Import an export for them."
+                t(
+                    "The platform gives nothing from before {earliest}, so the days from "
+                    "{wanted} stay incomplete. Import an export for them.",
+                    earliest=earliest,
+                    wanted=wanted,
+                )
             )
 
     def _read(self, step: Step) -> Iterator[tuple[_Batch, Step | None]]:

@@ -15,7 +15,7 @@ import polars as pl
 from netroas.records.frames import Kind, Normalised
 from netroas.records.values import TRACKING_FIELDS
 from netroas.support.errors import UsageError, unknown
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 from netroas.warehouse import runs
 from netroas.warehouse.commit import committing
 from netroas.warehouse.database import Warehouse
@@ -56,10 +56,12 @@ def forget(warehouse: Warehouse, customer: str, source: str | None) -> Row:
         )
         warnings.append({"code": "nobody_found", "message": message})
     if shared > 0:
-        message = t(
-            "{count} of these payments also name an e-mail address, which stays. If it is the "
-            "same person's, forget it too.",
-            count=shared,
+        message = plural(
+            "{count} of these payments also names an e-mail address, which stays. If it"
+            " is the same person's, forget it too.",
+            "{count} of these payments also name an e-mail address, which stays. If it "
+            "is the same person's, forget it too.",
+            shared,
         )
         warnings.append({"code": "other_address", "message": message})
     return {

@@ -16,7 +16,7 @@ from netroas.sources.base import ApiSource, Context, Settings
 from netroas.sources.tables.reading import Reading
 from netroas.support.errors import unknown
 from netroas.support.logs import log
-from netroas.support.translation import t
+from netroas.support.translation import plural
 from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engines.base import Row, Session
@@ -39,10 +39,12 @@ def replay(session: Session, config: Config, context: Context, names: Sequence[s
             source.replay()
             read += source.records_read
             if source.records_unread:
-                message = t(
-                    "{count} records of {source} stay as they were read, since this netroas "
-                    "has no connector of the type {type}.",
-                    count=source.records_unread,
+                message = plural(
+                    "{count} record of {source} stays as it was read, since this netroas has no"
+                    " connector of the type {type}.",
+                    "{count} records of {source} stay as they were read, since this netroas has"
+                    " no connector of the type {type}.",
+                    source.records_unread,
                     source=name,
                     type=stored[name]["type"],
                 )

@@ -13,6 +13,7 @@ from netroas.pipeline.api import ApiLoad
 from netroas.sources.base import ApiSource, Source, StoppedError, TableSettings, TableSource
 from netroas.support.errors import FileRefusedError, NetroasError, WarehouseError
 from netroas.support.logs import log
+from netroas.support.translation import t
 from netroas.warehouse import runs
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import AlreadyRunningError
@@ -68,7 +69,7 @@ def _sync_source(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync)
         with suppress(WarehouseError), warehouse.reading() as session:
             run = runs.running_sync(session, run["source"]) or run
         run["warnings"].append(
-            "Another sync of this source is already running, and was left alone."
+            t("Another sync of this source is already running, and was left alone.")
         )
         return run
     except Exception as error:

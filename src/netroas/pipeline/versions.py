@@ -12,6 +12,7 @@ from netroas.records import LeftOut, Record
 from netroas.records.frames import KINDS, PROBLEMS, Kind, Normalised, to_frame
 from netroas.sources.base import ApiSource
 from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.folds import sales, spend, visits
@@ -30,7 +31,9 @@ def normalise_payloads(source: ApiSource[Any], batch: pl.DataFrame) -> Normalise
         except BadRecordError as error:
             found = [error]
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-            found = [BadRecordError(f"the record has an unexpected shape: {error!r}")]
+            found = [
+                BadRecordError(t("the record has an unexpected shape: {error}", error=repr(error)))
+            ]
         for record in found:
             if isinstance(record, BadRecordError):
                 problems.setdefault(row, str(record))

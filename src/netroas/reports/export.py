@@ -9,6 +9,7 @@ from typing import Any
 
 from netroas.reports.declaring import report_named
 from netroas.support.errors import UsageError
+from netroas.support.translation import t
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _XLSX_ROWS = 1_048_576
@@ -34,7 +35,7 @@ def to_xlsx(report: dict[str, Any]) -> bytes:
 
     fields, rows = _flattened(report)
     if len(rows) >= _XLSX_ROWS:
-        raise UsageError(f"A sheet cannot hold {len(rows):,} rows. Use --format csv.")
+        raise UsageError(t("A sheet cannot hold {rows} rows. Use --format csv.", rows=len(rows)))
     about = {key: report[key] for key in ("from", "to", "currency", "timezone")}
     total = {**about, **_flat(report["total"])}
     sheets = {

@@ -9,6 +9,7 @@ from netroas.records import FIRST_YEAR, LAST_YEAR, OrderKind
 from netroas.records.channels import channel_of
 from netroas.support import clock
 from netroas.support.errors import UsageError, unknown
+from netroas.support.translation import t
 
 FILTERS = ("source", "channel", "campaign", "adset", "product", "kind", "affiliate")
 PERIODS = ("today", "yesterday", "7d", "30d", "this-month", "last-month")
@@ -23,10 +24,18 @@ def parse_day(day: Day, option: str) -> date | None:
     try:
         parsed = date.fromisoformat(str(day))
     except ValueError:
-        raise UsageError(f"{option} takes a day such as 2026-03-31, not {str(day)!r}.") from None
+        raise UsageError(
+            t("{option} takes a day such as 2026-03-31, not '{text}'.", option=option, text=day)
+        ) from None
     if not FIRST_YEAR <= parsed.year < LAST_YEAR:
         raise UsageError(
-            f"{option} takes a day from {FIRST_YEAR} to {LAST_YEAR - 1}, not {parsed}."
+            t(
+                "{option} takes a day from {first} to {last}, not {day}.",
+                option=option,
+                first=FIRST_YEAR,
+                last=LAST_YEAR - 1,
+                day=parsed,
+            )
         )
     return parsed
 
@@ -37,7 +46,11 @@ def parse_time(time: datetime | date | str, option: str, zone: ZoneInfo) -> date
         parsed = datetime.fromisoformat(str(time))
     except ValueError:
         raise UsageError(
-            f"{option} takes a time such as 2026-03-31T18:00-03:00, not {str(time)!r}."
+            t(
+                "{option} takes a time such as 2026-03-31T18:00-03:00, not '{text}'.",
+                option=option,
+                text=time,
+            )
         ) from None
     parse_day(parsed.date(), option)
     return (parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)).astimezone(UTC)
@@ -48,11 +61,11 @@ def parse_days(
 ) -> tuple[date | None, date | None]:
     if period is not None:
         if first or last:
-            raise UsageError("Give --period, or --from and --to, but not both.")
+            raise UsageError(t("Give --period, or --from and --to, but not both."))
         return _period(period, clock.today(zone))
     first_day, last_day = parse_day(first, "--from"), parse_day(last, "--to")
     if first_day and last_day and first_day > last_day:
-        raise UsageError(f"--from {first_day} is after --to {last_day}.")
+        raise UsageError(t("--from {first} is after --to {last}.", first=first_day, last=last_day))
     return first_day, last_day
 
 
@@ -68,7 +81,9 @@ def parse_filters(filters: Filters) -> dict[str, list[str]]:
     for text in [filters] if isinstance(filters, str) else filters or ():
         field, _, value = (part.strip() for part in text.partition("="))
         if not value or "\0" in value:
-            raise UsageError(f"A filter is FIELD=VALUE, such as channel=meta, not {text!r}.")
+            raise UsageError(
+                t("A filter is FIELD=VALUE, such as channel=meta, not {text}.", text=repr(text))
+            )
         if field not in FILTERS:
             raise unknown("filter", field, FILTERS)
         if field == "kind" and value not in get_args(OrderKind):

@@ -10,7 +10,7 @@ from netroas.reports.money.gaps import gaps
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support import clock
 from netroas.support.money import spelled
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row
 
 _REJECTED = (
@@ -36,15 +36,21 @@ def warnings_about_sources(scope: Scope) -> list[Notice]:
             found += [notice("source_limit", f"{source.name}: {limit}") for limit in limits]
     stored = scope.session.lasting_rows
     for row in stored(_REJECTED) if stored(_ANY_REJECTED) else ():
-        message = t(
-            "{count} records of {source} were rejected, and count nowhere. "
-            "`netroas check` shows why.",
-            count=row["records"],
+        message = plural(
+            "{count} record of {source} was rejected, and counts nowhere. `netroas "
+            "check` shows why.",
+            "{count} records of {source} were rejected, and count nowhere. `netroas "
+            "check` shows why.",
+            row["records"],
             source=row["source"],
         )
         found.append(notice("rejected_rows", message))
     if count := stored(_INCOMPLETE)[0]["payments"]:
-        message = t("{count} payments lack an amount or a day, and count nowhere.", count=count)
+        message = plural(
+            "{count} payment lacks an amount or a day, and counts nowhere.",
+            "{count} payments lack an amount or a day, and count nowhere.",
+            count,
+        )
         found.append(notice("incomplete_records", message))
     return found
 

@@ -3,9 +3,17 @@ create temp table changed as
 with stored as (select {columns} from {table} where known_until = 2147483647 and {within})
 
 select distinct {keys} from (
-    (select * from stored except select * from {fresh})
+    (
+        select * from stored
+        except
+        select * from {fresh}
+    )
     union all
-    (select * from {fresh} except select * from stored)
+    (
+        select * from {fresh}
+        except
+        select * from stored
+    )
 ) as differences;
 analyze changed;
 

@@ -6,7 +6,7 @@ from netroas.reports.scope import Notice, Scope, notice
 from netroas.reports.warnings import has_rate_problem, warnings_about_rates
 from netroas.support import clock
 from netroas.support.money import spelled
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row
 
 
@@ -24,9 +24,10 @@ def warnings_about_customers(
     found = []
     anonymous = scope.rows(__file__, "anonymous")[0]
     if anonymous["sales"]:
-        message = t(
+        message = plural(
+            "{count} sale ({amount}) names no customer, and is left out of this report.",
             "{count} sales ({amount}) name no customer, and are left out of this report.",
-            count=anonymous["sales"],
+            anonymous["sales"],
             amount=spelled(anonymous["net_revenue"], scope.config.currency),
         )
         found.append(notice("no_customer", message))

@@ -54,7 +54,9 @@ class Fit(TypedDict):
 def build(scope: Scope) -> Body:
     horizon = DEFAULT_HORIZON if scope.query.horizon is None else scope.query.horizon
     if not 1 <= horizon <= LONGEST_HORIZON:
-        raise UsageError(f"--horizon takes 1 to {LONGEST_HORIZON} days, not {horizon}.")
+        raise UsageError(
+            t("--horizon takes 1 to {most} days, not {days}.", most=LONGEST_HORIZON, days=horizon)
+        )
     customers = scope.rows(__file__, cut=scope.last_day)
     warnings = warnings_about_customers(scope, customers)
 

@@ -12,7 +12,7 @@ from netroas.models.effects import PERIOD_STARTS
 from netroas.models.outlook import Change, Columns, Outlook
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support import clock
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
 
 # A forecast needs this many payments that were followed for this many days after being paid.
@@ -120,11 +120,14 @@ class Moment:
         kinds = ("awaited", "returned")
         scarce = [k for k in kinds if size[f"{k}_untimed"] > _MOST_UNTIMED * size[k]]
         if scarce:
-            message = t(
-                "{count} payments do not say when they were paid or went back, so the forecast is "
-                "rougher than its interval says. Load paid_at, refunded_at and charged_back_at, "
-                "or updated_at.",
-                count=max(size[f"{kind}_untimed"] for kind in scarce),
+            message = plural(
+                "{count} payment does not say when it was paid or went back, so the "
+                "forecast is rougher than its interval says. Load paid_at, refunded_at and "
+                "charged_back_at, or updated_at.",
+                "{count} payments do not say when they were paid or went back, so the "
+                "forecast is rougher than its interval says. Load paid_at, refunded_at and "
+                "charged_back_at, or updated_at.",
+                max(size[f"{kind}_untimed"] for kind in scarce),
             )
             found.append(notice("scarce_times", message))
         return found

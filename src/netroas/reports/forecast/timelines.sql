@@ -134,7 +134,8 @@ dated as (
         shown.disputed_at,
         shown.last_seen_at
     from silver.converted_sales as sales
-    left join silver.known_attributions as attributions on sales.tracking_key = attributions.origin_key
+    left join silver.known_attributions as attributions
+        on sales.tracking_key = attributions.origin_key
     inner join stamps on sales.source = stamps.source
     left join followed on sales.source = followed.source and sales.day = followed.day
     left join shown on sales.ref = shown.ref

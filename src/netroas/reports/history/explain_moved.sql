@@ -32,14 +32,18 @@ analyze moved_spend;
 -- What each of them brought to the period, at one moment and at the other.
 drop table if exists shares;
 create temp table shares as
-select true as is_now, source, payment_id, line_key, day, campaign, gross_revenue, net_revenue, spend, original_spend, profit
+select
+    true as is_now, source, payment_id, line_key, day, campaign, gross_revenue, net_revenue, spend,
+    original_spend, profit
 from silver.figures
-limit 0;
+where false;
 
 -- And how each payment stood, in its own currency and whatever its day, so that neither a rate nor
 -- a new day reads as a refund or a sale.
 drop table if exists states;
 create temp table states as
-select true as is_now, source, payment_id, order_source, order_id, refunds, chargebacks, net_revenue as kept, true as is_captured
+select
+    true as is_now, source, payment_id, order_source, order_id, refunds, chargebacks,
+    net_revenue as kept, true as is_captured
 from silver.known_sales
-limit 0;
+where false;

@@ -6,7 +6,7 @@ from datetime import date
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support.clock import each_day
 from netroas.support.money import spelled
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
 
 _SOURCES = "select distinct provides, source from control.known_windows"
@@ -31,17 +31,25 @@ def mismatches(scope: Scope) -> list[Notice]:
         scope.rows(__file__, "mismatches") if scope.session.lasting_rows(_ANY_MISMATCH) else ()
     ):
         amount = spelled(row["amount"], row["currency"])
-        facts = {"count": row["payments"], "source": row["source"], "amount": amount}
+        facts = {"source": row["source"], "amount": amount}
         if row["kind"] == "net":
-            fault = t(
-                "For {count} payments of {source}, the amount less fees is not the net that the "
-                "gateway states: {amount} in all. The profit may be off by as much.",
+            fault = plural(
+                "For {count} payment of {source}, the amount less fees is not the net that "
+                "the gateway states: {amount} in all. The profit may be off by as much.",
+                "For {count} payments of {source}, the amount less fees is not the net that"
+                " the gateway states: {amount} in all. The profit may be off by as much.",
+                row["payments"],
                 **facts,
             )
         else:
-            fault = t(
-                "For {count} orders, {shop} says that {amount} was paid or refunded that its "
-                "gateway {source} does not show, and only the gateway counts. Load its later days.",
+            fault = plural(
+                "For {count} order, {shop} says that {amount} was paid or refunded that its"
+                " gateway {source} does not show, and only the gateway counts. Load its "
+                "later days.",
+                "For {count} orders, {shop} says that {amount} was paid or refunded that "
+                "its gateway {source} does not show, and only the gateway counts. Load its "
+                "later days.",
+                row["payments"],
                 shop=row["order_source"],
                 **facts,
             )
@@ -89,15 +97,19 @@ def _pairs(scope: Scope, name: str) -> list[Row]:
 
 def _about_sales(row: Row) -> str:
     if row["is_sure"]:
-        fault = t(
+        fault = plural(
+            "The sources {first} and {second} share {count} sale, such as {example}, so"
+            " {amount} counts twice.",
             "The sources {first} and {second} share {count} sales, such as {example}, "
             "so {amount} counts twice.",
+            row["shared"],
             **_facts(row),
         )
     else:
         fault = t(
             "The sources {first} and {second} have {count} sales of the same amount and time, "
             "such as {example}, so {amount} may count twice.",
+            count=row["shared"],
             **_facts(row),
         )
     fix = t(
@@ -108,9 +120,14 @@ def _about_sales(row: Row) -> str:
 
 
 def _about_spend(row: Row) -> str:
-    return t(
-        "The sources {first} and {second} share {count} campaign-days, such as {example}, so "
-        "{amount} of spend counts twice. Undo one import, and load it with the other's --source.",
+    return plural(
+        "The sources {first} and {second} share {count} campaign-day, such as "
+        "{example}, so {amount} of spend counts twice. Undo one import, and load it"
+        " with the other's --source.",
+        "The sources {first} and {second} share {count} campaign-days, such as "
+        "{example}, so {amount} of spend counts twice. Undo one import, and load it"
+        " with the other's --source.",
+        row["shared"],
         **_facts(row),
     )
 
@@ -119,7 +136,6 @@ def _facts(row: Row) -> Row:
     return {
         "first": row["first_source"],
         "second": row["second_source"],
-        "count": row["shared"],
         "example": row["example"].strip(),
         "amount": spelled(row["amount"], row["currency"]),
     }

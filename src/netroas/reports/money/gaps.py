@@ -7,7 +7,7 @@ from decimal import Decimal
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support.clock import each_day
 from netroas.support.money import exact_sum, ratio, spelled
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
 
 _TOLERATED = Decimal("0.1")
@@ -109,9 +109,10 @@ class _Sides:
         if (roas := ratio(self._sum("net_revenue", both), self._sum("spend", both))) is None:
             rest = t("No day has both.")
         else:
-            rest = t(
+            rest = plural(
+                "On the {count} day that has both, from {first} to {last}, net ROAS is {roas}.",
                 "On the {count} days that have both, from {first} to {last}, net ROAS is {roas}.",
-                count=len(both),
+                len(both),
                 first=min(both),
                 last=max(both),
                 roas=f"{roas:.2f}",

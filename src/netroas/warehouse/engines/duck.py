@@ -15,7 +15,8 @@ import duckdb
 from filelock import FileLock, ReadWriteLock, Timeout
 
 from netroas.support import clock
-from netroas.support.errors import UsageError, WarehouseError
+from netroas.support.errors import SettingsError, WarehouseError
+from netroas.support.translation import t
 from netroas.warehouse.engines.base import (
     LOCK_TIMEOUT_SECONDS,
     AlreadyRunningError,
@@ -149,11 +150,16 @@ class Duck(Engine):
                         self._create()
                     (lock.acquire_write if write else lock.acquire_read)(LOCK_TIMEOUT_SECONDS)
                 if write:
-                    holder.write_text(f"process {os.getpid()}, at {clock.now():%F %T} UTC")
+                    holder.write_text(f"PID {os.getpid()}, {clock.now():%F %T} UTC")
             except Timeout:
-                last = holder.read_text() if holder.exists() else "none"
-                busy = f"{self._path} stayed busy for {LOCK_TIMEOUT_SECONDS} s"
-                raise WarehouseError(f"{busy}. The last writer: {last}.") from None
+                last = holder.read_text() if holder.exists() else "-"
+                raise WarehouseError(
+                    t(
+                        "The database stayed busy for {seconds} s. The last writer: {writer}.",
+                        seconds=LOCK_TIMEOUT_SECONDS,
+                        writer=last,
+                    )
+                ) from None
             except (OSError, sqlite3.Error) as error:  # filelock keeps its locks in SQLite files
                 raise WarehouseError(f"{self._locks}: {error}") from error
             yield
@@ -162,7 +168,9 @@ class Duck(Engine):
         """DuckDB takes what follows a ? for a URL's query, and seeks its log in another folder."""
         folder = self._path.parent
         if "?" in str(folder.relative_to(folder.anchor)):
-            raise UsageError(f"DuckDB cannot write to a path with a ? in it. Rename {folder}.")
+            raise SettingsError(
+                t("DuckDB cannot write to a path with a ? in it. Rename {folder}.", folder=folder)
+            )
 
     def _create(self) -> None:
         # Under another name first: a process killed here must not leave half a header behind.

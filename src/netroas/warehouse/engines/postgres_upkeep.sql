@@ -15,5 +15,5 @@ union all
 select 'analyze ' || cast(oid as regclass) from pg_class
 where
     relkind = 'r'
-    and relnamespace = any('{bronze, silver, control}'::regnamespace[])
+    and relnamespace = any(cast(array['bronze', 'silver', 'control'] as regnamespace[]))
     and pg_relation_size(oid) > 1.5 * relpages * 8192;

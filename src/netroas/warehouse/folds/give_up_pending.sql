@@ -14,4 +14,6 @@ where
 update silver.sales
 set given_up = changed.given_up, pending = case when changed.given_up is null then amount else 0 end
 from changed
-where sales.ref = changed.ref and sales.payment_id = changed.payment_id and known_until = 2147483647;
+where sales.ref = changed.ref
+    and sales.payment_id = changed.payment_id
+    and known_until = 2147483647;

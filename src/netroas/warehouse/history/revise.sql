@@ -4,9 +4,17 @@ create temp table revised as
 with stored as (select * from {table} where replaced_in is null and {within})
 
 select distinct record_id from (
-    (select * from stored except all select * from reread)
+    (
+        select * from stored
+        except all
+        select * from reread
+    )
     union all
-    (select * from reread except all select * from stored)
+    (
+        select * from reread
+        except all
+        select * from stored
+    )
 ) as differences;
 analyze revised;
 

@@ -7,7 +7,9 @@ with versions as (
 ),
 
 weighed as (
-    select id, sum(coalesce(length(payload), 0) + 200 * coalesce(total, 0)) over (order by id) as size
+    select
+        id,
+        sum(coalesce(length(payload), 0) + 200 * coalesce(total, 0)) over (order by id) as size
     from bronze.records
     left join versions using (id)
     where id between $first and $last and source = $source

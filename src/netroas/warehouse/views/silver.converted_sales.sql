@@ -22,7 +22,7 @@ select
     net_revenue * rate as net_revenue,
     case when kind = 'renewal' then net_revenue * rate else 0 end as renewal_revenue,
     pending * rate as pending,
-    case when status = 'disputed' then net_revenue * rate when rate is not null then 0 end as disputed,
+    case when status = 'disputed' then net_revenue else 0 end * rate as disputed,
     rate, is_stale,
     currency as original_currency,
     amount as original_amount,

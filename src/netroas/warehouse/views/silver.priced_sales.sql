@@ -11,8 +11,10 @@ with costed as (
             false
         ) as lacks_rate,
         coalesce(sales.is_stale or fees.is_stale or commissions.is_stale, false) as has_stale_rate,
-        coalesce(original_fee * fees.rate, case when fee_currency = control.currency() then original_fee else 0 end)
-        + coalesce(
+        coalesce(
+            original_fee * fees.rate,
+            case when fee_currency = control.currency() then original_fee else 0 end
+        ) + coalesce(
             original_commission * commissions.rate,
             case when commission_currency = control.currency() then original_commission else 0 end
         ) as fees,

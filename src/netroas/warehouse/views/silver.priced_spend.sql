@@ -28,13 +28,17 @@ costed as (
         ) as ad_tax
     from rated
     left join silver.costs as own
-        on own.kind = 'source_ad_tax' and source = own.target and day >= own.since and day < own.until
+        on
+            own.kind = 'source_ad_tax' and source = own.target
+            and day >= own.since and day < own.until
     left join silver.costs as channels
         on
             channels.kind = 'ad_tax' and channel = channels.target
             and day >= channels.since and day < channels.until
     left join silver.costs as other
-        on other.kind = 'ad_tax' and other.target is null and day >= other.since and day < other.until
+        on
+            other.kind = 'ad_tax' and other.target is null
+            and day >= other.since and day < other.until
 )
 
 select *, -coalesce(spend, 0) - ad_tax as profit from costed

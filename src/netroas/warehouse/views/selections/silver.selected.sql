@@ -5,7 +5,10 @@ where
     -- A source is a gateway, or else an ad account with the sales that it brought.
     and (
         control.allows(filters, 'source', source)
-        or (control.allows(filters, 'source', account) and control.allows(filters, 'account', account))
+        or (
+            control.allows(filters, 'source', account)
+            and control.allows(filters, 'account', account)
+        )
     )
     and control.allows(filters, 'channel', channel)
     and (
