@@ -6,12 +6,26 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import parse_qsl
+from uuid import uuid4
 
+import polars as pl
+import psycopg
 import pytest
+
+from netroas import Project
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PROGRAMS = Path(sys.executable).parent
+ATTRIBUTION = ROOT / "docs/attribution.md"
+# What the platforms fill with the id of the campaign, the ad set and the ad, and with a name.
+MACROS = (
+    r"\{\{campaign\.id\}\}|\{campaignid\}|__CAMPAIGN_ID__",
+    r"\{\{adset\.id\}\}|\{adgroupid\}|__AID__",
+    r"\{\{ad\.id\}\}|\{creative\}|__CID__",
+    r"\{\{\w+\.name\}\}|__[A-Z]+_NAME__",
+)
 META = """Reporting starts,Reporting ends,Campaign name,Amount spent (BRL)
 2026-03-05,2026-03-05,Summer,400.00
 """
@@ -52,6 +66,56 @@ def test_every_link_leads_somewhere_and_every_page_is_linked():
                 broken.append((page.name, path, anchor))
     assert broken == []
     assert set(PAGES) <= linked
+
+
+def test_the_reference_is_what_the_code_says():
+    run(sys.executable, "scripts/reference", "--check", cwd=ROOT)
+
+
+def utm_templates(path):
+    return re.findall(r"utm_source=\w+&(?:amp;)?utm_campaign=[^\s`<]+", path.read_text())
+
+
+def test_the_utm_templates_stand_in_one_place():
+    others = {*PAGES, *ROOT.glob("src/netroas/web/templates/**/*.html")} - {ATTRIBUTION}
+    assert [path.name for path in others if utm_templates(path)] == []
+
+
+def test_each_utm_template_leads_a_sale_to_its_ad(tmp_path):
+    places, sales = [], []
+    channels = ("meta", "google", "tiktok")
+    for n, (channel, template) in enumerate(zip(channels, utm_templates(ATTRIBUTION), strict=True)):
+        ids = [f"{level}{n}" for level in (1, 2, 3)]
+        for macros, value in zip(MACROS, (*ids, "A name"), strict=True):
+            template = re.sub(macros, value, template)
+        # No spend knows the ad, which would imply the rest: each id must be read where it stands.
+        places.append([channel, *ids])
+        sale = {"payment_id": n, "status": "paid", "amount": 10, "created_at": "2026-03-05"}
+        sales.append(sale | dict(parse_qsl(template)))
+    pl.DataFrame(sales).write_csv(tmp_path / "sales.csv")
+    project = Project.init(tmp_path / "shop")
+    project.import_files(tmp_path / "sales.csv")
+    for position, by in enumerate(("channel", "campaign", "adset", "ad")):
+        found = {row["id"] for row in project.report("roas", by=by)["rows"]}
+        assert found == {place[position] for place in places}
+
+
+@pytest.mark.slow
+def test_the_listed_privileges_are_enough_on_postgres(tmp_path, new_database):
+    url, role = new_database(), f"owner_{uuid4().hex}"
+    page = (ROOT / "docs/deployment.md").read_text()
+    grants = re.search(r"## PostgreSQL\n.*?```sql\n(.*?)```", page, re.S)[1]
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"revoke all on database {admin.info.dbname} from public")
+        admin.execute(grants.replace("shop", admin.info.dbname).replace("netroas", role))
+    Project.init(tmp_path)
+    secrets = {"NETROAS_DATABASE": url.replace("postgres:", f"{role}:", 1)}
+    project = Project(tmp_path, secrets=secrets.get)
+    (tmp_path / "sales.csv").write_text(SALES)
+    project.import_files(tmp_path / "sales.csv")
+    with (tmp_path / "netroas.toml").open("a") as settings:
+        settings.write("[[costs.sales_tax]]\nrate = 0.1\n")
+    assert project.report("roas")["total"]["profit"] == 900
 
 
 @pytest.mark.slow
