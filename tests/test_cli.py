@@ -125,3 +125,33 @@ def test_a_damaged_or_absent_database_is_an_error_without_a_traceback(netroas, d
     duck_shop.keep_secrets(NETROAS_DATABASE=f"postgresql://shop:{SECRET}@127.0.0.1:1/shop")
     status, _, error = netroas("report", "--debug")
     assert (status, "PostgreSQL" in error, SECRET in error) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("toml", "arguments", "message"),
+    [
+        ("curency = 1", "status", "A chave 'curency' não existe. Você quis dizer 'currency'?"),
+        ("name = x", "status", "não é um TOML válido"),
+        ('[sources.ads]\ntype = "meta_ads"', "status", "sources.ads: Falta a chave account."),
+        ("", "sync nothing", "A fonte 'nothing' não existe."),
+        ("", "report --period 8d", "O período '8d' não existe."),
+        ("", "import a.csv --source a/b", "não serve como nome de fonte"),
+        ("", "import a.csv --keep --replace", "mas não os dois"),
+        ("", "serve --port 70000", "Uma porta é"),
+    ],
+)
+def test_errors_come_in_the_projects_language(netroas, duck_shop, toml, arguments, message):
+    duck_shop.configure(f'language = "pt-BR"\n{toml}')
+    status, _, error = netroas(*arguments.split())
+    assert (status, error[:6], message in error) == (2, "Erro: ", True), error
+
+
+def test_without_a_project_errors_come_in_the_language_asked_for_or_the_systems(
+    netroas, monkeypatch
+):
+    monkeypatch.setenv("LC_ALL", "C")
+    assert netroas("init", "x", "--language", "pt-BR", "--currency", "R$")[2].startswith(
+        "Erro: currency é"
+    )
+    monkeypatch.setenv("LC_ALL", "pt_BR.UTF-8")
+    assert netroas("status", "--project", "nowhere")[2].startswith("Erro: Não há netroas.toml")

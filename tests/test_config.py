@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netroas import UsageError
+from netroas import Project, UsageError
 from netroas.settings.durations import parse_duration
 from netroas.support.secrets import Secrets
 
@@ -72,3 +72,14 @@ def test_any_text_is_a_duration_or_a_clear_error(text):
     except ValueError as error:
         outcome = str(error)
     assert outcome >= timedelta(0) if isinstance(outcome, timedelta) else repr(text) in outcome
+
+
+def test_a_caller_gets_errors_in_the_projects_language_or_its_own(duck_shop):
+    duck_shop.configure('language = "pt-BR"')
+    with pytest.raises(UsageError, match="O filtro 'cor' não existe"):
+        duck_shop.project.report(filters={"cor": "azul"})
+    duck_shop.configure('language = "pt-BR"\ncurency = 1')
+    with pytest.raises(UsageError, match="Unknown key"):
+        Project(duck_shop.folder, language="en")
+    with pytest.raises(UsageError, match="Não há netroas"):
+        Project(duck_shop.folder / "nowhere", language="pt-BR")

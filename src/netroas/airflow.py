@@ -17,10 +17,12 @@ from airflow.sdk import DAG, BaseOperator, Context, CronTriggerTimetable, Param,
 from airflow.sdk.exceptions import AirflowFailException
 
 from netroas.project import Project
+from netroas.settings.locating import language_of
 from netroas.settings.models import Config
 from netroas.settings.reading import load_config
 from netroas.support.errors import NetroasError, UsageError
 from netroas.support.logs import log
+from netroas.support.translation import speaking, t
 
 _RETRIES = {
     "retries": 5,
@@ -39,11 +41,15 @@ def build_dags(*project_dirs: str | PathLike[str]) -> list[DAG]:
         try:
             config = load_config(folder)
             enabled = (name for name, settings in config.sources.items() if settings.enabled)
-            dags[folder] = [_source_dag(folder, config, name) for name in enabled]
+            with speaking(config.language):
+                dags[folder] = [_source_dag(folder, config, name) for name in enabled]
             prefixes[folder] = _variable_prefix(config.name)
         except Exception as error:
             faults[folder] = str(error)
-    faults |= _shared_ids(dags) | _shared_secrets(prefixes)
+    for folder in dags:
+        with speaking(language_of(folder)):
+            if clash := _shared_secrets(folder, prefixes) or _shared_id(folder, dags):
+                faults[folder] = clash
     sound = [dag for folder in dags if folder not in faults for dag in dags[folder]]
     return sound + [_broken_dag(folder, fault) for folder, fault in faults.items()]
 
@@ -57,7 +63,9 @@ class _ProjectTask(BaseOperator):
         try:
             prefix = _variable_prefix(Project(self.folder).name)
             secrets = cache(lambda name: Variable.get(prefix + name, None))
-            return self.work(Project(self.folder, secrets=secrets), context)
+            project = Project(self.folder, secrets=secrets)
+            with speaking(project.language):
+                return self.work(project, context)
         except UsageError as error:
             raise AirflowFailException(str(error)) from None
 
@@ -79,13 +87,16 @@ class Sync(_ProjectTask):
         (run,) = project.sync(self.source, since=since, stop=self._stop)["runs"]
         if run["state"] == "running":
             raise NetroasError(
-                f"Another sync holds {self.source}, perhaps an attempt that outlived its worker. "
-                "This one loaded nothing."
+                t(
+                    "Another sync holds {source}, perhaps an attempt that outlived its worker. "
+                    "This one loaded nothing.",
+                    source=self.source,
+                )
             )
         if run["state"] == "failed" and not run["retryable"]:
             raise AirflowFailException(run["error"])
         if run["state"] != "ok":
-            raise NetroasError(run["error"] or "The run was stopped before it had loaded all.")
+            raise NetroasError(run["error"] or t("The run was stopped before it had loaded all."))
         for warning in run["warnings"]:
             log.warning(warning)
         return {key: run[key] for key in ("id", "rows_read", "rows_written", "rows_rejected")}
@@ -116,7 +127,8 @@ def _source_dag(folder: Path, config: Config, source: str) -> DAG:
     schedule = config.sources[source].schedule
     if len(schedule.split()) != 5:
         # Airflow would take the sixth field for the seconds, which netroas puts first.
-        raise UsageError(f"{folder}: on Airflow, the schedule of {source} must have five fields.")
+        fault = t("On Airflow, the schedule of {source} must have five fields.", source=source)
+        raise UsageError(f"{folder}: {fault}")
     with DAG(
         _as_id(f"netroas_{config.name}_{source}"),
         description=f"Sync {source} of {config.name}, then check the project.",
@@ -156,31 +168,29 @@ def _broken_dag(folder: Path, fault: str) -> DAG:
     return dag
 
 
-def _shared_ids(dags: dict[Path, list[DAG]]) -> dict[Path, str]:
-    owners: dict[str, list[Path]] = {}
-    for folder, own in dags.items():
-        for dag in own:
-            owners.setdefault(dag.dag_id, []).append(folder)
-    return {
-        folder: f"Sources of {' and '.join(map(str, dict.fromkeys(folders)))} would share the "
-        f"DAG {dag_id}. Rename one."
-        for dag_id, folders in owners.items()
-        if len(folders) > 1
-        for folder in folders
-    }
+def _shared_id(folder: Path, dags: dict[Path, list[DAG]]) -> str | None:
+    for dag in dags[folder]:
+        owners = [other for other in dags for each in dags[other] if each.dag_id == dag.dag_id]
+        if len(owners) > 1:
+            facts = {"folders": ", ".join(map(str, dict.fromkeys(owners))), "dag": dag.dag_id}
+            return t("Sources of {folders} would share the DAG {dag}. Rename one.", **facts)
+    return None
 
 
-def _shared_secrets(prefixes: dict[Path, str]) -> dict[Path, str]:
+def _shared_secrets(folder: Path, prefixes: dict[Path, str]) -> str | None:
     """Both are refused: nothing tells a project from its copy, which would get its database."""
-    return {
-        folder: f"The projects in {first} and {second} would share the variables {prefix}*. "
-        "Give each its own name in netroas.toml."
-        for first, prefix in prefixes.items()
-        for second, other in prefixes.items()
+    for other in sorted(prefixes.keys() - {folder}):
+        shorter, longer = sorted((prefixes[folder], prefixes[other]), key=len)
         # Some secrets backends ignore case.
-        if first != second and other.lower().startswith(prefix.lower())
-        for folder in (first, second)
-    }
+        if longer.lower().startswith(shorter.lower()):
+            return t(
+                "The projects in {first} and {second} would share the variables {prefix}*. "
+                "Give each its own name in netroas.toml.",
+                first=folder,
+                second=other,
+                prefix=shorter,
+            )
+    return None
 
 
 def _variable_prefix(project_name: str) -> str:

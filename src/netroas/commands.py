@@ -1,23 +1,23 @@
 """A method for each command on an open project. Every front end calls these, and nothing else."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
 from threading import Event
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from netroas.alerts import Alerts
 from netroas.reports.options import Filters, parse_day, parse_days, parse_filters, parse_time
+from netroas.settings.locating import checked_language, project_folder
 from netroas.settings.models import Config
 from netroas.settings.reading import SettingsFile, check_source_name
 from netroas.sources import source_class
-from netroas.sources.base import Context
-from netroas.support.errors import UsageError, unknown
+from netroas.sources.base import Context, Source
+from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.support.secrets import Secrets
-from netroas.support.translation import Language, speaking
+from netroas.support.translation import Language, speaking, t
 from netroas.warehouse.database import Warehouse, engine_of
 from netroas.warehouse.engines.base import Session
 
@@ -32,12 +32,11 @@ class Commands:
         secrets: Callable[[str], str | None] | None = None,
         language: Language | None = None,
     ) -> None:
-        self.folder = Path(folder or os.environ.get("NETROAS_PROJECT") or ".").resolve()
-        self._settings = SettingsFile(self.folder)
+        self.folder = project_folder(folder)
+        chosen = None if language is None else checked_language(language)
+        self._settings = SettingsFile(self.folder, chosen)
         self._secrets = Secrets(self.folder, secrets)
-        if language not in (None, *get_args(Language)):
-            raise unknown("language", str(language), get_args(Language))
-        self.language = language or self._config.language
+        self.language = chosen or self._config.language
 
     @property
     def name(self) -> str:
@@ -71,28 +70,28 @@ class Commands:
         from netroas.pipeline.files import Import, import_file
         from netroas.sources.tables.reading import ReadOptions
 
-        if source is not None:
-            check_source_name(source.strip())
-        if overlap not in (None, "replace", "keep"):
-            raise unknown("overlap", str(overlap), ("replace", "keep"))
-        first, last = parse_days(first_day, last_day, None, self._config.zone)
-        options = ReadOptions(
-            locale=locale,
-            timezone=timezone,
-            currency=currency,
-            first_day=first,
-            last_day=last,
-            columns=dict(columns or {}),
-            encoding=encoding,
-        )
-        how = Import(
-            options=options,
-            source=source,
-            overlap=overlap,
-            skip_bad_rows=skip_bad_rows,
-            dry_run=dry_run,
-        )
         with self._warehouse() as warehouse:
+            if source is not None:
+                check_source_name(source.strip())
+            if overlap not in (None, "replace", "keep"):
+                raise unknown("overlap", str(overlap), ("replace", "keep"))
+            first, last = parse_days(first_day, last_day, None, warehouse.config.zone)
+            options = ReadOptions(
+                locale=locale,
+                timezone=timezone,
+                currency=currency,
+                first_day=first,
+                last_day=last,
+                columns=dict(columns or {}),
+                encoding=encoding,
+            )
+            how = Import(
+                options=options,
+                source=source,
+                overlap=overlap,
+                skip_bad_rows=skip_bad_rows,
+                dry_run=dry_run,
+            )
             return {"runs": [import_file(warehouse, Path(path), how, progress) for path in paths]}
 
     def undo(self, run_id: int) -> Result:
@@ -119,20 +118,10 @@ class Commands:
         from netroas.pipeline.sync import Sync, sync_sources
 
         config = self._settings.last_good()
-        configured, context = config.sources, self._context(config)
-        for name in sources:
-            if name not in configured:
-                raise unknown("source", name, configured)
-            if not configured[name].enabled:
-                raise UsageError(f"The source {name} has enabled = false in netroas.toml.")
-        chosen = {
-            name: source_class(configured[name].type)(configured[name], context)
-            for name in sources or configured
-            if configured[name].enabled
-        }
-        how = Sync(since=parse_day(since, "--since"), sweep=sweep, stop=stop or Event())
-        if dry_run:
-            with speaking(self.language), self._secrets.in_use():
+        with self._in_use():
+            chosen = self._enabled_sources(config, sources)
+            how = Sync(since=parse_day(since, "--since"), sweep=sweep, stop=stop or Event())
+            if dry_run:
                 return {"runs": dry_runs(config, chosen, how)}
         with self._warehouse(config) as warehouse:
             alerts = Alerts(warehouse, self._secrets)
@@ -157,17 +146,17 @@ class Commands:
         from netroas.reports.making import make_report
         from netroas.reports.scope import Query
 
-        zone = self._config.zone
-        first, last = parse_days(first_day, last_day, period, zone)
-        query = Query(
-            first_day=first,
-            last_day=last,
-            by=by,
-            filters=parse_filters(filters),
-            as_of=None if as_of is None else parse_time(as_of, "--as-of", zone),
-            horizon=horizon,
-        )
         with self._warehouse() as warehouse:
+            zone = warehouse.config.zone
+            first, last = parse_days(first_day, last_day, period, zone)
+            query = Query(
+                first_day=first,
+                last_day=last,
+                by=by,
+                filters=parse_filters(filters),
+                as_of=None if as_of is None else parse_time(as_of, "--as-of", zone),
+                horizon=horizon,
+            )
             return make_report(warehouse, name, query)
 
     def explain(
@@ -180,9 +169,9 @@ class Commands:
         """Why the period's `roas` total differs from what it was at `since`, cause by cause."""
         from netroas.reports.history.explain import explain
 
-        zone = self._config.zone
-        first, last = parse_days(first_day, last_day, None, zone)
         with self._warehouse() as warehouse:
+            zone = warehouse.config.zone
+            first, last = parse_days(first_day, last_day, None, zone)
             return explain(warehouse, parse_time(since, "--since", zone), first, last)
 
     def trace(self, payment_id: str) -> Result:
@@ -198,9 +187,8 @@ class Commands:
         from netroas.reports.history.diff import comparing
 
         with self._warehouse() as warehouse, comparing() as comparison:
-            with (
-                warehouse.writing_then_rolling_back if dry_run else warehouse.writing
-            )() as session:
+            writing = warehouse.writing_then_rolling_back if dry_run else warehouse.writing
+            with writing() as session:
                 comparison.note(session, is_after=False)
                 done = replay(session, warehouse.config, self._context(warehouse.config), sources)
                 comparison.note(session, is_after=True)
@@ -245,10 +233,33 @@ class Commands:
         return self._settings.current()
 
     @contextmanager
-    def _warehouse(self, config: Config | None = None) -> Iterator[Warehouse]:
+    def _in_use(self) -> Iterator[None]:
         with speaking(self.language), self._secrets.in_use():
-            engine = engine_of(self.folder, config or self._config, self._secrets)
+            yield
+
+    @contextmanager
+    def _warehouse(self, config: Config | None = None) -> Iterator[Warehouse]:
+        config = config or self._config
+        with self._in_use():
+            try:
+                engine = engine_of(self.folder, config, self._secrets)
+            except ValueError:  # whose own words may quote the password
+                fault = t("{variable} must be a postgresql:// URL.", variable=config.database_env)
+                raise SettingsError(fault) from None
             yield Warehouse(engine, self._settings.last_good, self._catch_up)
+
+    def _enabled_sources(self, config: Config, names: tuple[str, ...]) -> dict[str, Source[Any]]:
+        chosen = {}
+        for name in names or config.sources:
+            if (settings := config.sources.get(name)) is None:
+                raise unknown("source", name, config.sources)
+            if settings.enabled:
+                chosen[name] = source_class(settings.type)(settings, self._context(config))
+            elif names:
+                raise UsageError(
+                    t("The source {name} has enabled = false in netroas.toml.", name=name)
+                )
+        return chosen
 
     def _catch_up(self, session: Session, config: Config, edition: int) -> None:
         from netroas.pipeline.replay import catch_up

@@ -1,11 +1,13 @@
 """The public facade: the commands, and making and serving a project."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from netroas.commands import Commands
-from netroas.support.translation import Language
+from netroas.settings.locating import checked_language
+from netroas.support.translation import speaking
 
 
 class Project(Commands):
@@ -29,7 +31,8 @@ class Project(Commands):
         from netroas.settings.starter import write_project
 
         path = Path(folder).resolve()
-        write_project(path, timezone=timezone, currency=currency.upper(), language=language)
+        with speaking(checked_language(language)):
+            write_project(path, timezone=timezone, currency=currency.upper(), language=language)
         return cls(path)
 
     @classmethod
@@ -37,17 +40,16 @@ class Project(Commands):
         """Build a project of fictional data, or build it anew. Anything else there is refused."""
         from netroas.demo import build
 
-        path = Path(folder).resolve()
-        build(path, language, lambda file, to: cls(path).import_files(file, source=to)["runs"][0])
+        path, spoken = Path(folder).resolve(), checked_language(language)
+        with speaking(spoken):
+            build(path, spoken, lambda file, to: cls(path).import_files(file, source=to)["runs"][0])
         return cls(path)
 
     def serve(self, *, host: str = "127.0.0.1", port: int = 8000, schedule: bool = False) -> None:
         """Serve the dashboard and the API until SIGINT or SIGTERM. `schedule` also runs syncs."""
         from netroas.web.server import serve
 
-        def reopen(language: Language | None) -> Project:
-            secrets = self._secrets.find
-            return Project(self.folder, secrets=secrets, language=language or self.language)
-
-        token, settings = self._secrets.find("NETROAS_TOKEN"), self._settings if schedule else None
-        serve(reopen, token, host=host, port=port, scheduled=settings)
+        reopen = partial(Project, self.folder, secrets=self._secrets.find)
+        with speaking(self.language):
+            token = self._secrets.find("NETROAS_TOKEN")
+            serve(reopen, token, host=host, port=port, schedule=schedule)

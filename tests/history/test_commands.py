@@ -43,4 +43,4 @@ def test_each_command_prints_its_result_and_exits_as_it_should(duck_shop, tmp_pa
     assert "0 of 1 rows differ" in printed("replay", "--dry-run")
     assert "sales files p amount 1200.00 1300.00" in printed("diff", other.folder, status=1)
     assert json.loads(printed("diff", ".", "--format", "json"))["rows_compared"] == 1
-    assert "Erased 1 raw records" in printed("forget", "ana@example.com")
+    assert "Raw records erased: 1." in printed("forget", "ana@example.com")

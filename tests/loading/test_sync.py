@@ -214,3 +214,14 @@ def test_a_folder_loads_its_good_files_and_names_the_one_that_is_refused(shop):
     assert shop.total()["net_roas"] == 3.0
     notes.unlink()
     assert shop.sync()["rows_written"] == 0
+
+
+@pytest.mark.parametrize("broken", ["{url}/gone", "no-url"])
+def test_a_broken_alert_address_does_not_make_the_good_one_repeat(shop, gateway, inbox, broken):
+    good = inbox.secrets()["ALERT_URLS"]
+    shop.keep_secrets(ALERT_URLS=f"{broken.format(url=good)} {good}")
+    inbox.intercept = lambda request: Response({}, 404) if "gone" in request.path else None
+    gateway.intercept = lambda request: Response({}, 401)
+    shop.project.sync()
+    shop.project.check()
+    assert inbox.take_alerts() == ["source: failed"]

@@ -44,7 +44,7 @@ def _commands():
 
 
 def _http():
-    described = create_app(site=None).openapi()
+    described = create_app(state=None).openapi()
     for path, methods in described["paths"].items():
         for method, operation in methods.items():
             yield f"{method.upper()} {path}"

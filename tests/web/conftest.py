@@ -1,12 +1,14 @@
 import re
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import pytest
 from starlette.testclient import TestClient
 
 from netroas import Project
+from netroas.support.translation import speaking
 from netroas.web.app import create_app
-from netroas.web.state import Site
+from netroas.web.state import ServerState
 
 
 @pytest.fixture
@@ -15,9 +17,10 @@ def visit():
     with ExitStack() as stack:
 
         def connect(shop, token=None):
-            site = Site(lambda language: Project(shop.folder, language=language), token)
-            stack.callback(site.close)
-            return stack.enter_context(TestClient(create_app(site), "http://127.0.0.1:8000"))
+            with speaking(shop.project.language):
+                state = ServerState(partial(Project, shop.folder), token)
+            stack.callback(state.close)
+            return stack.enter_context(TestClient(create_app(state), "http://127.0.0.1:8000"))
 
         yield connect
 

@@ -155,3 +155,34 @@ def test_a_failed_source_shows_in_status_and_metrics_and_looking_alerts_nobody(v
     assert ("netroas_ok", {}) not in samples
     answered = {"route": "/api/v1/checks", "status": "200"}
     assert ("netroas_http_request_seconds_count", answered) in samples
+
+
+@pytest.mark.parametrize(
+    ("toml", "url", "cause"),
+    [
+        ('database_env = "SHOP_DATABASE"', "", "SHOP_DATABASE is not set"),
+        ("", "mysql://127.0.0.1:1/shop", "postgresql:// URL"),
+        ("", "postgresql://shop:[YOUR-PASSWORD]@127.0.0.1:1/shop", "postgresql:// URL"),
+        ('name = "second"', "", "belongs to the project"),
+        ("", "", "newer netroas"),
+    ],
+)
+def test_a_server_that_is_set_up_wrongly_says_so_on_every_route(visit, duck_shop, toml, url, cause):
+    client = visit(duck_shop)
+    with duck_shop.session(write=True) as session:
+        if "newer" in cause:
+            session.insert("control.migrations", version=9999)
+    duck_shop.configure(toml)
+    duck_shop.keep_secrets(NETROAS_DATABASE=url)
+    api = ("reports/roas", "explain?since=2026-03-01", "trace/p2", "status", "checks")
+    pages = "/ /campaigns /customers /traffic /search /changes /payment?id=p2 /sources /metrics"
+    parts = ("actions", "forecast", "ltv", "cohorts", "rfm", "checks")
+    paths = [*(f"/api/v1/{p}" for p in api), *pages.split(), *(f"/parts/{p}" for p in parts)]
+    answers = [
+        *map(client.get, paths),
+        client.post("/sources/sync"),
+        client.post("/sources/undo", data={"run": 1}),
+        client.post("/sources/uploads", files={"files": ("a.csv", b"day,spend")}),
+    ]
+    for answer in answers:
+        assert (answer.status_code, cause in answer.text) == (503, True), answer.url

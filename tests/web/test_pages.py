@@ -220,3 +220,11 @@ def test_every_text_of_the_templates_has_its_portuguese():
     texts = {text for file in templates for _, text in re.findall(calls, file.read_text("utf-8"))}
     assert len(texts) > 100
     assert (texts | {label(field) for field in FILTERS}) - set(catalogue("pt-BR")) == set()
+
+
+@pytest.mark.parametrize("language", ["en", "pt-BR"])
+def test_a_users_text_is_never_a_message_template(visit, duck_shop, language):
+    client = visit(duck_shop)
+    for text in ("{x}", "{", "{0}=1", "{count} record counts nowhere"):
+        for path, status in (("/customers", 200), ("/changes", 200), ("/campaigns", 400)):
+            assert client.get(path, params={"filter": text, "lang": language}).status_code == status

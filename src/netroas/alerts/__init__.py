@@ -6,7 +6,7 @@ from netroas.reports.health.sources import Health, describe_trouble, health_of_s
 from netroas.support.errors import UsageError, WarehouseError
 from netroas.support.logs import log
 from netroas.support.secrets import Secrets, hide, mask
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 from netroas.warehouse import runs
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import AlreadyRunningError
@@ -18,7 +18,7 @@ _HEARTBEAT_TIMEOUT_SECONDS = 15
 
 
 class Alerts:
-    """An alert that cannot be sent is logged and tried again later. It never fails a sync."""
+    """An alert that reaches nobody is logged and tried again later. It never fails a sync."""
 
     def __init__(self, warehouse: Warehouse, secrets: Secrets) -> None:
         self._warehouse, self._secrets = warehouse, secrets
@@ -49,13 +49,12 @@ class Alerts:
             self._send(t("the database failed"), str(error))
         for run in finished:
             if run["rows_rejected"] and run["finished_at"]:
-                self._send(
-                    t("{source} rejected records", source=run["source"]),
-                    t(
-                        "{count} records count nowhere. `netroas check` shows why.",
-                        count=run["rows_rejected"],
-                    ),
+                body = plural(
+                    "{count} record counts nowhere. `netroas check` shows why.",
+                    "{count} records count nowhere. `netroas check` shows why.",
+                    run["rows_rejected"],
                 )
+                self._send(t("{source} rejected records", source=run["source"]), body)
         if finished and all(run["state"] == "ok" for run in finished):
             self._beat()
 
@@ -63,29 +62,22 @@ class Alerts:
         if source.trouble:
             return self._send(f"{source.name}: {source.trouble}", describe_trouble(source))
         recovered = t("The source {source} has recovered.", source=source.name)
-        return self._send(f"{source.name}: ok", recovered, is_good_news=True)
+        return self._send(f"{source.name}: ok", recovered, "success")
 
-    def _send(self, title: str, body: str, *, is_good_news: bool = False) -> bool:
-        urls = self._secret(self._config.alerts.urls_env)
-        if not urls:
-            return False
-        import apprise
+    def _send(self, title: str, body: str, tone: str = "failure") -> bool:
+        """Whether anyone got it. Waiting for a broken address would repeat it to all the others."""
+        from apprise import Apprise
 
-        notifier = apprise.Apprise()
-        if not all([notifier.add(hide(url)) for url in urls.split()]):  # noqa: C419
-            log.error("an alert address is not an Apprise URL")
-        is_sent = bool(
-            notifier.notify(
-                title=mask(f"netroas {self._config.name}, {title}"),
-                body=mask(body),
-                body_format=apprise.NotifyFormat.TEXT,
-                notify_type=apprise.NotifyType.SUCCESS
-                if is_good_news
-                else apprise.NotifyType.FAILURE,
-            )
-        )
-        if not is_sent:
-            log.error("the alert could not be sent", title=title)
+        urls = [hide(url) for url in (self._secret(self._config.alerts.urls_env) or "").split()]
+        heading, is_sent = mask(f"netroas {self._config.name}, {title}"), False
+        for number, url in enumerate(urls, start=1):
+            notifier = Apprise()
+            if not notifier.add(url):
+                log.error("an alert address is not an Apprise URL", address=number)
+            elif notifier.notify(mask(body), heading, notify_type=tone, body_format="text"):
+                is_sent = True
+            else:
+                log.error("the alert could not be sent", title=title, address=number)
         return is_sent
 
     def _beat(self) -> None:

@@ -1,15 +1,19 @@
 """The `netroas` command: a thin front end to `Project`. Commands import only what they use."""
 
 import argparse
+import logging
 import sys
 import traceback
 
-from netroas.cli import demo, history, inspecting, loading, serving, starting
-from netroas.cli.common import app
+from netroas.cli import demo, history, inspecting, loading, starting
+from netroas.cli.common import app, invocation, system_language
+from netroas.cli.tables import warn
+from netroas.settings.locating import language_of, project_folder
 from netroas.support.errors import NetroasError, UsageError
 from netroas.support.secrets import mask
+from netroas.support.translation import t
 
-__all__ = ["demo", "history", "inspecting", "loading", "main", "serving", "starting"]
+__all__ = ["demo", "history", "inspecting", "loading", "main", "starting"]
 
 
 def main() -> None:
@@ -18,14 +22,19 @@ def main() -> None:
     shared.add_argument("--project")
     shared.add_argument("--debug", action="store_true")
     options, arguments = shared.parse_known_args()
-    if options.project is not None:
-        arguments = ["--project", options.project, *arguments]
-    try:
-        app(["--debug"] * options.debug + arguments, prog_name="netroas")
-    except Exception as error:
-        if options.debug:
-            print(mask(traceback.format_exc()), file=sys.stderr)
-        is_expected = isinstance(error, NetroasError | OSError)
-        message = str(error) if is_expected else f"{error!r}. Run again with --debug for details."
-        print(f"Error: {mask(message)}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+    logger = logging.getLogger("netroas")
+    logger.setLevel(logging.DEBUG if options.debug else logging.INFO)
+    logger.handlers = [logging.StreamHandler()]
+    with invocation:
+        invocation.project = options.project
+        invocation.speak(system_language())
+        try:
+            invocation.speak(language_of(project_folder(options.project)))
+            app(arguments, prog_name="netroas")
+        except Exception as error:
+            if options.debug:
+                print(mask(traceback.format_exc()), file=sys.stderr)
+            unexpected = t("{error!r}. Run again with --debug for details.", error=error)
+            is_expected = isinstance(error, NetroasError | OSError)
+            warn(mask(str(error) if is_expected else unexpected), is_error=True)
+            sys.exit(2 if isinstance(error, UsageError) else 1)

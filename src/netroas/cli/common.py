@@ -1,13 +1,15 @@
 """What every command shares: the app, its options, and opening the project."""
 
-import logging
+import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from netroas.settings.locating import checked_language
 from netroas.support.translation import speaking
 
 if TYPE_CHECKING:
@@ -31,6 +33,20 @@ class Format(StrEnum):
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 FromOption = Annotated[str | None, typer.Option("--from", metavar="DAY", help="The first day.")]
 ToOption = Annotated[str | None, typer.Option("--to", metavar="DAY", help="The last day.")]
+LanguageOption = Annotated[str | None, typer.Option(help="pt-BR or en. Default: the system's.")]
+PortOption = Annotated[int, typer.Option(help="0 takes a free one.")]
+
+
+class _Invocation(ExitStack):
+    """What holds from the start of a command until its error, if any, has been printed."""
+
+    project: str | None = None
+
+    def speak(self, language: str) -> None:
+        self.enter_context(speaking(checked_language(language)))
+
+
+invocation = _Invocation()
 
 
 def _print_version(is_asked: bool) -> None:
@@ -43,7 +59,6 @@ def _print_version(is_asked: bool) -> None:
 
 @app.callback()
 def _shared_options(
-    context: typer.Context,
     project: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The project: else $NETROAS_PROJECT, else this folder."),
@@ -53,19 +68,21 @@ def _shared_options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    context.obj = project
-    logger = logging.getLogger("netroas")
-    logger.setLevel(logging.DEBUG if debug else logging.INFO)
-    logger.handlers = [logging.StreamHandler()]
+    pass  # for --help: `main` has taken --project and --debug, wherever they stood
 
 
-def open_project(context: typer.Context) -> "Project":
+def open_project() -> "Project":
     """The command's project, in whose language the rest of the command speaks."""
     from netroas.project import Project
 
-    project = Project(context.obj)
-    context.with_resource(speaking(project.language))
+    project = Project(invocation.project)
+    invocation.speak(project.language)
     return project
+
+
+def system_language() -> str:
+    locale = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
+    return "pt-BR" if locale.startswith("pt") else "en"
 
 
 def show(

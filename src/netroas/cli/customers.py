@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from netroas.cli.tables import Result, table
 from netroas.support.display import NOTHING, spell
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 
 _AGES_IN_A_TABLE = 7
 
@@ -51,7 +51,8 @@ def predicted_ltv(result: Result, fields: Sequence[str]) -> None:
     if model:
         parameters = "; ".join(f"{name} {spell(value)}" for name, value in model.items())
         print()
-        print(t("Expected in the next {days} days.", days=result["horizon"]))
+        days = result["horizon"]
+        print(plural("Expected in the next day.", "Expected in the next {count} days.", days))
         print(t("The model, in weeks: {parameters}", parameters=parameters))
     if holdout:
         print()

@@ -8,37 +8,43 @@ from typing import Annotated, Any
 import typer
 
 from netroas.cli import tables
-from netroas.cli.common import Format, FormatOption, app, show
-from netroas.cli.starting import system_language
-from netroas.support.translation import speaking, t
+from netroas.cli.common import (
+    Format,
+    FormatOption,
+    LanguageOption,
+    PortOption,
+    app,
+    invocation,
+    show,
+    system_language,
+)
+from netroas.support.display import spell
+from netroas.support.translation import t
 
 
 @app.command()
 def demo(
-    context: typer.Context,
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="Default: netroas-demo.")
     ] = None,
     no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop after the report.")] = False,
-    language: Annotated[
-        str | None, typer.Option(help="pt-BR or en. Default: the system's.")
-    ] = None,
-    port: Annotated[int, typer.Option(help="0 takes a free one.")] = 8000,
+    language: LanguageOption = None,
+    port: PortOption = 8000,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Build a fictional shop, print its last 30 days, and serve its dashboard."""
     from netroas.project import Project
 
     # $NETROAS_PROJECT is passed over: it names someone's real project.
-    folder = folder or context.obj or Path("netroas-demo")
-    project = Project.demo(folder, language=language or system_language())
-    with speaking(project.language):
-        show(project.report("roas", period="30d"), form, _report_and_its_lesson)
-        sys.stdout.flush()
-        hint = t(
-            "All of it is fictional, and came from the files in {folder}. Try next:",
-            folder=folder / "exports",
-        )
+    folder = Path(folder or invocation.project or "netroas-demo")
+    invocation.speak(language := language or system_language())
+    project = Project.demo(folder, language=language)
+    show(project.report("roas", period="30d"), form, _report_and_its_lesson)
+    sys.stdout.flush()
+    hint = t(
+        "All of it is fictional, and came from the files in {folder}. Try next:",
+        folder=folder / "exports",
+    )
     command = f"netroas --project {shlex.quote(str(folder))} report tracking"
     print(f"\n{hint}\n  {command}", file=sys.stderr)
     if not no_serve:
@@ -46,8 +52,6 @@ def demo(
 
 
 def _report_and_its_lesson(report: dict[str, Any]) -> None:
-    from netroas.support.display import spell
-
     tables.report(report)
     # A campaign that is a few hours old can show any ROAS.
     sizeable = [row for row in report["rows"] if row["spend"] * 50 > report["total"]["spend"]]

@@ -1,13 +1,13 @@
 """Commands about what was known when, and their tables."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from netroas.cli.common import Format, FormatOption, FromOption, ToOption, app, open_project, show
-from netroas.cli.tables import Result, printable, table, warn
+from netroas.cli.tables import Result, printable, table, warnings
+from netroas.support.display import label, spell
 from netroas.support.translation import t
 
 _FIGURES = ("net_revenue", "spend", "profit")
@@ -17,50 +17,46 @@ _LARGEST_SHOWN = 3
 
 @app.command()
 def explain(
-    context: typer.Context,
     since: Annotated[str, typer.Option(metavar="TIME", help="When the figures were taken.")],
     first_day: FromOption = None,
     last_day: ToOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show why a period's figures have moved, cause by cause."""
-    result = open_project(context).explain(since, first_day=first_day, last_day=last_day)
+    result = open_project().explain(since, first_day=first_day, last_day=last_day)
     show(result, form, _explanation)
 
 
 @app.command()
-def trace(context: typer.Context, payment_id: str, form: FormatOption = Format.TABLE) -> None:
+def trace(payment_id: str, form: FormatOption = Format.TABLE) -> None:
     """Show every version of a payment, where each field came from, and why it has its campaign."""
-    show(open_project(context).trace(payment_id), form, _trace)
+    show(open_project().trace(payment_id), form, _trace)
 
 
 @app.command()
 def replay(
-    context: typer.Context,
     sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Normalise the stored raw records again, with today's code and no network."""
-    result = open_project(context).replay(*sources or (), dry_run=dry_run)
+    result = open_project().replay(*sources or (), dry_run=dry_run)
     show(result, form, lambda _: _replay(result, dry_run))
 
 
 @app.command()
 def diff(
-    context: typer.Context,
     other: Annotated[Path, typer.Argument(metavar="OTHER_PROJECT_DIR")],
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Compare the whole output of two projects, read-only. Exits with 1 if they differ."""
-    result = open_project(context).diff(other)
+    result = open_project().diff(other)
     headings = {"before": "this_project", "after": "the_other"}
     show(result, form, lambda _: _differences(result, headings), ok=not result["rows_different"])
 
 
 @app.command()
 def forget(
-    context: typer.Context,
     customer: str,
     source: Annotated[
         str | None, typer.Option(help="Whose identifier it is, if it is no e-mail address.")
@@ -68,12 +64,10 @@ def forget(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Erase one person's data for good, raw records too. Money totals stay."""
-    show(open_project(context).forget(customer, source=source), form, _forgotten)
+    show(open_project().forget(customer, source=source), form, _forgotten)
 
 
 def _explanation(result: Result) -> None:
-    from netroas.support.display import label, spell
-
     changes = result["changes"]
     rows = [
         {**result["then"], "what": t("As of {time}", time=spell(result["since"]))},
@@ -89,12 +83,10 @@ def _explanation(result: Result) -> None:
     print(f"\n{t('The largest of each cause:') if largest else t('Nothing has changed.')}")
     if largest:
         table(largest, ("cause", "source", "payment_id", "day", "campaign", *_FIGURES))
-    _warnings(result)
+    warnings(result)
 
 
 def _trace(result: Result) -> None:
-    from netroas.support.display import label, spell
-
     for payment in result["payments"]:
         about = [result["payment_id"], payment["source"], label(payment["state"]).lower()]
         if payment["state"] == "counted":
@@ -131,19 +123,15 @@ def _origin(origin: Result) -> str:
 
 
 def _replay(result: Result, is_dry_run: bool) -> None:
-    from netroas.support.display import spell
-
     changed, read = spell(result["records_changed"]), spell(result["records_read"])
     print(t("{changed} of {read} raw records read differently.", changed=changed, read=read))
     _differences(result, {})
     if is_dry_run:
         print(t("This was a dry run: nothing was stored."))
-    _warnings(result)
+    warnings(result)
 
 
 def _differences(result: Result, headings: dict[str, str]) -> None:
-    from netroas.support.display import spell
-
     rows = []
     for difference in result["differences"]:
         before, after = difference["before"], difference["after"]
@@ -166,17 +154,10 @@ def _exact(value: object) -> str | None:
 
 
 def _forgotten(result: Result) -> None:
-    print(
-        t(
-            "Erased {records_erased} raw records, of {payments} payments, and took the address out "
-            "of {records_masked} others. Later loads will not bring this person back.",
-            **result,
-        )
+    erased = t(
+        "Raw records erased: {records_erased}. Their payments: {payments}. Other records that lost "
+        "the address: {records_masked}. Later loads will not bring this person back.",
+        **result,
     )
-    _warnings(result)
-
-
-def _warnings(result: Result) -> None:
-    sys.stdout.flush()
-    for warning in result["warnings"]:
-        warn(warning["message"])
+    print(erased)
+    warnings(result)

@@ -12,6 +12,7 @@ from netroas.cli import tables
 from netroas.cli.common import Format, FormatOption, FromOption, ToOption, app, open_project, show
 from netroas.reports.options import FILTERS, PERIODS
 from netroas.support.errors import UsageError
+from netroas.support.translation import t
 
 PeriodOption = Annotated[str | None, typer.Option(help=f"Sets both days: {', '.join(PERIODS)}.")]
 
@@ -35,7 +36,6 @@ class ReportFormat(StrEnum):
 
 @app.command(cls=_WithChoices)
 def report(
-    context: typer.Context,
     name: Annotated[str, typer.Argument(metavar="[NAME]")] = "roas",
     first_day: FromOption = None,
     last_day: ToOption = None,
@@ -62,10 +62,10 @@ def report(
     by_suffix = {f".{choice}": choice for choice in ReportFormat}
     form = form or by_suffix.get(output.suffix.lower() if output else "", ReportFormat.TABLE)
     if form == "xlsx" and not output:
-        raise UsageError("--format xlsx needs --output FILE.")
+        raise UsageError(t("--format xlsx needs --output FILE."))
     if form == "table" and output:
-        raise UsageError("--output needs --format json, csv or xlsx.")
-    result = open_project(context).report(
+        raise UsageError(t("--output needs --format json, csv or xlsx."))
+    result = open_project().report(
         name,
         first_day=first_day,
         last_day=last_day,
@@ -85,23 +85,21 @@ def report(
         content = text.encode()
     (output.write_bytes if output else sys.stdout.buffer.write)(content)
     if form != "json":
-        for warning in result["warnings"]:
-            tables.warn(warning["message"])
+        tables.warnings(result)
 
 
 @app.command()
 def status(
-    context: typer.Context,
     runs: Annotated[int, typer.Option(min=0, max=10_000, help="List this many latest runs.")] = 0,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show each source's state. Exits with 1 unless all are well."""
-    result = open_project(context).status(runs=runs)
+    result = open_project().status(runs=runs)
     show(result, form, tables.status, ok=result["ok"])
 
 
 @app.command()
-def check(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+def check(form: FormatOption = Format.TABLE) -> None:
     """Check the stored data. Exits with 1 if a check fails."""
-    result = open_project(context).check()
+    result = open_project().check()
     show(result, form, tables.checks, ok=result["ok"])

@@ -20,7 +20,6 @@ def _flag(name: str, text: str) -> Any:
 
 @app.command("import")
 def import_files(
-    context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     source: Annotated[str | None, typer.Option(help="The source that they belong to.")] = None,
     dry_run: Annotated[bool, _flag("--dry-run", "Show how a file is understood.")] = False,
@@ -40,10 +39,10 @@ def import_files(
 ) -> None:
     """Load exports of ad platforms and gateways, or plain files. Each loads whole or not at all."""
     if replace and keep:
-        raise UsageError("Give --replace or --keep, but not both.")
+        raise UsageError(t("Give --replace or --keep, but not both."))
     if not all("=" in pair for pair in column or ()):
-        raise UsageError('--column takes FIELD=HEADER, such as amount="Total pago".')
-    project = open_project(context)
+        raise UsageError(t('--column takes FIELD=HEADER, such as amount="Total pago".'))
+    project = open_project()
     with _progress_bar() as progress:
         result = project.import_files(
             *files,
@@ -64,15 +63,14 @@ def import_files(
 
 
 @app.command()
-def undo(context: typer.Context, run_id: int, form: FormatOption = Format.TABLE) -> None:
+def undo(run_id: int, form: FormatOption = Format.TABLE) -> None:
     """Take one import back. `status --runs 20` lists the runs."""
-    result = open_project(context).undo(run_id)
+    result = open_project().undo(run_id)
     show(result, form, lambda _: print(t("Run {run} is undone.", run=run_id)))
 
 
 @app.command()
 def sync(
-    context: typer.Context,
     sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...")] = None,
     since: Annotated[str | None, typer.Option(metavar="DAY", help="Read again from here.")] = None,
     sweep: Annotated[bool, _flag("--sweep", "Read the long window now.")] = False,
@@ -82,7 +80,7 @@ def sync(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Load from the sources in netroas.toml."""
-    result = open_project(context).sync(*sources or (), since=since, sweep=sweep, dry_run=dry_run)
+    result = open_project().sync(*sources or (), since=since, sweep=sweep, dry_run=dry_run)
     if not result["runs"]:
         tables.warn(t("There is no source to sync. `netroas source TYPE` shows how to add one."))
     _show_runs(result, form)
@@ -94,9 +92,8 @@ def _show_runs(result: dict[str, Any], form: Format) -> None:
             tables.warn(f"{run.get('file') or run['source']}: {warning}")
         # A sync has logged its own.
         if run["error"] and ("file" in run or form == "table"):
-            tables.warn(
-                run["error"] if "file" in run else f"{run['source']}: {run['error']}", is_error=True
-            )
+            about = "" if "file" in run else f"{run['source']}: "
+            tables.warn(about + run["error"], is_error=True)
     show(result, form, tables.runs, ok=not any(run["error"] for run in result["runs"]))
 
 

@@ -1,25 +1,29 @@
-"""Commands that set a project up."""
+"""Commands that set a project up, and serve it."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from netroas.cli.common import app
-from netroas.support.translation import speaking, t
+from netroas.cli.common import (
+    LanguageOption,
+    PortOption,
+    app,
+    invocation,
+    open_project,
+    system_language,
+)
+from netroas.settings.locating import project_folder
+from netroas.support.translation import t
 
 
 @app.command()
 def init(
-    context: typer.Context,
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
     timezone: Annotated[str | None, typer.Option(help="Default: America/Sao_Paulo.")] = None,
     currency: Annotated[str | None, typer.Option(help="Default: BRL.")] = None,
-    language: Annotated[
-        str | None, typer.Option(help="pt-BR or en. Default: the system's.")
-    ] = None,
+    language: LanguageOption = None,
 ) -> None:
     """Write a commented project. Never overwrites one."""
     from netroas.project import Project
@@ -28,14 +32,15 @@ def init(
         is_asked = given is None and sys.stdin.isatty() and sys.stdout.isatty()
         return str(typer.prompt(question, default)) if is_asked else given or default
 
+    language = chosen(language, "Language / idioma (pt-BR, en)", system_language())
+    invocation.speak(language)
     project = Project.init(
-        folder or context.obj or os.environ.get("NETROAS_PROJECT") or ".",
-        language=chosen(language, "Language / idioma (pt-BR, en)", system_language()),
+        project_folder(folder or invocation.project),
+        language=language,
         timezone=chosen(timezone, "Time zone / fuso horário", "America/Sao_Paulo"),
         currency=chosen(currency, "Currency / moeda", "BRL"),
     )
-    with speaking(project.language):
-        print(t("The project is in {folder}. From there, run:", folder=project.folder))
+    print(t("The project is in {folder}. From there, run:", folder=project.folder))
     print("  netroas import FILE...\n  netroas report roas")
 
 
@@ -50,6 +55,11 @@ def source(
     print(f"\n{source_block(source_type, name)}", end="")
 
 
-def system_language() -> str:
-    locale = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
-    return "pt-BR" if locale.startswith("pt") else "en"
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Any but loopback needs $NETROAS_TOKEN.")] = "127.0.0.1",
+    port: PortOption = 8000,
+    schedule: Annotated[bool, typer.Option("--schedule", help="Also run the syncs.")] = False,
+) -> None:
+    """Serve the dashboard and the API, until Ctrl+C."""
+    open_project().serve(host=host, port=port, schedule=schedule)

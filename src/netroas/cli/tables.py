@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from netroas.support.display import label, spell
 from netroas.support.translation import t
 
 Result = dict[str, Any]
@@ -34,6 +35,12 @@ def warn(message: str, *, is_error: bool = False) -> None:
     print(f"{t('Error') if is_error else t('Warning')}: {printable(message)}", file=sys.stderr)
 
 
+def warnings(result: Result) -> None:
+    sys.stdout.flush()
+    for warning in result["warnings"]:
+        warn(warning["message"])
+
+
 def table(
     rows: Sequence[Result],
     fields: Sequence[str],
@@ -45,8 +52,6 @@ def table(
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
-
-    from netroas.support.display import label
 
     everything = [*rows, *([total] if total else [])]
     heads = {field: label((headings or {}).get(field, field)) for field in fields}
@@ -84,8 +89,6 @@ def table(
 
 
 def _cell(row: Result, field: str) -> tuple[str, str]:
-    from netroas.support.display import label, spell
-
     value = row.get(field, "")
     if field in _CODES and value:
         return label(value), _STYLES.get(value, "")
@@ -100,7 +103,6 @@ def _cell(row: Result, field: str) -> tuple[str, str]:
 def report(result: Result) -> None:
     from netroas.cli.customers import DRAWINGS
     from netroas.reports.declaring import report_named
-    from netroas.support.display import label, spell
 
     name, by, total = result["report"], result["by"], result["total"]
     if not result["rows"]:
@@ -122,9 +124,7 @@ def report(result: Result) -> None:
             DRAWINGS[name](result, fields)
         else:
             table(rows, fields, total={**total, fields[0]: "Total"}, headings={"name": by})
-    sys.stdout.flush()
-    for warning in result["warnings"]:
-        warn(warning["message"])
+    warnings(result)
 
 
 def _name(row: Result, by: str) -> object:
@@ -152,16 +152,13 @@ def runs(result: Result) -> None:
 
 
 def _preview(understood: Result) -> None:
-    from netroas.support.display import label, spell
-
     for field, value in understood.items():
         if isinstance(value, dict):
             value = [f"{name} ← {header}" for name, header in value.items()]
         if isinstance(value, list) and value and isinstance(value[0], dict):
             for row in value:
-                print(
-                    "  " + printable(", ".join(f"{k}={v}" for k, v in row.items() if v is not None))
-                )
+                cells = (f"{name}={cell}" for name, cell in row.items() if cell is not None)
+                print("  " + printable(", ".join(cells)))
         else:
             print(f"{label(field)}: {printable(spell(value))}")
     print()

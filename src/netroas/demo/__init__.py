@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from filelock import FileLock
 
 from netroas.demo.exports import SOURCES, write_export
 from netroas.demo.history import History
 from netroas.demo.shop import ZONE
-from netroas.settings.reading import FILE_NAME, load_config, parse_config
+from netroas.settings.locating import FILE_NAME
+from netroas.settings.reading import load_config, parse_config
 from netroas.support import clock
-from netroas.support.errors import NetroasError, UsageError, unknown
+from netroas.support.errors import NetroasError, UsageError
 from netroas.support.secrets import Secrets
-from netroas.support.translation import Language, speaking, t
+from netroas.support.translation import Language, t
 from netroas.warehouse.database import DUCKDB_FILE, Warehouse, engine_of
 
 # `init` names a project after its folder, and no folder's name has a slash.
@@ -35,18 +36,14 @@ _LOADED = "select source, file_name from control.runs where rows_written > 0 and
 Load = Callable[[Path, str], dict[str, Any]]
 
 
-def build(folder: Path, language: str, load: Load) -> None:
-    if language not in get_args(Language):
-        raise unknown("language", language, get_args(Language))
+def build(folder: Path, language: Language, load: Load) -> None:
     template = (Path(__file__).parent / FILE_NAME).read_text("utf-8")
     settings = template.format(name=NAME, language=language)
     config = parse_config(settings)
-    with speaking(config.language):
-        _refuse_other_files(folder)
-        secrets = Secrets(folder)
-        # What an earlier demo stored is about to go, so it needs no replay.
-        warehouse = Warehouse(engine_of(folder, config, secrets), lambda: config)
-        _refuse_other_data(warehouse)
+    _refuse_other_files(folder)
+    # What an earlier demo stored is about to go, so it needs no replay.
+    warehouse = Warehouse(engine_of(folder, config, Secrets(folder)), lambda: config)
+    _refuse_other_data(warehouse)
     scratch = folder / ".netroas"
     scratch.mkdir(parents=True, exist_ok=True)
     with FileLock(scratch / "demo.lock"):

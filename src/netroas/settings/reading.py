@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -16,24 +16,25 @@ from cronsim import CronSim, CronSimError
 from msgspec import Struct
 
 from netroas.settings.durations import parse_duration
+from netroas.settings.locating import FILE_NAME, language_of
 from netroas.settings.models import Config, check_zone
 from netroas.sources import SOURCE_TYPES, source_class
-from netroas.sources.base import Settings
+from netroas.sources.base import Settings, Source
 from netroas.support.errors import SettingsError, UsageError, unknown
+from netroas.support.translation import Language, speaking, t
 
-FILE_NAME = "netroas.toml"
 T = TypeVar("T", bound=Struct)
 
 
 class SettingsFile:
     """Read at each use, so that nothing works with settings that were since edited."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._last = load_config(folder)
+    def __init__(self, folder: Path, language: Language | None = None) -> None:
+        self._folder, self._language = folder, language
+        self.current()
 
     def current(self) -> Config:
-        self._last = load_config(self._folder)
+        self._last = load_config(self._folder, self._language)
         return self._last
 
     def last_good(self) -> Config:
@@ -43,17 +44,24 @@ class SettingsFile:
         return self._last
 
 
-def load_config(folder: Path) -> Config:
+def load_config(folder: Path, language: Language | None = None) -> Config:
     path = folder / FILE_NAME
-    try:
-        return parse_config(path.read_text("utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
-        raise SettingsError(
-            f"There is no {FILE_NAME} in {folder}. "
-            "Start a project with `netroas init`, or point to one with --project."
-        ) from None
-    except (OSError, ValueError, UsageError) as error:
-        raise SettingsError(f"{path}: {error}") from None
+    with speaking(language or language_of(folder)):
+        try:
+            return parse_config(path.read_text("utf-8-sig"))
+        except (FileNotFoundError, NotADirectoryError):
+            fault = t(
+                "There is no netroas.toml in {folder}. "
+                "Start a project with `netroas init`, or point to one with --project.",
+                folder=folder,
+            )
+        except UnicodeDecodeError:
+            fault = t("{file} must be saved as UTF-8.", file=path)
+        except tomllib.TOMLDecodeError as error:
+            fault = t("{file} is not valid TOML: {error}", file=path, error=error)
+        except (OSError, ValueError, UsageError) as error:
+            fault = f"{path}: {error}"
+    raise SettingsError(fault)
 
 
 @lru_cache
@@ -61,82 +69,95 @@ def parse_config(text: str) -> Config:
     table = tomllib.loads(text, parse_float=Decimal)
     blocks = table.pop("sources", {})
     if not isinstance(blocks, dict) or not all(isinstance(b, dict) for b in blocks.values()):
-        raise UsageError("each source needs a block of its own, such as [sources.meta]")
+        raise UsageError(t("Each source needs a block of its own, such as [sources.meta]."))
     if "order_links" in table:
-        raise unknown("key:", "order_links", ["orders_from"])
-    # A source that only imports feed needs a block only to name its shop.
-    sources = {
-        name: _source_settings(name, block)
-        for name, block in blocks.items()
-        if block.keys() != {"orders_from"}
-    }
-    links = {
-        name: block["orders_from"] for name, block in blocks.items() if block.get("orders_from")
-    }
-    for name, shop in links.items():
-        if not isinstance(shop, str) or name in (shop, links.get(shop)):
-            raise UsageError(f"[sources.{name}] orders_from must name another source: its shop")
-    return msgspec.structs.replace(_convert(table, Config, ""), sources=sources, order_links=links)
+        raise unknown("key", "order_links", ["orders_from"])
+    sources: dict[str, Settings] = {}
+    links: dict[str, str] = {}
+    for name, block in blocks.items():
+        with _within(f"sources.{name}"):
+            # A source that only imports feed needs a block only to name its shop.
+            if block.keys() != {"orders_from"}:
+                sources[name] = _source_settings(name, block)
+            if shop := block.get("orders_from"):
+                if not isinstance(shop, str) or name in (shop, links.get(shop)):
+                    raise UsageError(t("orders_from must name another source: its shop."))
+                links[name] = shop
+    return msgspec.structs.replace(_convert(table, Config), sources=sources, order_links=links)
 
 
 def check_source_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w .-]{0,63}", name):
-        raise UsageError(f"{name!r} cannot name a source. Use letters, digits, - and _.")
+        raise UsageError(
+            t("{name!r} cannot name a source. Use letters, digits, - and _.", name=name)
+        )
+
+
+@contextmanager
+def _within(key: str) -> Iterator[None]:
+    """Puts the key before an error's message, so that no message has to say where it is."""
+    try:
+        yield
+    except (UsageError, ValueError) as error:
+        raise UsageError(f"{key}: {error}") from None
 
 
 def _source_settings(name: str, block: dict[str, Any]) -> Settings:
     check_source_name(name)
-    where = f"sources.{name}"
-    if block.get("type") not in SOURCE_TYPES:
-        raise unknown(f"type in [{where}]:", str(block.get("type", "")), SOURCE_TYPES)
-    kind = source_class(block["type"]).settings_type
+    kind = checked_source_class(str(block.get("type", ""))).settings_type
     # One that is never synced needs no account or credential.
-    lesser = Settings if block.get("enabled") is False else None
-    settings = _convert(block, kind, where, lesser)
+    settings = _convert(block, kind, Settings if block.get("enabled") is False else None)
     if settings.timezone is not None:
         check_zone(settings.timezone)
     if settings.base_url is not None:
         url = urlsplit(settings.base_url)
         if url.scheme not in ("http", "https") or not url.hostname:
-            raise UsageError(f"[{where}] base_url must look like https://host")
+            raise UsageError(t("base_url must look like https://host"))
     try:
         next(CronSim(settings.schedule, datetime.fromisoformat("2024-01-01T00:00Z")))
     except (CronSimError, StopIteration) as error:
-        raise UsageError(f"[{where}] schedule is not a cron line: {error}") from None
+        raise UsageError(t("schedule is not a cron line: {error}", error=error)) from None
     return settings
 
 
-def _convert(
-    table: Mapping[str, Any], kind: type[T], where: str, lesser: type[T] | None = None
-) -> T:
+def checked_source_class(name: str) -> type[Source[Any]]:
+    if name not in SOURCE_TYPES:
+        raise unknown("source type", name, SOURCE_TYPES)
+    return source_class(name)
+
+
+def _convert(table: Mapping[str, Any], kind: type[T], lesser: type[T] | None = None) -> T:
     fields = {field.name: field.type for field in msgspec.structs.fields(kind)}
-    place = f" in [{where}]" if where else ""
     values = {}
     for key, value in table.items():
         if key not in fields:
-            raise unknown(f"key{place}:", key, fields)
-        if key.endswith("_env") and not re.fullmatch(r"[A-Za-z_]\w*", str(value)):
-            # The value is not shown, since it may be the secret itself.
-            raise UsageError(f"{key}{place} takes the name of a variable, never the secret itself.")
-        values[key] = _value(value, fields[key], f"{where}.{key}".lstrip("."))
+            raise unknown("key", key, fields)
+        with _within(key):
+            if key.endswith("_env") and not re.fullmatch(r"[A-Za-z_]\w*", str(value)):
+                # The value is not shown, since it may be the secret itself.
+                raise UsageError(t("Give the name of a variable, never the secret itself."))
+            values[key] = _value(value, fields[key])
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
         if lesser:
-            return _convert(
-                {k: table[k] for k in lesser.__struct_fields__ if k in table}, lesser, where
-            )
-        raise UsageError(f"{str(error).replace('`$.', '`')}{place}") from None
+            return _convert({k: table[k] for k in lesser.__struct_fields__ if k in table}, lesser)
+        raise UsageError(_in_our_words(str(error))) from None
 
 
-def _value(value: Any, kind: Any, where: str) -> Any:
+def _in_our_words(complaint: str) -> str:
+    if found := re.fullmatch("Object missing required field `(.+)`", complaint):
+        return t("The key {key} is missing.", key=found[1])
+    if found := re.fullmatch(r"(.+) - at `\$\.(.+)`", complaint):
+        return t("{key} cannot have this value ({why}).", key=found[2], why=found[1])
+    return complaint
+
+
+def _value(value: Any, kind: Any) -> Any:
     if timedelta in (kind, *get_args(kind)):
-        try:
-            return parse_duration(str(value))
-        except ValueError as error:
-            raise UsageError(f"{where}: {error}.") from None
+        return parse_duration(str(value))
     if isinstance(value, list) and get_args(kind):
-        return [_value(item, get_args(kind)[0], where) for item in value]
+        return [_value(item, get_args(kind)[0]) for item in value]
     if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, Struct):
-        return _convert(value, kind, where)
+        return _convert(value, kind)
     return value

@@ -2,14 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import get_args
 
+from netroas.settings.locating import FILE_NAME
 from netroas.settings.models import Config
-from netroas.settings.reading import FILE_NAME, check_source_name, parse_config
-from netroas.sources import SOURCE_TYPES, source_class
+from netroas.settings.reading import check_source_name, checked_source_class, parse_config
+from netroas.sources import SOURCE_TYPES
 from netroas.support import clock
-from netroas.support.errors import UsageError, unknown
-from netroas.support.translation import Language
+from netroas.support.errors import UsageError
+from netroas.support.translation import t
 
 _TEMPLATE = """\
 name = {name}
@@ -51,8 +51,6 @@ language = {language}  # "pt-BR" or "en"
 
 
 def write_project(folder: Path, **settings: str) -> None:
-    if settings["language"] not in get_args(Language):
-        raise unknown("language", settings["language"], get_args(Language))
     values = {"name": folder.name or "default", **settings}
     text = _TEMPLATE.format(
         ad_types=", ".join(SOURCE_TYPES[:7]),
@@ -65,20 +63,20 @@ def write_project(folder: Path, **settings: str) -> None:
         with (folder / FILE_NAME).open("x", encoding="utf-8") as file:
             file.write(text)
     except FileExistsError as error:
-        raise UsageError(f"{error.filename} exists already, and was left as it is.") from None
+        raise UsageError(
+            t("{file} exists already, and was left as it is.", file=error.filename)
+        ) from None
     ignored = folder / ".gitignore"
     if not ignored.exists():
         ignored.write_text(".env\n.netroas/\nnetroas.duckdb*\n")
 
 
 def source_block(source_type: str, name: str | None) -> str:
-    if source_type not in SOURCE_TYPES:
-        raise unknown("source type", source_type, SOURCE_TYPES)
+    kind = checked_source_class(source_type)
     # The name that an export of this platform gets too, so that the two count once.
     name = name or source_type.removesuffix("_ads")
     check_source_name(name)
     key = name if name.isascii() and name.replace("-", "_").isidentifier() else f'"{name}"'
-    kind = source_class(source_type)
     block = f'[sources.{key}]\ntype = "{source_type}"\n{kind.example.strip()}\n'
     if hasattr(kind, "finds_changes") and "since =" not in block:
         block += f"since = {clock.today(Config().zone):%Y}-01-01  # the first day to load\n"

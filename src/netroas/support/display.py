@@ -3,10 +3,7 @@
 from datetime import date, datetime, tzinfo
 from decimal import Decimal
 
-from babel.dates import format_date, format_datetime
-from babel.numbers import format_decimal
-
-from netroas.support.translation import current_language, t
+from netroas.support.translation import catalogue, current_language, t
 
 NOTHING = "–"
 # Fields whose label is not their own name with spaces.
@@ -25,11 +22,22 @@ _LABELS = {
 
 def label(field: str) -> str:
     """The heading of a field, or the words for a code such as `never_run`."""
-    return t(_LABELS.get(field) or field.replace("_", " ").replace("-", " ").capitalize())
+    english = _LABELS.get(field) or field.replace("_", " ").replace("-", " ").capitalize()
+    # Not `t`: the field may be a user's text, whose braces are no placeholders.
+    found = catalogue(current_language()).get(english)
+    return found if isinstance(found, str) else english
+
+
+def current_locale() -> str:
+    return current_language().replace("-", "_")
 
 
 def spell(value: object, zone: tzinfo | None = None) -> str:
-    locale = current_language().replace("-", "_")
+    # Here, so that `netroas --help` does not wait for Babel.
+    from babel.dates import format_date, format_datetime
+    from babel.numbers import format_decimal
+
+    locale = current_locale()
     match value:
         case None:
             return NOTHING

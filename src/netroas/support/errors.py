@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from netroas.support.translation import t
+
 
 class NetroasError(Exception):
     """The work failed. The command exits with 1."""
@@ -49,9 +51,23 @@ class WarehouseError(NetroasError):
 
 
 def unknown(what: str, word: str, known: Iterable[str]) -> UsageError:
-    """The error for a word that is not among `known`, with the nearest one that is."""
+    """The error for a word that is not among `known`, with the nearest one that is.
+
+    `what` is one of the nouns below, or an option's own name, which no language changes.
+    """
+    denials = {
+        "filter": t("Unknown filter {word!r}.", word=word),
+        "key": t("Unknown key {word!r}.", word=word),
+        "language": t("Unknown language {word!r}.", word=word),
+        "period": t("Unknown period {word!r}.", word=word),
+        "report": t("Unknown report {word!r}.", word=word),
+        "source": t("Unknown source {word!r}.", word=word),
+        "source type": t("Unknown source type {word!r}.", word=word),
+    }
+    sentences = [denials.get(what) or t("Unknown {option} {word!r}.", option=what, word=word)]
     choices = list(known)
-    nearest = get_close_matches(word, choices, n=1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    listed = f" The choices are: {', '.join(choices)}." if choices else ""
-    return UsageError(f"Unknown {what} {word!r}.{hint}{listed}")
+    if nearest := get_close_matches(word, choices, n=1):
+        sentences.append(t("Did you mean {word!r}?", word=nearest[0]))
+    if choices:
+        sentences.append(t("The choices are: {choices}.", choices=", ".join(choices)))
+    return UsageError(" ".join(sentences))

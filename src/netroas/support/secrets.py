@@ -75,4 +75,7 @@ class Secrets:
             return None
         from dotenv import dotenv_values
 
-        return dotenv_values(self._file, interpolate=False, encoding="utf-8-sig").get(name)
+        try:
+            return dotenv_values(self._file, interpolate=False, encoding="utf-8-sig").get(name)
+        except UnicodeDecodeError:
+            raise SettingsError(t("{file} must be saved as UTF-8.", file=self._file)) from None

@@ -2,15 +2,17 @@
 
 import hmac
 import re
-import time
-from collections import Counter
 from hashlib import sha256
 from ipaddress import ip_address
 from urllib.parse import urlencode
 
 from fastapi import HTTPException, Request
+from itsdangerous import TimestampSigner
+from limits import RateLimitItem, RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
 
-from netroas.support import clock
+from netroas.support.translation import t
 from netroas.web.uploads import MOST_MEGABYTES
 
 COOKIE = "netroas_session"
@@ -22,57 +24,43 @@ _PUBLIC = ("/healthz", SIGN_IN, "/static/base.css", "/static/icon.svg")
 _FOR_PROGRAMS = ("/api", "/metrics", "/openapi.json", "/healthz")
 _READS = ("GET", "HEAD", "OPTIONS")
 _MOST_FORM_BYTES = 64_000
-
-
-class _Guesses:
-    """Wrong tokens by address, forgotten each minute."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._wrong: Counter[str] = Counter()
-        self._since = clock.now()
-
-    def judge(self, request: Request, given: str, token: bytes) -> bool:
-        if not 0 <= (clock.now() - self._since).total_seconds() < 60:
-            self._wrong, self._since = Counter(), clock.now()
-        address = request.client.host if request.client else ""
-        # The right token is refused too, or the limit would not slow a guesser.
-        if self._wrong[address] >= self._most:
-            raise HTTPException(429, "Too many wrong tokens. Wait a minute.", {"Retry-After": "60"})
-        # Digests, so that not even the length shows in the time taken.
-        is_right = hmac.compare_digest(_digest(given), token)
-        self._wrong[address] += not is_right
-        return is_right
+# Wrong tokens by address. Apart, so that a script with an old token does not lock people out.
+_WRONG_TYPED, _WRONG_SENT = RateLimitItemPerMinute(10), RateLimitItemPerMinute(100)
 
 
 class TokenAuth:
     def __init__(self, token: str) -> None:
         self._token = _digest(token)
-        # Apart, so that a script with an old token does not lock people out.
-        self._typed, self._sent = _Guesses(10), _Guesses(100)
+        self._signer = TimestampSigner(self._token, salt=COOKIE, digest_method=sha256)
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def sign_in(self, request: Request, token: str) -> str | None:
         """The cookie, for the right token. A new token ends every session."""
-        if not self._typed.judge(request, token, self._token):
-            return None
-        return self._cookie(str(int(time.time()) + SESSION_SECONDS))
+        is_right = self._is_token(request, token, _WRONG_TYPED)
+        return self._signer.sign("session").decode() if is_right else None
 
     def admits(self, request: Request) -> bool:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             # Headers arrive as Latin-1, whatever was sent.
             given = token.encode("latin-1").decode(errors="replace")
-            return self._sent.judge(request, given, self._token)
-        cookie = request.cookies.get(COOKIE, "")
-        until = cookie.partition(".")[0]
-        is_ours = hmac.compare_digest(cookie.encode(), self._cookie(until).encode())
-        return is_ours and time.time() < int(until)
+            return self._is_token(request, given, _WRONG_SENT)
+        return self._signer.validate(request.cookies.get(COOKIE, ""), SESSION_SECONDS)
 
-    def _cookie(self, until: str) -> str:
-        return f"{until}.{hmac.new(self._token, until.encode(), sha256).hexdigest()}"
+    def _is_token(self, request: Request, given: str, limit: RateLimitItem) -> bool:
+        address = request.client.host if request.client else ""
+        # The right token is refused too, or the limit would not slow a guesser.
+        if not self._limiter.test(limit, address):
+            detail = t("Too many wrong tokens. Wait a minute.")
+            raise HTTPException(429, detail, {"Retry-After": "60"})
+        # Digests, so that not even the length shows in the time taken.
+        is_right = hmac.compare_digest(_digest(given), self._token)
+        if not is_right:
+            self._limiter.hit(limit, address)
+        return is_right
 
 
-def screen(request: Request, auth: TokenAuth | None) -> None:
+def check_request(request: Request, auth: TokenAuth | None) -> None:
     """Raises the answer to a request that may not go on."""
     headers, path = request.headers, request.scope["path"]
     host, is_write = headers.get("host", ""), request.method not in _READS
@@ -80,19 +68,20 @@ def screen(request: Request, auth: TokenAuth | None) -> None:
     if auth is None:
         # Any web page can reach loopback, under a name of its own if it likes.
         if is_foreign or not is_loopback(re.sub(r":\d+$", "", host).strip("[]")):
-            raise HTTPException(403, "Without NETROAS_TOKEN, the server answers only at localhost.")
+            detail = t("Without NETROAS_TOKEN, the server answers only at localhost.")
+            raise HTTPException(403, detail)
     elif path not in _PUBLIC and not auth.admits(request):
         if is_write or is_for_programs(request):
-            detail = "Send the token as `Authorization: Bearer TOKEN`, or sign in."
+            detail = t("Send the token as `Authorization: Bearer TOKEN`, or sign in.")
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
         query = request.scope["query_string"].decode("latin-1")
         back = urlencode({"next": f"{path}?{query}".rstrip("?")})
         raise HTTPException(303, headers={"Location": f"{SIGN_IN}?{back}"})
     if is_write:
         # Browsers say where a form came from, and no page can make them lie.
-        site = headers.get("sec-fetch-site")
-        if site not in ("same-origin", "none") if site else is_foreign:
-            raise HTTPException(403, "The form came from another site.")
+        sender = headers.get("sec-fetch-site")
+        if sender not in ("same-origin", "none") if sender else is_foreign:
+            raise HTTPException(403, t("The form came from another site."))
         _limit_body(request, MOST_MEGABYTES * 10**6 if path == UPLOADS else _MOST_FORM_BYTES)
 
 
@@ -109,9 +98,9 @@ def is_loopback(host: str) -> bool:
 
 def _limit_body(request: Request, most: int) -> None:
     if "transfer-encoding" in request.headers:
-        raise HTTPException(411, "State the Content-Length.")
+        raise HTTPException(411, t("State the Content-Length."))
     if int(request.headers.get("content-length", 0)) > most:
-        raise HTTPException(413, f"The limit is {most:,} bytes. Try `netroas import`.")
+        raise HTTPException(413, t("The limit is {most} bytes. Try `netroas import`.", most=most))
 
 
 def _digest(token: str) -> bytes:

@@ -1,5 +1,6 @@
 """The JSON API. Each route answers with what its command prints."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
@@ -7,31 +8,25 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, ConfigDict, Field
 
-from netroas.commands import Commands
 from netroas.reports import export
 from netroas.reports.declaring import all_reports
 from netroas.reports.options import FILTERS, PERIODS
-from netroas.support.errors import UsageError, unknown
+from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.web import problems, schemas
-from netroas.web.state import site_of
+from netroas.web.state import CurrentProject, state_of
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _DAY: dict[str, Any] = {"format": "date"}
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": schemas.Problem.model_json_schema()}}}
-# Only describes the token: `access.screen` has checked it by then.
+# Only describes the token: `access.check_request` has checked it by then.
 _TOKEN = Depends(HTTPBearer(auto_error=False, description="$NETROAS_TOKEN, if it is set."))
 
-router = APIRouter(
+_new_router = partial(
+    APIRouter,
     responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
     generate_unique_id_function=lambda route: route.name,
 )
-
-
-def _project(request: Request) -> Commands:
-    return site_of(request).project()
-
-
-OpenedProject = Annotated[Commands, Depends(_project)]
+router, public_router = _new_router(dependencies=[_TOKEN]), _new_router()
 
 
 class Days(BaseModel):
@@ -59,7 +54,6 @@ class ReportOptions(Days):
 
 @router.get(
     "/api/v1/reports/{name}",
-    dependencies=[_TOKEN],
     response_model=schemas.any_report(),
     responses={
         200: {
@@ -69,7 +63,7 @@ class ReportOptions(Days):
     },
 )
 def report(
-    project: OpenedProject,
+    project: CurrentProject,
     name: Annotated[str, Path(json_schema_extra={"enum": [*all_reports()]})],
     options: Annotated[ReportOptions, Query()],
 ) -> Response:
@@ -97,48 +91,45 @@ def report(
     return Response(export.to_xlsx(result), 200, headers, _XLSX)
 
 
-@router.get("/api/v1/explain", dependencies=[_TOKEN], response_model=schemas.Explanation)
-def explain(project: OpenedProject, options: Annotated[ExplainOptions, Query()]) -> Response:
+@router.get("/api/v1/explain", response_model=schemas.Explanation)
+def explain(project: CurrentProject, options: Annotated[ExplainOptions, Query()]) -> Response:
     """Why a period's roas total differs from what it was at `since`, cause by cause."""
     days = options.first_day, options.last_day
     return _json(project.explain(options.since, first_day=days[0], last_day=days[1]))
 
 
-@router.get("/api/v1/trace/{payment_id:path}", dependencies=[_TOKEN], response_model=schemas.Trace)
-def trace(project: OpenedProject, payment_id: str) -> Response:
+@router.get("/api/v1/trace/{payment_id:path}", response_model=schemas.Trace)
+def trace(project: CurrentProject, payment_id: str) -> Response:
     """Every version of a payment, and where each field came from."""
     try:
         return _json(project.trace(payment_id))
+    except SettingsError:
+        raise
     except UsageError as error:
         raise HTTPException(404, str(error)) from None
 
 
-@router.get("/api/v1/status", dependencies=[_TOKEN], response_model=schemas.Status)
-def status(project: OpenedProject) -> Response:
+@router.get("/api/v1/status", response_model=schemas.Status)
+def status(project: CurrentProject) -> Response:
     """Each source's state. Answers 200 even when not `ok`."""
     return _json(project.status())
 
 
-@router.get("/api/v1/checks", dependencies=[_TOKEN], response_model=schemas.Checks)
-def checks(project: OpenedProject) -> Response:
+@router.get("/api/v1/checks", response_model=schemas.Checks)
+def checks(project: CurrentProject) -> Response:
     """The checks on the stored data. Answers 200 even when not `ok`, and sends no alerts."""
     return _json(project.check(alert=False))
 
 
-@router.get(
-    "/metrics",
-    dependencies=[_TOKEN],
-    response_class=Response,
-    responses={200: {"content": {"text/plain": {}}}},
-)
-def metrics(request: Request, project: OpenedProject) -> Response:
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def metrics(request: Request, project: CurrentProject) -> Response:
     """For Prometheus."""
-    text = site_of(request).metrics.exposition(project.status())
+    text = state_of(request).metrics.exposition(project.status())
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-@router.get("/healthz")
-@router.head("/healthz", include_in_schema=False)
+@public_router.get("/healthz")
+@public_router.head("/healthz", include_in_schema=False)
 async def healthz() -> schemas.Alive:
     """The server is up. It does not wait for the database, and needs no token."""
     return schemas.Alive(ok=True)

@@ -10,8 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.gzip import GZipMiddleware
 
+from netroas.support.translation import speaking
 from netroas.web import access, api, assets, pages, problems
-from netroas.web.state import Site, site_of
+from netroas.web.pages.request import chosen_language
+from netroas.web.state import ServerState, state_of
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -24,7 +26,7 @@ _HEADERS = {
 }
 
 
-def create_app(site: Site) -> FastAPI:
+def create_app(state: ServerState) -> FastAPI:
     app = FastAPI(
         title="netroas",
         version=version("netroas"),
@@ -34,8 +36,9 @@ def create_app(site: Site) -> FastAPI:
     )
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, problems.answer)
-    app.state.site = site
+    app.state.server = state
     app.include_router(api.router)
+    app.include_router(api.public_router)
     for router in (assets.router, *pages.ROUTERS):
         app.include_router(router, include_in_schema=False)
     app.add_middleware(GZipMiddleware, compresslevel=4)
@@ -44,14 +47,16 @@ def create_app(site: Site) -> FastAPI:
 
 
 async def _around(request: Request, proceed: RequestResponseEndpoint) -> Response:
-    site, started = site_of(request), time.perf_counter()
-    try:
-        access.screen(request, site.auth)
-        response = await proceed(request)
-    except Exception as error:
-        response = await run_in_threadpool(problems.answer, request, error)
+    state, started = state_of(request), time.perf_counter()
+    chosen = None if access.is_for_programs(request) else chosen_language(request)
+    with speaking(chosen or state.language):
+        try:
+            access.check_request(request, state.auth)
+            response = await proceed(request)
+        except Exception as error:
+            response = await run_in_threadpool(problems.answer, request, error)
     response.headers.update(_HEADERS)
     response.headers.setdefault("Cache-Control", "no-store")
     route = getattr(request.scope.get("route"), "path", "other")
-    site.metrics.observe(route, response.status_code, time.perf_counter() - started)
+    state.metrics.observe(route, response.status_code, time.perf_counter() - started)
     return response

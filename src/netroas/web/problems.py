@@ -9,11 +9,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from netroas.support.errors import NetroasError, UsageError
+from netroas.support.errors import NetroasError, SettingsError, UsageError
 from netroas.support.logs import log
 from netroas.support.secrets import mask
+from netroas.support.translation import t
 from netroas.web.access import is_for_programs
-from netroas.web.pages.request import bare_page
+from netroas.web.pages.request import render_bare
 from netroas.web.schemas import Problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -26,7 +27,7 @@ def answer(request: Request, error: Exception) -> Response:
         return Response(status_code=status, headers=headers)
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=mask(detail))
     if "text/html" in request.headers.get("accept", "") and not is_for_programs(request):
-        return bare_page(request, "error.html", status, problem=problem)
+        return render_bare(request, "error.html", status, problem=problem)
     return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)
 
 
@@ -36,10 +37,10 @@ def _understand(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             return error.status_code, error.detail, error.headers
         case RequestValidationError():
             return 400, " ".join(f"{e['loc'][-1]}: {e['msg']}." for e in error.errors()), None
-        case UsageError():
+        case UsageError() if not isinstance(error, SettingsError):
             # Messages name the command's flags, which are query parameters here.
             return 400, _FLAGS.sub(lambda flag: flag[1].replace("-", "_"), str(error)), None
         case NetroasError():
             return 503, str(error), None
     log.error("request failed", exc_info=error)
-    return 500, "The server's log has the details.", None
+    return 500, t("The server's log has the details."), None

@@ -53,8 +53,8 @@ class Timetable:
 class Scheduler:
     """Syncs the project's enabled sources in the background, for as long as it is open."""
 
-    def __init__(self, project: Commands, settings: SettingsFile) -> None:
-        self._project, self._settings = project, settings
+    def __init__(self, project: Commands) -> None:
+        self._project, self._settings = project, SettingsFile(project.folder)
         self._stop = Event()
         self._threads: list[Thread] = []
 

@@ -9,38 +9,34 @@ from contextlib import ExitStack, contextmanager
 
 import uvicorn
 
-from netroas.settings.reading import SettingsFile
 from netroas.support.errors import NetroasError, UsageError
-from netroas.support.translation import speaking, t
+from netroas.support.translation import t
 from netroas.web.access import is_loopback
 from netroas.web.app import create_app
 from netroas.web.scheduler import Scheduler
-from netroas.web.state import OpenProject, Site
+from netroas.web.state import OpenProject, ServerState
 
 _GRACE_SECONDS = 5
 
 
 def serve(
-    open_project: OpenProject,
-    token: str | None,
-    *,
-    host: str,
-    port: int,
-    scheduled: SettingsFile | None,
+    open_project: OpenProject, token: str | None, *, host: str, port: int, schedule: bool
 ) -> None:
     if token is None and not is_loopback(host):
         raise UsageError(
-            f"Other machines could read your figures on {host!r}. "
-            "Set NETROAS_TOKEN to a long random text, or leave out --host."
+            t(
+                "Other machines could read your figures on {host!r}. "
+                "Set NETROAS_TOKEN to a long random text, or leave out --host.",
+                host=host,
+            )
         )
     if not 0 <= port < 2**16:
-        raise UsageError(f"A port is a number from 0 to 65535, not {port}.")
-    project = open_project(None)
+        raise UsageError(t("A port is a number from 0 to 65535, not {port}.", port=port))
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        site = Site(open_project, token)
+        state = ServerState(open_project, token)
         config = uvicorn.Config(
-            create_app(site),
+            create_app(state),
             log_config=None,
             access_log=False,
             server_header=False,
@@ -49,12 +45,11 @@ def serve(
         )
         server = uvicorn.Server(config)
         stack.enter_context(_stopping_on_signals(server))
-        stack.callback(site.close)
-        if scheduled:
-            stack.enter_context(Scheduler(project, scheduled))
+        stack.callback(state.close)
+        if schedule:
+            stack.enter_context(Scheduler(open_project(language=state.language)))
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        with speaking(project.language):
-            print(t("The dashboard is at {url} (Ctrl+C stops it).", url=url), file=sys.stderr)
+        print(t("The dashboard is at {url} (Ctrl+C stops it).", url=url), file=sys.stderr)
         server.run([listener])
 
 
@@ -63,9 +58,9 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise NetroasError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
-        ) from None
+        facts = {"host": host, "port": port, "why": error.strerror}
+        fault = t("Cannot listen on {host}, port {port}: {why}. Try another --port.", **facts)
+        raise NetroasError(fault) from None
     # Connections inherit this. Without it, each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -2,37 +2,32 @@
 
 from collections.abc import Callable
 from threading import Event, Lock, Thread
+from typing import Annotated
 
-from fastapi import HTTPException, Request
+from fastapi import Depends, Request
 
 from netroas.commands import Commands
-from netroas.support.errors import NetroasError, UsageError
+from netroas.support.errors import NetroasError
 from netroas.support.logs import log
 from netroas.support.secrets import mask
-from netroas.support.translation import Language
+from netroas.support.translation import current_language
 from netroas.web.access import TokenAuth
 from netroas.web.metrics import Metrics
 from netroas.web.uploads import Uploads
 
-OpenProject = Callable[[Language | None], Commands]
+# Takes the `language` of its messages.
+OpenProject = Callable[..., Commands]
 _GRACE_SECONDS = 5
 
 
-class Site:
+class ServerState:
     def __init__(self, open_project: OpenProject, token: str | None) -> None:
-        self._open_project = open_project
+        self.open_project = open_project
+        self.language = current_language()  # for those who have not chosen one
         self.auth = TokenAuth(token) if token else None
         self.metrics = Metrics()
         self.uploads = Uploads()
         self.syncs = Syncs()
-
-    def project(self, language: Language | None = None) -> Commands:
-        """A fresh one, so that an edit of netroas.toml needs no restart."""
-        try:
-            return self._open_project(language)
-        except UsageError as error:
-            # The request is not at fault.
-            raise HTTPException(503, mask(str(error))) from None
 
     def close(self) -> None:
         self.syncs.close()
@@ -78,6 +73,14 @@ class Syncs:
             self.error = mask(repr(error))
 
 
-def site_of(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
+def state_of(request: Request) -> ServerState:
+    state: ServerState = request.app.state.server
+    return state
+
+
+def _project(request: Request) -> Commands:
+    """A fresh one, so that settings that were broken since are refused, not passed over."""
+    return state_of(request).open_project(language=current_language())
+
+
+CurrentProject = Annotated[Commands, Depends(_project)]

@@ -10,6 +10,6 @@ from netroas.web.pages import (
 )
 
 ROUTERS = [
-    page.router
-    for page in (overview, campaigns, customers, traffic, changes, sources, importing, signing_in)
+    module.router
+    for module in (overview, campaigns, customers, traffic, changes, sources, importing, signing_in)
 ]

@@ -11,7 +11,7 @@ from netroas.commands import Result
 from netroas.reports.declaring import report_named
 from netroas.support.errors import unknown
 from netroas.web.pages.listing import Listing
-from netroas.web.pages.request import AskedPage, PageRequest, local
+from netroas.web.pages.request import CurrentPage, PageRequest, local
 
 _LEVELS = ("campaign", "adset", "ad", "channel", "account", "product", "method")
 _FIELDS = (
@@ -32,28 +32,28 @@ router = APIRouter()
 
 
 @router.get("/campaigns")
-def campaigns(visit: AskedPage, by: str = "campaign") -> Response:
+def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
     if by not in _LEVELS:
-        raise unknown("level", by, _LEVELS)
-    report = visit.report("roas", by)
-    listing = Listing(report["rows"], _FIELDS, visit.query)
-    return visit.page(
+        raise unknown("by", by, _LEVELS)
+    report = page.report("roas", by)
+    listing = Listing(report["rows"], _FIELDS, page.query)
+    return page.render(
         "campaigns.html",
         report=report,
         listing=listing,
-        links=drill_links(visit, report, listing.rows),
+        links=drill_links(page, report, listing.rows),
         names=Counter(row["name"] for row in report["rows"]),
         levels=_LEVELS,
         fields=_FIELDS,
         has_forecast=by in report_named("forecast").rows,
         slot_of=_slot_of,
-        tracking=visit.report("tracking"),
+        tracking=page.report("tracking"),
     )
 
 
 @router.get("/parts/forecast")
-def forecast(visit: AskedPage, by: str = "campaign") -> Response:
-    return visit.part("forecast.html", forecast=visit.report("forecast", by), slot_of=_slot_of)
+def forecast(page: CurrentPage, by: str = "campaign") -> Response:
+    return page.render_part("forecast.html", forecast=page.report("forecast", by), slot_of=_slot_of)
 
 
 @router.get("/filter")
@@ -64,13 +64,13 @@ def add_filter(back: str, field: str, value: str) -> Response:
 
 
 def drill_links(
-    visit: PageRequest, report: Result, rows: list[Result], **days: str | None
+    page: PageRequest, report: Result, rows: list[Result], **days: str | None
 ) -> list[str]:
     """For each of `rows`, the address of what it is made of, or an empty text."""
     if report["by"] not in _DRILLS:
         return [""] * len(rows)
     field, below = _DRILLS[report["by"]]
-    others = [text for text in visit.filters if not text.startswith(f"{field}=")]
+    others = [text for text in page.filters if not text.startswith(f"{field}=")]
     bearers = Counter(row["id"] or row["name"] for row in report["rows"])
 
     def link(row: Result) -> str:
@@ -79,7 +79,7 @@ def drill_links(
         if bearers[key] > 1 and row["channel"]:
             filters = [text for text in filters if not text.startswith("channel=")]
             filters.append(f"channel={row['channel']}")
-        return visit.link("/campaigns", by=below, filter=filters, **days) if key else ""
+        return page.link("/campaigns", by=below, filter=filters, **days) if key else ""
 
     return [link(row) for row in rows]
 

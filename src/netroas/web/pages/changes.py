@@ -6,23 +6,23 @@ from fastapi import APIRouter, Response
 
 from netroas.support import clock
 from netroas.support.errors import UsageError
-from netroas.web.pages.request import AskedPage
+from netroas.web.pages.request import CurrentPage
 
 router = APIRouter()
 
 
 @router.get("/changes")
-def changes(visit: AskedPage, since: str = "") -> Response:
-    visit.filter_only_by()
-    report = visit.report("roas", "channel")
-    since = since or str(clock.today(visit.zone) - timedelta(days=1))
-    explained = visit.project.explain(since, first_day=report["from"], last_day=report["to"])
-    return visit.page("changes.html", report=report, explained=explained)
+def changes(page: CurrentPage, since: str = "") -> Response:
+    page.filter_only_by()
+    report = page.report("roas", "channel")
+    since = since or str(clock.today(page.zone) - timedelta(days=1))
+    explained = page.project.explain(since, first_day=report["from"], last_day=report["to"])
+    return page.render("changes.html", report=report, explained=explained)
 
 
 @router.get("/payment")
-def payment(visit: AskedPage, id: str) -> Response:
+def payment(page: CurrentPage, id: str) -> Response:
     try:
-        return visit.page("payment.html", id=id, traced=visit.project.trace(id))
-    except UsageError:
-        return visit.page("payment.html", 404, id=id, traced=None)
+        return page.render("payment.html", id=id, traced=page.project.trace(id))
+    except UsageError:  # if the settings are at fault, drawing the page meets that too
+        return page.render("payment.html", 404, id=id, traced=None)

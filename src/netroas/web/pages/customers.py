@@ -10,7 +10,7 @@ from netroas.reports.declaring import report_named
 from netroas.support.errors import unknown
 from netroas.support.translation import t
 from netroas.web.pages import spelling
-from netroas.web.pages.request import AskedPage
+from netroas.web.pages.request import CurrentPage
 
 # A shape for each curve, so that colour is not all that tells them apart.
 _MARKERS = ("circle", "triangle", "rect", "rectRot")
@@ -23,25 +23,25 @@ router = APIRouter()
 
 
 @router.get("/customers")
-def customers(visit: AskedPage, by: str = "channel") -> Response:
+def customers(page: CurrentPage, by: str = "channel") -> Response:
     if by not in report_named("ltv").rows:
-        raise unknown("level", by, report_named("ltv").rows)
-    return visit.page("customers.html", by=by)
+        raise unknown("by", by, report_named("ltv").rows)
+    return page.render("customers.html", by=by)
 
 
 @router.get("/parts/ltv")
-def ltv(visit: AskedPage, by: str = "channel") -> Response:
-    report = visit.report("ltv", by, period=None)
+def ltv(page: CurrentPage, by: str = "channel") -> Response:
+    report = page.report("ltv", by, period=None)
     rows = report["rows"][::-1] if by == "cohort" else report["rows"]
     drawn = [row for row in rows if row["curve"] and row["cac"] and row["customers"]]
     drawn = sorted(drawn, key=lambda row: -row["customers"])[: len(_MARKERS)]
     chart = _curves(report, drawn)
-    return visit.part("ltv.html", report=report, rows=rows, most_rows=_LTV_ROWS, chart=chart)
+    return page.render_part("ltv.html", report=report, rows=rows, most_rows=_LTV_ROWS, chart=chart)
 
 
 @router.get("/parts/cohorts")
-def cohorts(visit: AskedPage) -> Response:
-    report = visit.report("cohorts", period=None)
+def cohorts(page: CurrentPage) -> Response:
+    report = page.report("cohorts", period=None)
     rows = report["rows"][-_COHORTS:]
     # Age 0 is everyone, and would wash out all the others.
     most = max((share or 0 for row in rows for share in row["retention"][1:]), default=0)
@@ -49,12 +49,12 @@ def cohorts(visit: AskedPage) -> Response:
     def heat(share: float | None) -> int:
         return ceil(share / most * _HOTTEST) if share else 0
 
-    return visit.part("cohorts.html", report=report, rows=rows, heat=heat)
+    return page.render_part("cohorts.html", report=report, rows=rows, heat=heat)
 
 
 @router.get("/parts/rfm")
-def rfm(visit: AskedPage) -> Response:
-    return visit.part("rfm.html", report=visit.report("rfm", period=None))
+def rfm(page: CurrentPage) -> Response:
+    return page.render_part("rfm.html", report=page.report("rfm", period=None))
 
 
 def _curves(report: Result, rows: list[Result]) -> Result:

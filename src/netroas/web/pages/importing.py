@@ -6,12 +6,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, StringConstraints
 
 from netroas.commands import Commands, Result
 from netroas.support.errors import UsageError
 from netroas.web.access import UPLOADS
-from netroas.web.pages.request import AskedPage, PageRequest
+from netroas.web.pages.request import CurrentPage, PageRequest
+
+Typed = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 router = APIRouter(prefix=UPLOADS)
 
@@ -19,15 +21,15 @@ router = APIRouter(prefix=UPLOADS)
 class Answers(BaseModel):
     """The options of `import`, as a form sends them."""
 
-    source: str = ""
+    source: Typed = ""
     overlap: Literal["", "replace", "keep"] = ""
     skip_bad_rows: bool = False
     locale: str = ""
-    timezone: str = ""
-    currency: str = ""
+    timezone: Typed = ""
+    currency: Typed = ""
     first_day: str = ""
     last_day: str = ""
-    encoding: str = ""
+    encoding: Typed = ""
     field: list[str] = []
     header: list[str] = []
 
@@ -44,9 +46,9 @@ class Files(BaseModel):
 
 
 @router.post("")
-def upload(visit: AskedPage, sent: Annotated[Files, Form()]) -> Response:
+def upload(page: CurrentPage, sent: Annotated[Files, Form()]) -> Response:
     keys = [
-        visit.site.uploads.keep(file.filename, file.file, saved_at)
+        page.server.uploads.keep(file.filename, file.file, saved_at)
         for file, saved_at in zip_longest(sent.files, sent.saved_at)
         if file and file.filename
     ]
@@ -54,53 +56,41 @@ def upload(visit: AskedPage, sent: Annotated[Files, Form()]) -> Response:
 
 
 @router.get("/{key}")
-def preview(visit: AskedPage, key: str, answers: Annotated[Answers, Query()]) -> Response:
-    if path := visit.site.uploads.waiting().get(key):
-        run = _import(visit.project, path, answers, dry_run=True)
-        return visit.page("upload.html", key=key, file=path.name, answers=answers, run=run)
-    return _onward(visit)
+def preview(page: CurrentPage, key: str, answers: Annotated[Answers, Query()]) -> Response:
+    if path := page.server.uploads.waiting().get(key):
+        run = _import(page.project, path, answers, dry_run=True)
+        return page.render("upload.html", key=key, file=path.name, answers=answers, run=run)
+    return _onward(page)
 
 
 @router.post("/{key}")
-def load(visit: AskedPage, key: str, answers: Annotated[Answers, Form()]) -> Response:
-    path = visit.site.uploads.waiting().get(key)
+def load(page: CurrentPage, key: str, answers: Annotated[Answers, Form()]) -> Response:
+    path = page.server.uploads.waiting().get(key)
     if path is None:
-        return _onward(visit)
-    run = _import(visit.project, path, answers, dry_run=False)
+        return _onward(page)
+    run = _import(page.project, path, answers, dry_run=False)
     if run["error"]:
-        return visit.page("upload.html", key=key, file=path.name, answers=answers, run=run)
-    visit.site.uploads.discard(key)
-    return _onward(visit, f"?run={run['id']}")
+        return page.render("upload.html", key=key, file=path.name, answers=answers, run=run)
+    page.server.uploads.discard(key)
+    return _onward(page, f"?run={run['id']}")
 
 
 @router.post("/{key}/discard")
-def discard(visit: AskedPage, key: str) -> Response:
-    visit.site.uploads.discard(key)
-    return _onward(visit)
+def discard(page: CurrentPage, key: str) -> Response:
+    page.server.uploads.discard(key)
+    return _onward(page)
 
 
-def _onward(visit: PageRequest, query: str = "") -> Response:
+def _onward(page: PageRequest, query: str = "") -> Response:
     """One file at a time, since what a file would do depends on the one before."""
-    key = next(iter(visit.site.uploads.waiting()), None)
+    key = next(iter(page.server.uploads.waiting()), None)
     return RedirectResponse(f"{UPLOADS}/{key}" if key else f"/sources{query}", 303)
 
 
 def _import(project: Commands, path: Path, answers: Answers, *, dry_run: bool) -> Result:
+    given = answers.model_dump(exclude={"field", "header"}, exclude_defaults=True)
     try:
-        result = project.import_files(
-            path,
-            source=answers.source.strip() or None,
-            overlap=answers.overlap or None,
-            skip_bad_rows=answers.skip_bad_rows,
-            dry_run=dry_run,
-            locale=answers.locale or None,
-            timezone=answers.timezone.strip() or None,
-            currency=answers.currency.strip() or None,
-            first_day=answers.first_day or None,
-            last_day=answers.last_day or None,
-            columns=answers.columns,
-            encoding=answers.encoding.strip() or None,
-        )
+        result = project.import_files(path, **given, columns=answers.columns, dry_run=dry_run)
     except UsageError as error:
         # A mistyped answer is put right in the same form.
         return {"error": str(error), "warnings": []}

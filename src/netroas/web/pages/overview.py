@@ -14,7 +14,7 @@ from netroas.support.translation import t
 from netroas.web.pages import spelling
 from netroas.web.pages.bridge import bridge
 from netroas.web.pages.campaigns import drill_links
-from netroas.web.pages.request import AskedPage, PageRequest
+from netroas.web.pages.request import CurrentPage, PageRequest
 
 _ACTIONS_SHOWN = 4
 _LAST_WEEK = {"period": "7d", "from": None, "to": None}
@@ -38,47 +38,47 @@ class Comparison(Struct):
 
 
 @router.get("/")
-def overview(visit: AskedPage) -> Response:
-    channels = visit.report("roas", "channel")
+def overview(page: CurrentPage) -> Response:
+    channels = page.report("roas", "channel")
     first, last = channels["from"], channels["to"]
     length = (last - first).days + 1 if first else 0
-    report = visit.report("roas", "day" if length <= 92 else "week" if length <= 730 else "month")
-    return visit.page(
+    report = page.report("roas", "day" if length <= 92 else "week" if length <= 730 else "month")
+    return page.render(
         "overview.html",
         report=report,
         channels=channels["rows"],
-        yesterday=visit.report("roas", "channel", period="yesterday"),
-        is_one_sided=not visit.filters and visit.period != "today" and _is_one_sided(report),
-        comparison=_comparison(visit, report),
+        yesterday=page.report("roas", "channel", period="yesterday"),
+        is_one_sided=not page.filters and page.period != "today" and _is_one_sided(report),
+        comparison=_comparison(page, report),
         bridge=bridge(report["total"]),
         chart=_chart(report),
     )
 
 
 @router.get("/parts/actions")
-def actions(visit: AskedPage) -> Response:
-    forecast = visit.report("forecast", "campaign", period="7d")
+def actions(page: CurrentPage) -> Response:
+    forecast = page.report("forecast", "campaign", period="7d")
     rows = forecast["rows"]
-    links = drill_links(visit, forecast, rows, **_LAST_WEEK)
+    links = drill_links(page, forecast, rows, **_LAST_WEEK)
     decided = [pair for pair in zip(rows, links, strict=True) if pair[0]["verdict"] != "wait"]
     decided.sort(key=lambda pair: (pair[0]["verdict"] != "cut", -pair[0]["spend"]))
-    return visit.part(
+    return page.render_part(
         "actions.html",
         forecast=forecast,
         decided=decided[:_ACTIONS_SHOWN],
         more=len(decided[_ACTIONS_SHOWN:]),
-        losing=[] if decided else _losing_most(visit),
+        losing=[] if decided else _losing_most(page),
     )
 
 
-def _losing_most(visit: PageRequest) -> list[tuple[Result, str]]:
+def _losing_most(page: PageRequest) -> list[tuple[Result, str]]:
     """Where to look while the forecast has no verdict."""
-    report = visit.report("roas", "campaign", period="7d")
+    report = page.report("roas", "campaign", period="7d")
     rows = [
         row for row in report["rows"] if (row["profit"] or 0) < 0 and (row["id"] or row["name"])
     ]
     rows = sorted(rows, key=lambda row: row["profit"])[:_ACTIONS_SHOWN]
-    return list(zip(rows, drill_links(visit, report, rows, **_LAST_WEEK), strict=True))
+    return list(zip(rows, drill_links(page, report, rows, **_LAST_WEEK), strict=True))
 
 
 def _is_one_sided(report: Result) -> bool:
@@ -88,10 +88,10 @@ def _is_one_sided(report: Result) -> bool:
     return total["profit"] is not None and bool(total["spend"]) != has_sales
 
 
-def _comparison(visit: PageRequest, report: Result) -> Comparison | None:
+def _comparison(page: PageRequest, report: Result) -> Comparison | None:
     """None unless both sides were read in full: half a day against a whole one is no drop."""
     first, last = report["from"], report["to"]
-    if visit.period == "all" or not report["rows"]:
+    if page.period == "all" or not report["rows"]:
         return None
     starts = (date.fromisoformat(r["id"]) for r in report["rows"] if r["maturity"] == "incomplete")
     through = next(starts, last + timedelta(days=1)) - timedelta(days=1)
@@ -100,11 +100,11 @@ def _comparison(visit: PageRequest, report: Result) -> Comparison | None:
     shift = last - first + timedelta(days=1)
     if (first - shift).year < FIRST_YEAR:
         return None
-    before = visit.report("roas", "channel", first_day=first - shift, last_day=through - shift)
+    before = page.report("roas", "channel", first_day=first - shift, last_day=through - shift)
     if not before["rows"] or before["total"]["maturity"] == "incomplete":
         return None
     if through < last:
-        report = visit.report("roas", "channel", first_day=first, last_day=through)
+        report = page.report("roas", "channel", first_day=first, last_day=through)
     return Comparison(report, before)
 
 

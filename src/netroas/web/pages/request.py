@@ -1,27 +1,25 @@
 """One request for a page: its language, the period and filters in its URL, and its template."""
 
 import re
-from collections.abc import AsyncIterator
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, get_args
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from starlette.concurrency import run_in_threadpool
 
-from netroas.commands import Commands, Result
+from netroas.commands import Result
 from netroas.reports.options import FILTERS
 from netroas.support.display import label, spell
-from netroas.support.translation import Language, current_language, speaking, t
+from netroas.support.translation import Language, current_language, t
 from netroas.web import assets
 from netroas.web.pages import spelling
-from netroas.web.state import site_of
+from netroas.web.state import CurrentProject, state_of
 
-# What a visitor takes along from page to page.
+# What a reader takes along from page to page.
 SELECTION = ("period", "from", "to", "filter")
 _LANGUAGE_COOKIE = "netroas_language"
 _YEAR_SECONDS = 365 * 24 * 3600
@@ -34,6 +32,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(t=t, label=label, spell=spell, days=spelling.days, asset=assets.url_of)
+_templates.globals.update(filter_fields=FILTERS)
 _templates.filters.update(
     money=spelling.money,
     number=spelling.number,
@@ -46,9 +45,9 @@ _templates.filters.update(
 
 
 class PageRequest:
-    def __init__(self, request: Request, project: Commands) -> None:
+    def __init__(self, request: Request, project: CurrentProject) -> None:
         self.request, self.project = request, project
-        self.site = site_of(request)
+        self.server = state_of(request)
         self.query = request.query_params
         self.filters = self.query.getlist("filter")
         self.unused_filters: list[str] = []
@@ -99,47 +98,29 @@ class PageRequest:
         path = f"/api/v1/reports/{report['report']}"
         return _url(path, {**query, "filter": self.filters, "format": form})
 
-    def page(self, template: str, code: int = 200, /, **context: Any) -> Response:
+    def render(self, template: str, code: int = 200, /, **context: Any) -> Response:
         status = context.pop("status", None) or self.project.status()
-        context |= {"visit": self, "status": status, "filter_fields": FILTERS}
-        return _render(self.request, template, code, context)
+        return render_bare(self.request, template, code, page=self, status=status, **context)
 
-    def part(self, template: str, /, **context: Any) -> Response:
-        return _render(self.request, f"parts/{template}", 200, {"visit": self, **context})
-
-
-def bare_page(request: Request, template: str, code: int = 200, /, **context: Any) -> Response:
-    """A page that shows nothing of the project, and works when netroas.toml does not."""
-    language = _chosen_language(request)
-    try:
-        language = site_of(request).project(language).language
-    except HTTPException:
-        language = language or "en"
-    with speaking(language):
-        return _render(request, template, code, context)
+    def render_part(self, template: str, /, **context: Any) -> Response:
+        return render_bare(self.request, f"parts/{template}", page=self, **context)
 
 
-async def _visit(request: Request) -> AsyncIterator[PageRequest]:
-    # Asynchronous, since the language must be set in the context that the route's thread copies.
-    project = await run_in_threadpool(site_of(request).project, _chosen_language(request))
-    with speaking(project.language):
-        yield PageRequest(request, project)
+CurrentPage = Annotated[PageRequest, Depends()]
 
 
-AskedPage = Annotated[PageRequest, Depends(_visit)]
-
-
-def _chosen_language(request: Request) -> Language | None:
-    chosen = request.query_params.get("lang") or request.cookies.get(_LANGUAGE_COOKIE)
-    return next((language for language in get_args(Language) if language == chosen), None)
-
-
-def _render(request: Request, template: str, code: int, context: dict[str, Any]) -> Response:
+def render_bare(request: Request, template: str, code: int = 200, /, **context: Any) -> Response:
+    """Adds nothing of the project, so it works before signing in, and with broken settings."""
     language = current_language()
     response = HTMLResponse(_templates.get_template(template).render(context, lang=language), code)
     if "lang" in request.query_params:
         response.set_cookie(_LANGUAGE_COOKIE, language, _YEAR_SECONDS, httponly=True)
     return response
+
+
+def chosen_language(request: Request) -> Language | None:
+    chosen = request.query_params.get("lang") or request.cookies.get(_LANGUAGE_COOKIE)
+    return next((language for language in get_args(Language) if language == chosen), None)
 
 
 def local(address: str) -> str:

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from netroas.web.access import COOKIE, SESSION_SECONDS, SIGN_IN
-from netroas.web.pages.request import bare_page, local
-from netroas.web.state import site_of
+from netroas.web.pages.request import local, render_bare
+from netroas.web.state import state_of
 
 Back = Annotated[str, Query(alias="next")]
 
@@ -16,20 +16,20 @@ router = APIRouter()
 
 @router.get(SIGN_IN)
 def form(request: Request, back: Back = "/") -> Response:
-    if site_of(request).auth is None:
+    if state_of(request).auth is None:
         return RedirectResponse("/", 303)
-    return bare_page(request, "sign_in.html", back=local(back), is_wrong=False)
+    return render_bare(request, "sign_in.html", back=local(back), is_wrong=False)
 
 
 @router.post(SIGN_IN)
 def sign_in(request: Request, token: Annotated[str, Form()] = "", back: Back = "/") -> Response:
-    auth, back = site_of(request).auth, local(back)
+    auth, back = state_of(request).auth, local(back)
     response = RedirectResponse(back, 303)
     if auth is None:
         return response
     cookie = auth.sign_in(request, token)
     if cookie is None:
-        return bare_page(request, "sign_in.html", 401, back=back, is_wrong=True)
+        return render_bare(request, "sign_in.html", 401, back=back, is_wrong=True)
     # Behind a proxy that ends TLS, only the browser knows the scheme.
     is_secure = request.headers.get("origin", "").startswith("https:")
     response.set_cookie(COOKIE, cookie, SESSION_SECONDS, secure=is_secure, httponly=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
 
-from netroas.web.pages.request import AskedPage
+from netroas.web.pages.request import CurrentPage
 from netroas.web.uploads import MOST_MEGABYTES
 
 _RUNS_SHOWN = 15
@@ -15,13 +15,13 @@ router = APIRouter()
 
 
 @router.get("/sources")
-def sources(visit: AskedPage, run: int | None = None, all_runs: bool = False) -> Response:
+def sources(page: CurrentPage, run: int | None = None, all_runs: bool = False) -> Response:
     """`run` is the import that was just made or undone."""
     # Asked first, so that a sync that ends meanwhile cannot leave the page showing it as running.
-    is_busy = visit.site.syncs.are_running
-    status = visit.project.status(runs=_MOST_RUNS)
+    is_busy = page.server.syncs.are_running
+    status = page.project.status(runs=_MOST_RUNS)
     runs = status["runs"]
-    return visit.page(
+    return page.render(
         "sources.html",
         status=status,
         runs=runs if all_runs else runs[:_RUNS_SHOWN],
@@ -32,17 +32,17 @@ def sources(visit: AskedPage, run: int | None = None, all_runs: bool = False) ->
 
 
 @router.get("/parts/checks")
-def checks(visit: AskedPage) -> Response:
-    return visit.part("checks.html", checks=visit.project.check(alert=False)["checks"])
+def checks(page: CurrentPage) -> Response:
+    return page.render_part("checks.html", checks=page.project.check(alert=False)["checks"])
 
 
 @router.post("/sources/sync")
-def sync(visit: AskedPage, source: Annotated[str, Form()] = "") -> Response:
-    visit.site.syncs.start(visit.project, *filter(None, [source]))
+def sync(page: CurrentPage, source: Annotated[str, Form()] = "") -> Response:
+    page.server.syncs.start(page.project, *filter(None, [source]))
     return RedirectResponse("/sources", 303)
 
 
 @router.post("/sources/undo")
-def undo(visit: AskedPage, run: Annotated[int, Form()]) -> Response:
-    visit.project.undo(run)
+def undo(page: CurrentPage, run: Annotated[int, Form()]) -> Response:
+    page.project.undo(run)
     return RedirectResponse(f"/sources?run={run}", 303)

@@ -6,12 +6,11 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_interval, format_skeleton, format_timedelta
-from babel.numbers import format_currency, format_decimal, format_percent
+from babel.numbers import format_currency, format_percent
 from markupsafe import Markup, escape
 
 from netroas.support import clock
-from netroas.support.display import NOTHING, spell
-from netroas.support.translation import current_language
+from netroas.support.display import NOTHING, current_locale, spell
 
 Number = Decimal | float | int
 
@@ -19,33 +18,30 @@ Number = Decimal | float | int
 def money(amount: Number | None, currency: str, *, signed: bool = False) -> str:
     if amount is None:
         return NOTHING
-    return _signed(format_currency(amount, currency, locale=_locale()), amount, signed)
+    return _signed(format_currency(amount, currency, locale=current_locale()), amount, signed)
 
 
 def number(value: Number | None, *, signed: bool = False) -> str:
-    if value is None:
-        return NOTHING
-    pattern = "#,##0" if isinstance(value, int) else "#,##0.00"
-    return _signed(format_decimal(value, pattern, _locale()), value, signed)
+    return _signed(spell(value), value or 0, signed)
 
 
 def percent(share: Number | None, *, signed: bool = False) -> str:
     if share is None:
         return NOTHING
-    return _signed(format_percent(share, "#,##0.0%", _locale()), share, signed)
+    return _signed(format_percent(share, "#,##0.0%", current_locale()), share, signed)
 
 
 def day(value: date | str | None, skeleton: str = "yMMMd") -> str:
     if value is None:
         return NOTHING
-    return format_skeleton(skeleton, date.fromisoformat(str(value)), locale=_locale())
+    return format_skeleton(skeleton, date.fromisoformat(str(value)), locale=current_locale())
 
 
 def days(first: date | str | None, last: date | str | None) -> str:
     if first is None or last is None or first == last:
         return day(first or last)
     start, end = (date.fromisoformat(str(each)) for each in (first, last))
-    return format_interval(start, end, "yMMMd", locale=_locale())
+    return format_interval(start, end, "yMMMd", locale=current_locale())
 
 
 def moment(time: str | None, zone: str) -> str:
@@ -54,7 +50,8 @@ def moment(time: str | None, zone: str) -> str:
 
 
 def ago(time: datetime) -> str:
-    return format_timedelta(time - clock.now(), threshold=1, add_direction=True, locale=_locale())
+    since = time - clock.now()
+    return format_timedelta(since, threshold=1, add_direction=True, locale=current_locale())
 
 
 def with_code(message: str) -> Markup:
@@ -64,7 +61,3 @@ def with_code(message: str) -> Markup:
 
 def _signed(text: str, value: Number, signed: bool) -> str:
     return ("−" if value < 0 else "+" if signed and value > 0 else "") + text.removeprefix("-")
-
-
-def _locale() -> str:
-    return current_language().replace("-", "_")

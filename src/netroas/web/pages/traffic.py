@@ -4,30 +4,30 @@ from fastapi import APIRouter, Response
 
 from netroas.reports.declaring import report_named
 from netroas.web.pages.listing import Listing
-from netroas.web.pages.request import AskedPage, PageRequest
+from netroas.web.pages.request import CurrentPage, PageRequest
 
 router = APIRouter()
 
 
 @router.get("/traffic")
-def traffic(visit: AskedPage, by: str | None = None) -> Response:
-    visit.filter_only_by("source", "channel", "campaign")
-    return _page(visit, "traffic", by)
+def traffic(page: CurrentPage, by: str | None = None) -> Response:
+    page.filter_only_by("source", "channel", "campaign")
+    return _render(page, "traffic", by)
 
 
 @router.get("/search")
-def search(visit: AskedPage, by: str | None = None) -> Response:
-    visit.filter_only_by()
-    return _page(visit, "search", by)
+def search(page: CurrentPage, by: str | None = None) -> Response:
+    page.filter_only_by()
+    return _render(page, "search", by)
 
 
-def _page(visit: PageRequest, name: str, by: str | None) -> Response:
-    report = visit.report(name, by)
+def _render(page: PageRequest, name: str, by: str | None) -> Response:
+    report = page.report(name, by)
     fields = [field for field in report_named(name).columns.split() if field != "maturity"]
-    return visit.page(
+    return page.render(
         "traffic.html",
         report=report,
         fields=fields,
         levels=report_named(name).rows,
-        listing=Listing(report["rows"], fields, visit.query),
+        listing=Listing(report["rows"], fields, page.query),
     )
