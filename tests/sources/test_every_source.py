@@ -34,8 +34,9 @@ GATEWAYS = [
 ]
 AD_PLATFORMS = [FakeMetaAds, FakeGoogleAds, FakeTikTokAds]
 APIS = [*GATEWAYS, *AD_PLATFORMS, FakeGa4, FakeSearchConsole]
-# What differs between the engines is below the pipeline, so one source of each kind runs on both.
-ON_BOTH_ENGINES = [FakeMercadoPago, FakeStripe, FakeHotmart, FakeMetaAds, FakeGa4, FakeSheet]
+# The engines differ only below the pipeline, so PostgreSQL gets one source of each way of finding
+# changes (updated, events, created, days), or just one where a test does not turn on that.
+ON_BOTH_ENGINES = [FakeMercadoPago, FakeStripe, FakeHotmart, FakeMetaAds]
 STORED = """
     select (select coalesce(sum(net_revenue), 0) from gold.sales)
         + (select coalesce(sum(spend), 0) from gold.spend)
@@ -44,12 +45,12 @@ STORED = """
 """
 
 
-def each(fakes):
+def each(fakes, on_postgres=ON_BOTH_ENGINES):
     cases = [
         pytest.param(kind, engine, id=f"{kind.source_type}-{engine}")
         for kind in fakes
         for engine in ("duckdb", "postgres")
-        if engine == "duckdb" or kind in ON_BOTH_ENGINES
+        if engine == "duckdb" or kind in on_postgres
     ]
     return pytest.mark.parametrize(("fake", "new_shop"), cases, indirect=True)
 
@@ -74,7 +75,7 @@ def fake(request, shop):
         yield fake
 
 
-@each([*APIS, FakeSheet])
+@each([*APIS, FakeSheet], [*ON_BOTH_ENGINES, FakeGa4, FakeSheet])  # these fill other tables
 def test_a_repeat_writes_nothing(shop, fake):
     assert shop.sync()["rows_written"] > 0
     assert shop.sync(sweep=True)["rows_written"] == 0
@@ -84,7 +85,7 @@ def test_a_repeat_writes_nothing(shop, fake):
     assert shop.state()["state"] == "ok"
 
 
-@each([*APIS, FakeSheet])
+@each([*APIS, FakeSheet], [FakeMercadoPago])
 def test_a_failed_page_advances_nothing_and_leaks_no_secret(shop, fake, caplog):
     caplog.set_level(logging.DEBUG)
     good_pages = [] if isinstance(fake, FakeSheet | FakeGoogleAds) else [True]
@@ -107,7 +108,7 @@ def test_a_failed_page_advances_nothing_and_leaks_no_secret(shop, fake, caplog):
     assert SECRET not in str([r.url for r in fake.requests]) + caplog.text + shop.stored_text()
 
 
-@each(APIS)
+@each(APIS, on_postgres=[])
 def test_a_wrong_credential_is_named_at_once(shop, fake):
     variable = next(name for name, value in fake.secrets().items() if value == SECRET)
     shop.keep_secrets(**{variable: "not-the-right-credential"})
@@ -138,7 +139,7 @@ def test_a_refund_or_chargeback_90_days_late_lands_on_the_sales_day(shop, fake):
     assert shop.column("orders", key="id").get("201") == (7 if fake.has_tracking else None)
 
 
-@each(GATEWAYS)
+@each(GATEWAYS, [FakeMercadoPago])
 def test_a_record_that_moves_between_pages_counts_once(shop, fake):
     def disturb(request):
         if fake.is_data_page(request) and len(fake.sales) < 10:
@@ -152,7 +153,7 @@ def test_a_record_that_moves_between_pages_counts_once(shop, fake):
     assert shop.failed_checks() == {}
 
 
-@each(GATEWAYS)
+@each(GATEWAYS, [FakeMercadoPago])
 def test_an_unknown_status_is_rejected_loudly_until_it_is_mended(shop, fake):
     odd = fake.sell(1000, ago(1), status="teleported")
     assert shop.sync()["rows_rejected"] == 1
@@ -219,7 +220,7 @@ EXPORTED_SALE = {
 }  # fmt: skip
 
 
-@each([kind for kind in GATEWAYS if kind.source_type in EXPORTED_SALE])
+@each([kind for kind in GATEWAYS if kind.source_type in EXPORTED_SALE], [FakeMercadoPago])
 def test_a_sale_counts_once_by_export_and_by_api(shop, fake):
     sale = fake.sales[0]
     export = EXPORTED_SALE[fake.source_type].format(id=fake.payment_id(sale), at=sale.created_at)

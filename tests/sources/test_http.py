@@ -1,19 +1,23 @@
+from contextlib import ExitStack
 from datetime import timedelta
 from decimal import Decimal
 from email.utils import format_datetime
 from itertools import pairwise
 from pathlib import Path
+from threading import Timer
 from zoneinfo import ZoneInfo
 
 import pytest
+from limits.storage import memory
 
-from netroas.sources.base import Context, Settings, Source
+from netroas.sources.base import Context, Settings, Source, StoppedError
 from netroas.sources.http import client as http
-from netroas.sources.http.client import Client, StrainError, TooBigError
+from netroas.sources.http.client import Client, MaybeTooBigError, TooBigError
 from netroas.sources.http.paging import pages
 from netroas.sources.http.tokens import RenewingToken
 from netroas.support.errors import PassingError, SourceError
 from netroas.support.secrets import Secrets, hide
+from netroas.support.translation import speaking
 from tests.fakes.server import SECRET, Fake, Response, now
 
 
@@ -33,9 +37,14 @@ class StillTime:
 
     def __init__(self):
         self.waits = []
+        self.wall_clock = 1000
 
     def monotonic(self):
         return 1000 + sum(self.waits)
+
+    def time(self):
+        self.wall_clock += 1e-6
+        return self.wall_clock + sum(self.waits)
 
     def sleep(self, seconds):
         if seconds:
@@ -52,20 +61,29 @@ def server():
 def waits(monkeypatch):
     time = StillTime()
     monkeypatch.setattr(http, "time", time)
+    monkeypatch.setattr(memory, "time", time)
     monkeypatch.setattr(Source, "pause", lambda _, seconds: time.sleep(seconds))
     return time.waits
 
 
-@pytest.fixture
-def client(server, waits):
+def source_at(server, retry_wait):
     folder = Path("no-such-project")
     context = Context(folder=folder, zone=ZoneInfo("UTC"), currency="BRL", secrets=Secrets(folder))
-    settings = Settings(type="any", base_url=f"{server.url}/", retry_wait=timedelta(seconds=2))
-    source = Source(settings, context)
-    with source.resources:
-        yield lambda **options: Client(
-            source, "Shop", server.url + "/replaced", credential="the token in TOKEN", **options
-        )
+    wait = timedelta(seconds=retry_wait)
+    return Source(Settings(type="any", base_url=f"{server.url}/", retry_wait=wait), context)
+
+
+@pytest.fixture
+def client(server, waits):
+    with ExitStack() as stack:
+
+        def make(retry_wait=2, **options):
+            source = source_at(server, retry_wait)
+            stack.enter_context(source.resources)
+            host = server.url + "/replaced"
+            return Client(source, "Shop", host, credential="the token in TOKEN", **options)
+
+        yield make
 
 
 @pytest.mark.parametrize(("can_shrink", "tries"), [(True, 2), (False, http.TRIES)])
@@ -73,7 +91,7 @@ def test_a_time_out_is_soon_left_to_a_caller_who_can_ask_for_less(
     server, client, can_shrink, tries
 ):
     server.replies = [Response(b"Gateway Time-out", 504)]
-    with pytest.raises(StrainError):
+    with pytest.raises(MaybeTooBigError):
         client().request("GET", "/report", can_shrink=can_shrink)
     assert len(server.requests) == tries
 
@@ -168,11 +186,39 @@ def test_a_reply_over_the_cap_is_refused(server, client, monkeypatch):
         client().get("/")
 
 
-def test_calls_keep_to_the_platforms_rate(client, waits):
-    paced = client(rate=(2, 60))
+@pytest.mark.parametrize(("retry_wait", "span"), [(2, 60), (0.01, 0.6), (0, 0)])
+def test_calls_keep_to_the_platforms_rate_which_shrinks_with_retry_wait(
+    client, waits, retry_wait, span
+):
+    paced = client(retry_wait, rate=(2, 60))
     for _ in range(5):
         paced.get("/")
-    assert waits == [60, 60]
+    assert sum(waits) == pytest.approx(2 * span, abs=0.01)
+
+
+def test_a_clock_that_is_set_back_costs_one_span_of_the_rate(client, waits):
+    paced = client(rate=(1, 60))
+    paced.get("/")
+    http.time.wall_clock -= 3600
+    paced.get("/")
+    assert waits == [60]
+
+
+def test_a_wait_for_the_rate_heeds_a_stop(server):
+    source = source_at(server, retry_wait=1)
+    with source.resources:
+        paced = Client(source, "Shop", server.url, credential="", rate=(1, 60))
+        paced.get("/")
+        Timer(0.05, source.stop.set).start()
+        with pytest.raises(StoppedError):
+            paced.get("/")
+    assert len(server.requests) == 1
+
+
+def test_a_fault_in_the_sending_thread_is_in_the_users_language(server, client):
+    server.replies = [Response(object())]
+    with speaking("pt-BR"), pytest.raises(PassingError, match="Não foi possível acessar Shop"):
+        client(tries=1).get("/")
 
 
 def test_a_short_slow_down_does_not_cancel_a_long_one(client, waits):

@@ -161,7 +161,7 @@ def test_throttling_and_passing_faults_are_tried_again(meta, fault):
 @pytest.mark.parametrize(
     ("fault", "advice"),
     [
-        (error(190, 463), "token in META_TOKEN has expired"),
+        (error(190, 463), "token in META_TOKEN. It has expired"),
         (error(200, status=403), "may not read act_101"),
         (error(2635), "api_version"),
         (error(2, 1504041), "refused the request"),

@@ -31,7 +31,7 @@ def test_throttling_faults_and_partial_success_under_http_200_are_tried_again(ti
 
 
 @pytest.mark.parametrize(
-    ("code", "advice"), [(40105, "token in TIKTOK_TOKEN is not valid"), (40002, "40002: No")]
+    ("code", "advice"), [(40105, "token in TIKTOK_TOKEN. It is not valid"), (40002, "40002: No")]
 )
 def test_a_fatal_error_under_http_200_is_not_taken_for_an_empty_day(tiktok, code, advice):
     answer_first(tiktok, reply(code, "No"))

@@ -1,5 +1,12 @@
 """The fitted parts. They take aggregates from SQL, and know no database."""
 
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
 
 class NoFitError(Exception):
     """The data cannot support a model. The message tells the user why."""

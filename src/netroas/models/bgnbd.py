@@ -10,7 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import betainc, betaln, digamma, expit, gammaln
 
-from netroas.models.likelihood import SCALE, SHAPE, Floats, most_likely
+from netroas.models import Floats
+from netroas.models.likelihood import SCALE, SHAPE, most_likely
 
 _TERMS_AT_ONCE = 32
 _NEGLIGIBLE = 1e-12

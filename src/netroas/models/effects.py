@@ -7,11 +7,9 @@ estimated too, so rates are shrunk towards the shop's as hard as the shop's own 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
+from netroas.models import Floats, Ints, Mask
 
 METHODS = ("boleto", "card", "other", "pix")
 # Sales are grouped by their age in weeks, from each of these to the next.
@@ -36,7 +34,7 @@ class Traits(Struct):
     # On which a boleto was issued: banks close at weekends. 0 for any other payment.
     weekday: Ints
 
-    def __getitem__(self, chosen: NDArray[np.bool_] | Ints) -> "Traits":
+    def __getitem__(self, chosen: Mask | Ints) -> "Traits":
         return Traits(*(column[chosen] for column in astuple(self)))
 
     def distinct(self) -> tuple["Traits", Ints]:

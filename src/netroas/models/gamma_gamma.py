@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import betaln, digamma
 
-from netroas.models import NoFitError
-from netroas.models.likelihood import SCALE, SHAPE, Floats, most_likely
+from netroas.models import Floats, NoFitError
+from netroas.models.likelihood import SCALE, SHAPE, most_likely
 from netroas.support.translation import t
 
 _WIDEST_MISS = 1.5

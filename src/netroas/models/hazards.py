@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from scipy.special import gammaln
 
-from netroas.models.effects import BANDS, Effects, Floats, Ints, Traits, membership
+from netroas.models import Floats, Ints, Mask
+from netroas.models.effects import BANDS, Effects, Traits, membership
 
-Mask = NDArray[np.bool_]
 # The trait that may have a timing of its own.
 Timing = Literal["weekday", "band"]
 
@@ -34,13 +34,13 @@ _NUDGE = 0.05
 _STRENGTHS = 2.0 ** np.arange(-1, 14)
 
 
-def position(age: Floats) -> Floats:
-    """An age in seconds, in steps."""
+def in_steps(age: Floats) -> Floats:
+    """An age in seconds, as a number of steps with its fraction."""
     root = np.sqrt(age / FIRST_STEP)
     return np.asarray(np.minimum(root, FINE_STEPS + (root - FINE_STEPS) / COARSENESS))
 
 
-STEPS = int(np.ceil(position(np.array(float(HORIZON)))))
+STEPS = int(np.ceil(in_steps(np.array(float(HORIZON)))))
 _INDEX = np.arange(STEPS + 1)
 EDGES = FIRST_STEP * np.maximum(_INDEX, FINE_STEPS + (_INDEX - FINE_STEPS) * COARSENESS) ** 2.0
 _WIDTHS = np.diff(EDGES)
@@ -51,11 +51,11 @@ _LIVED = _REACHED - np.eye(STEPS) / 2
 
 
 class Waits(Struct):
-    """Groups of payments that were last seen in a stage at the same step, and how they left it."""
+    """How long groups of payments stayed in a stage (`step`), and how they left it, if they did."""
 
     traits: Traits
     ending: NDArray[np.str_]
-    is_timed: Mask
+    is_timed: Mask  # false where an ending is known, but not when it came
     step: Ints
     count: Floats
 
@@ -101,21 +101,21 @@ class Hazard:
         others = np.bincount(waits.step, waits.count * ~(is_event | is_open), STEPS)
         self._staying = 1 - others / (self._at_risk + self._shortfall)
         self.rates = self._filled(self._usual * self._seen / np.maximum(reached.sum(axis=0), 1e-12))
-        self._by_class = self.rates * _departures(timed, reached)
+        self._by_class = self.rates * _relative_rates(timed, reached)
 
     def chances(self, traits: Traits, at: Floats, scale: float = 1) -> Floats:
-        """That payments which are open at these positions will end this way."""
+        """That payments which are open at these ages (in steps) will end this way."""
         if not self.events:
             return np.zeros(len(at))
         distinct, which = traits.distinct()
         multipliers = self._effects.multipliers(distinct) * scale / self._usual
         rates = self._by_class[getattr(distinct, self._timing)].T * multipliers
-        ahead = np.zeros((STEPS + 1, len(multipliers)))
+        from_step = np.zeros((STEPS + 1, len(multipliers)))
         for step in reversed(range(STEPS)):
             rate = np.minimum(rates[step], self._staying[step])
-            ahead[step] = rate + (self._staying[step] - rate) * ahead[step + 1]
+            from_step[step] = rate + (self._staying[step] - rate) * from_step[step + 1]
         whole, part = at.astype(np.intp), at % 1
-        return np.asarray((1 - part) * ahead[whole, which] + part * ahead[whole + 1, which])
+        return np.asarray((1 - part) * from_step[whole, which] + part * from_step[whole + 1, which])
 
     def variance(self, traits: Traits, at: Floats, stakes: csr_array) -> Floats:
         """What not knowing the true rates adds to `stakes` (sums by groups) times chances."""
@@ -150,7 +150,7 @@ class Hazard:
         return rates
 
 
-def _departures(events: Floats, reached: Floats) -> Floats:
+def _relative_rates(events: Floats, reached: Floats) -> Floats:
     """Each class's rate at each step, as a multiple of everyone's.
 
     It is shrunk towards 1 with the strength that makes the events likeliest (gamma and Poisson),

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from netroas.models import NoFitError
+from netroas.models import Floats, NoFitError
 from netroas.models.bgnbd import BetaGeometric
 from netroas.models.gamma_gamma import GammaGamma
-from netroas.models.likelihood import Floats, is_at_limit
+from netroas.models.likelihood import is_at_limit
 from netroas.support.translation import t
 
 FEWEST_DAYS, FEWEST_REPEAT_BUYERS = 56, 30

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from netroas.models import NoFitError
+from netroas.models import Floats, NoFitError
 from netroas.support.translation import t
-
-Floats = NDArray[np.float64]
 
 # Where customers do not differ in some respect, its shape runs off to either end. By these bounds
 # the model has become the simpler one in which all are alike, and its predictions have settled.

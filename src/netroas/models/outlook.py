@@ -16,8 +16,9 @@ import numpy as np
 from msgspec import Struct
 from scipy.special import gammaincinv
 
-from netroas.models.effects import BANDS, METHODS, Floats, Ints, Traits, membership
-from netroas.models.hazards import EDGES, Hazard, Mask, Waits, position
+from netroas.models import Floats, Ints, Mask
+from netroas.models.effects import BANDS, METHODS, Traits, membership
+from netroas.models.hazards import EDGES, Hazard, Waits, in_steps
 
 Columns = Mapping[str, Sequence[Any]]
 
@@ -61,6 +62,7 @@ class Outlook:
         self._returning = {way: Hazard(paid, way, campaigns, "band", enough) for way in _RETURNS}
         self._losing = Hazard(disputed, "lost", campaigns, "band", 3)
         self._closed_disputes = float(disputed.count[disputed.ending != "open"].sum())
+        self._disputes = self._closed_disputes + _DISPUTE_WEIGHT
         self._shares = {way: _moments_of_share(shares, way) for way in _RETURNS}
 
     def settles_after(self, share: float) -> float:
@@ -72,7 +74,7 @@ class Outlook:
         """For the rows of open_money.sql, summed in each of these ways. -1 leaves a row out."""
         traits, stage = self._traits(money), np.array(money["stage"], dtype=str)
         count, amount, squares = (np.array(money[f], float) for f in ("count", "amount", "squares"))
-        at = position(np.array(money["ages"], float) / count)
+        at = in_steps(np.array(money["ages"], float) / count)
         is_pending, is_disputed = stage == "pending", stage == "disputed"
         paid_at = np.where(is_pending, 0, at)
 
@@ -125,10 +127,6 @@ class Outlook:
             rows = zip(expected, low, high, gross, payments, strict=True)
             found.append([Change(*map(float, row)) for row in rows][1:])
         return found
-
-    @property
-    def _disputes(self) -> float:
-        return self._closed_disputes + _DISPUTE_WEIGHT
 
     def _chance_of_losing(self, traits: Traits, at: Floats) -> Floats:
         learnt = self._losing.chances(traits, at) * self._closed_disputes

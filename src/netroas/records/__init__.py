@@ -11,6 +11,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 
 # In order of progress; the last four are captured.
 Status = Literal["pending", "failed", "paid", "disputed", "refunded", "charged_back"]
@@ -51,7 +52,7 @@ class Order(Struct, kw_only=True, omit_defaults=True, gc=False):
 
     def __post_init__(self) -> None:
         if not self.order_id:
-            raise BadRecordError("the order has no id")
+            raise BadRecordError(t("the order has no id"))
         _check_times(self.ordered_at, self.updated_at)
 
 
@@ -83,14 +84,14 @@ class Payment(Order, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.payment_id:
-            raise BadRecordError("the payment has no id")
+            raise BadRecordError(t("the payment has no id"))
         if self.status not in STATUSES:
-            raise BadRecordError(f"unknown status {self.status!r}")
+            raise BadRecordError(t("unknown status {value}", value=repr(self.status)))
         for value in (self.amount, self.refunded_amount, self.chargeback_amount):
             if value is not None and value < 0:
-                raise BadRecordError(f"the amount {value} is negative")
+                raise BadRecordError(t("the amount {value} is negative", value=value))
         if self.amount is not None and not self.currency:
-            raise BadRecordError("the amount has no currency")
+            raise BadRecordError(t("the amount has no currency"))
         _check_times(self.created_at, self.updated_at, self.paid_at, self.ordered_at)
 
 
@@ -174,4 +175,6 @@ Record = Order | Spend | AccountTotal | Rate | Traffic | SearchStat
 def _check_times(*times: datetime | None) -> None:
     for time in times:
         if time is not None and not (time.tzinfo and FIRST_YEAR <= time.year < LAST_YEAR):
-            raise BadRecordError(f"the time {time.isoformat()} has no zone, or an unlikely year")
+            raise BadRecordError(
+                t("the time {time} has no zone, or an unlikely year", time=time.isoformat())
+            )

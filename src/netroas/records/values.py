@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from netroas.records import MAX_MONEY
 from netroas.support.clock import noon_of
 from netroas.support.errors import BadRecordError
+from netroas.support.translation import t
 
 T = TypeVar("T")
 
@@ -18,8 +19,9 @@ TRACKING_FIELDS = (
 
 
 def required(value: T | None, what: str) -> T:
+    """`what` is in English, and is translated only for a bad record: good ones are the hot path."""
     if value is None:
-        raise BadRecordError(f"the {what} is missing")
+        raise BadRecordError(t("the {what} is missing", what=t(what)))
     return value
 
 
@@ -38,7 +40,7 @@ def money(value: str | int | Decimal | None, *, decimals: int = 0) -> Decimal | 
             return amount
     except InvalidOperation:
         pass
-    raise BadRecordError(f"{value!r} is not an amount")
+    raise BadRecordError(t("{value} is not an amount", value=repr(value)))
 
 
 def count(value: str | int | Decimal | None) -> int | None:
@@ -49,7 +51,7 @@ def count(value: str | int | Decimal | None) -> int | None:
 def currency(value: str | None) -> str | None:
     code = text(value)
     if code and not (len(code) == 3 and code.isalpha()):
-        raise BadRecordError(f"{value!r} is not a currency code")
+        raise BadRecordError(t("{value} is not a currency code", value=repr(value)))
     return code and code.upper()
 
 
@@ -62,7 +64,7 @@ def moment(value: str | None, zone: tzinfo = UTC) -> datetime | None:
             return noon_of(date.fromisoformat(value), zone)
         parsed = datetime.fromisoformat(value)
     except ValueError:
-        raise BadRecordError(f"{value!r} is not a time") from None
+        raise BadRecordError(t("{value} is not a time", value=repr(value))) from None
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)
 
 
@@ -73,7 +75,7 @@ def epoch(value: int | str | None, *, per_second: int = 1) -> datetime | None:
 def translated(word: object, words: Mapping[Any, T], what: str = "status") -> T:
     """The canonical word for a platform's own. An unknown one is never guessed."""
     if word not in words:
-        raise BadRecordError(f"unknown {what} {word!r}")
+        raise BadRecordError(t("unknown {what} {value}", what=t(what), value=repr(word)))
     return words[word]
 
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from netroas.records import AccountTotal, Record, Spend, values
 from netroas.sources.base import Account, ApiSource, Json, Raw, S, Settings, Window
-from netroas.sources.http.client import StrainError, TooBigError
+from netroas.sources.http.client import MaybeTooBigError, TooBigError
 from netroas.support import clock
 from netroas.support.errors import BadRecordError, SourceError
 from netroas.support.translation import t
@@ -21,7 +21,7 @@ T = TypeVar("T")
 ROUNDING = Decimal("0.05")
 _MOST_DAYS_A_CALL = 30
 # After these, asking for less may work.
-TOO_MUCH = (TooBigError, StrainError)
+TOO_MUCH = (TooBigError, MaybeTooBigError)
 
 
 class AdSettings(Settings, kw_only=True, frozen=True):

@@ -12,7 +12,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from netroas.sources.base import Json, TableSettings, TableSource
 from netroas.sources.http.client import Client, Reply
-from netroas.sources.http.google_auth import GoogleApi
+from netroas.sources.http.google_auth import GoogleClient
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import mapping
 from netroas.support.errors import SourceError
@@ -84,19 +84,17 @@ url = "https://docs.google.com/spreadsheets/d/SHEET_ID/edit#gid=0"  # published,
                 return client.request("GET", target, is_json=False).content
             except _MovedError as moved:
                 url = urljoin(url, str(moved))
-        raise SourceError(
-            t("The sheet's url redirects over {count} times. Check it.", count=MOST_REDIRECTS)
-        )
+        raise SourceError(t("The sheet's url redirects too many times. Check it."))
 
     def _cells(self) -> tuple[list[list[Any]], list[list[Any]]]:
         """Each cell's exact value, and how it is shown: only that tells a date from a number."""
-        client = GoogleApi(
+        client = GoogleClient(
             self,
             "Google Sheets",
             "https://sheets.googleapis.com",
             scope="spreadsheets.readonly",
-            explain=self._explain,
-        ).client
+            check_error=self._check_tab,
+        )
         document = f"/v4/spreadsheets/{re.findall(DOCUMENT, self.settings.url)[0]}"
         tab = self.settings.tab
         if not tab and (tab_id := _tab_id(self.settings.url)):
@@ -107,7 +105,7 @@ url = "https://docs.google.com/spreadsheets/d/SHEET_ID/edit#gid=0"  # published,
         exact = {"valueRenderOption": "UNFORMATTED_VALUE", "dateTimeRenderOption": "SERIAL_NUMBER"}
         return client.get(path, exact).get("values", []), client.get(path).get("values", [])
 
-    def _explain(self, error: Json) -> None:
+    def _check_tab(self, error: Json) -> None:
         if self.settings.tab and "Unable to parse range" in str(error.get("message")):
             raise SourceError(t("The sheet has no tab named {tab}.", tab=self.settings.tab))
 
@@ -182,9 +180,7 @@ def _write_workbook(path: Path, exact: list[list[Any]], shown: list[list[Any]]) 
         as_date = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         sheet = workbook.add_worksheet()
         if len(exact) > sheet.xls_rowmax:
-            raise SourceError(
-                t("The tab has over {count} rows. Split it in two.", count=sheet.xls_rowmax)
-            )
+            raise SourceError(t("The tab goes past row {n}. Split it in two.", n=sheet.xls_rowmax))
         for number, (cells, texts) in enumerate(zip_longest(exact, shown, fillvalue=())):
             for column, (cell, text) in enumerate(zip_longest(cells, texts)):
                 if type(cell) in (int, Decimal):

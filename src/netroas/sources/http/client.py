@@ -1,7 +1,6 @@
 """The one HTTP client: time-outs, pacing, retries, limits and masking, for every source."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent import futures
 from contextvars import copy_context
@@ -20,6 +19,7 @@ from netroas.support import clock
 from netroas.support.errors import PassingError, SourceError
 from netroas.support.logs import log
 from netroas.support.secrets import mask
+from netroas.support.translation import t
 
 TRIES = 6
 TIMEOUT = httpx2.Timeout(120, connect=15)
@@ -29,6 +29,7 @@ MAX_REPLY_BYTES = 64 * 2**20
 # Past this, the run fails and the next one carries on, rather than hold its lock for hours.
 LONGEST_WAIT_SECONDS = 900
 _HEED_STOP_SECONDS = 0.1
+_SHORTEST_PAUSE_SECONDS = 0.001
 
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
@@ -37,7 +38,7 @@ class TooBigError(SourceError):
     """The platform will not give this much at once. Asking for less may work."""
 
 
-class StrainError(PassingError):
+class MaybeTooBigError(PassingError):
     """A passing fault, or a request too heavy to answer in time: only a second try tells which."""
 
 
@@ -88,9 +89,9 @@ class Reply:
 class Client:
     """Calls to one platform, on behalf of one source.
 
-    `check_reply` sees every reply first, and raises `PassingError` or `SourceError` on the
-    platform's own signals; what it lets through goes by its HTTP status. `headers` is asked before
-    each try, so that it can renew a token. `credential` says, for messages, where that is kept.
+    `check_reply` sees every reply first, and raises `PassingError` or `SourceError` for the
+    platform's own error codes. After it, the HTTP status decides. `headers` is asked before each
+    try, so that it can renew a token. `credential` says, for messages, where that is kept.
     `rate` is the platform's limit, as (calls, seconds). Like every wait that no reply states, its
     seconds shrink with `retry_wait`.
     """
@@ -115,8 +116,11 @@ class Client:
         self._check_reply = check_reply
         self._tries = tries
         self._first_wait: float = source.settings.retry_wait.total_seconds()
-        calls, self._rate_seconds = rate or (1, 0.0)
-        self._recent_calls: deque[float] = deque(maxlen=calls)
+        self._rate_calls, self._rate_seconds = rate or (0, 0.0)
+        if rate:
+            from limits.storage import MemoryStorage
+
+            self._recent_calls = MemoryStorage()
         self._resume_at = 0.0
         self._http = source.resources.enter_context(
             httpx2.Client(timeout=TIMEOUT, headers={"User-Agent": "netroas"})
@@ -138,13 +142,13 @@ class Client:
         can_shrink: bool = False,
         **options: Any,
     ) -> Reply:
-        """With `can_shrink`, a second `StrainError` is left to the caller, who can ask for less."""
-        strains = 0
+        """With `can_shrink`, a second `MaybeTooBigError` goes to the caller, to ask for less."""
+        heavy_tries = 0
 
         def is_worth_trying(error: BaseException) -> bool:
-            nonlocal strains
-            strains += can_shrink and isinstance(error, StrainError)
-            return strains < 2 and _is_worth_waiting(error)
+            nonlocal heavy_tries
+            heavy_tries += can_shrink and isinstance(error, MaybeTooBigError)
+            return heavy_tries < 2 and _is_worth_waiting(error)
 
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(is_worth_trying),
@@ -164,6 +168,12 @@ class Client:
         resume_at = time.monotonic() + min(seconds, LONGEST_WAIT_SECONDS)
         self._resume_at = max(self._resume_at, resume_at)
 
+    def refused(self, advice: str, said: str) -> SourceError:
+        """The error for a credential that the platform will not take. `said` is its answer."""
+        platform, credential = self._platform, self._credential
+        refusal = t("{platform} refused {credential}.", platform=platform, credential=credential)
+        return SourceError(f"{refusal} {advice} {said}")
+
     def _try(self, method: str, path: str, is_json: bool, options: dict[str, Any]) -> Reply:
         self._keep_pace()
         headers = self._headers()
@@ -180,11 +190,15 @@ class Client:
         return reply
 
     def _keep_pace(self) -> None:
-        calls = self._recent_calls
+        self._pause(max(0, self._resume_at - time.monotonic()))
+        # The storage is asked directly, since the library's limiters count in whole seconds.
         span = min(self._rate_seconds, self.scaled(self._rate_seconds))
-        free_at = calls[0] + span if len(calls) == calls.maxlen else 0
-        self._pause(max(0, max(free_at, self._resume_at) - time.monotonic()))
-        calls.append(time.monotonic())
+        limit: Any = self._platform, self._rate_calls, span
+        while span and not self._recent_calls.acquire_entry(*limit):
+            oldest, _ = self._recent_calls.get_moving_window(*limit)
+            if (age := time.time() - oldest) <= 0:  # the clock was set back
+                self._recent_calls.reset()
+            self._pause(max(span - max(age, 0), _SHORTEST_PAUSE_SECONDS))
 
     def _unless_stopped(self, send: Callable[[], Reply]) -> Reply:
         """A read from a socket cannot be interrupted, so a stop leaves it behind in a thread."""
@@ -211,41 +225,44 @@ class Client:
                 for chunk in reply.iter_bytes():
                     content += chunk
                     if len(content) > MAX_REPLY_BYTES:
-                        limit = MAX_REPLY_BYTES // 2**20
-                        raise TooBigError(f"{self._platform} sent a reply of over {limit} MB.")
+                        size = MAX_REPLY_BYTES // 2**20
+                        raise TooBigError(t("The platform's reply is over {size} MB.", size=size))
                     if time.monotonic() > deadline:
-                        raise PassingError(f"{self._platform} took too long over one reply.")
+                        raise PassingError(t("The platform took too long over one reply."))
         except (httpx2.LocalProtocolError, httpx2.InvalidURL, UnicodeEncodeError):
             # These quote the header at fault, in a spelling that the mask does not know.
-            raise SourceError(
-                f"No call to {self._platform} can be built. "
-                f"Look for stray characters in {self._credential}, and at the source's address."
-            ) from None
+            advice = t(
+                "No call can be built. "
+                "Look for stray characters in {credential}, and at the source's address.",
+                credential=self._credential,
+            )
+            raise SourceError(advice) from None
         except httpx2.HTTPError as error:
             reason = mask(str(error)) or type(error).__name__
-            kind = StrainError if isinstance(error, httpx2.ReadTimeout) else PassingError
-            raise kind(f"{self._platform} could not be reached: {reason}") from None
+            kind = MaybeTooBigError if isinstance(error, httpx2.ReadTimeout) else PassingError
+            fault = t("{platform} could not be reached", platform=self._platform)
+            raise kind(f"{fault}: {reason}") from None
         return Reply(reply.status_code, reply.headers, bytes(content))
 
     def _check_status(self, reply: Reply, is_json: bool) -> None:
-        answer = f"{self._platform} answered HTTP {reply.status}: {reply.excerpt}"
+        said = f"HTTP {reply.status}: {reply.excerpt}"
+        answer = t("{platform} answered {reply}", platform=self._platform, reply=said)
         if reply.status == 429:
             raise ThrottledError(answer, block=self._rate_seconds)
         if reply.status == 504:
-            raise StrainError(answer)
+            raise MaybeTooBigError(answer)
         if reply.status == 408 or reply.status >= 500:
             raise PassingError(answer)
         if reply.status in (401, 403):
-            raise SourceError(
-                f"{self._platform} refused {self._credential}. Check that it is right, has not "
-                f"expired and may read this account. (HTTP {reply.status}: {reply.excerpt})"
-            )
+            advice = t("Check that it is right, has not expired and may read this account.")
+            raise self.refused(advice, f"({said})")
         if reply.status in (400, 404, 405, 410, 422):
             raise UnavailableError(answer, reply.status)
         if reply.status >= 300:
             raise SourceError(answer)
         if is_json and reply.json is None:
-            raise PassingError(f"{self._platform} sent a reply that is not JSON: {reply.excerpt}")
+            fault = t("{platform} sent a reply that is not JSON", platform=self._platform)
+            raise PassingError(f"{fault}: {reply.excerpt}")
 
     def _wait_before_retry(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None

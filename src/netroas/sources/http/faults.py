@@ -15,6 +15,11 @@ def passing(platform: str, said: str, kind: type[PassingError] = PassingError) -
     return kind(f"{message} {said}")
 
 
+def bad_request(platform: str, said: str) -> SourceError:
+    message = t("{platform} refused the request. Check the settings.", platform=platform)
+    return SourceError(f"{message} {said}")
+
+
 def retired(platform: str, version: str, said: str) -> SourceError:
     message = t(
         "{platform} does not serve version {version} of its API. "

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from netroas.sources.base import Json, Settings, Source
-from netroas.sources.http.client import TRIES, Client, Reply, StrainError
-from netroas.sources.http.faults import passing, throttled
+from netroas.sources.http.client import Client, MaybeTooBigError, Reply
+from netroas.sources.http.faults import bad_request, passing, throttled
 from netroas.sources.http.payloads import dig
 from netroas.sources.http.tokens import RenewingToken
 from netroas.support import clock
-from netroas.support.errors import PassingError, SourceError, UsageError
+from netroas.support.errors import PassingError, UsageError
 from netroas.support.secrets import hide, mask
 from netroas.support.translation import t
 
@@ -35,10 +35,10 @@ class GoogleSettings(Settings, kw_only=True, frozen=True):
     key_file: str | None = None
 
 
-class GoogleApi:
-    """A `client` for one of Google's APIs, which keeps its access token fresh.
+class GoogleClient(Client):
+    """A client for one of Google's APIs, which keeps its access token fresh.
 
-    `explain` sees each error first, and may raise a better one.
+    `check_error` sees each error first, and may raise a better one. `options` are a `Client`'s.
     """
 
     def __init__(
@@ -49,35 +49,32 @@ class GoogleApi:
         *,
         scope: str,
         headers: dict[str, str] | None = None,
-        explain: Callable[[Json], None] = lambda error: None,
-        rate: tuple[int, float] | None = None,
-        tries: int = TRIES,
+        check_error: Callable[[Json], None] = lambda error: None,
+        **options: Any,
     ) -> None:
         self._settings = settings = source.settings
         self._context = source.context
-        self._platform = platform
         self._scope = f"https://www.googleapis.com/auth/{scope}"
-        self._explain = explain
-        self._credential = (
+        self._check_error = check_error
+        credential = (
             t("the service account in {file}", file=settings.key_file)
             if settings.key_file
             else t("the refresh token in {variable}", variable=settings.refresh_token_env)
         )
-        gate = Client(
-            source, "Google", _HOST, credential=self._credential, check_reply=self._judge_grant
+        self._oauth = Client(
+            source, "Google", _HOST, credential=credential, check_reply=self._check_grant
         )
         self._token = RenewingToken(
-            lambda: gate.post("/token", data=self._grant()), self._credential
+            lambda: self._oauth.post("/token", data=self._grant()), credential
         )
-        self.client = Client(
+        super().__init__(
             source,
             platform,
             host,
-            credential=self._credential,
+            credential=credential,
             headers=lambda: self._token.bearer() | (headers or {}),
-            check_reply=self._check_reply,
-            rate=rate,
-            tries=tries,
+            check_reply=self._check_call,
+            **options,
         )
 
     def _grant(self) -> dict[str, str]:
@@ -95,7 +92,7 @@ class GoogleApi:
             "refresh_token": secrets[settings.refresh_token_env],
         }
 
-    def _judge_grant(self, reply: Reply) -> None:
+    def _check_grant(self, reply: Reply) -> None:
         error = dig(reply.json, "error")
         if error in _PASSING_GRANT_ERRORS:
             raise passing("Google", f"({reply.excerpt})")
@@ -115,14 +112,11 @@ class GoogleApi:
                 client_id=settings.client_id_env,
                 client_secret=settings.client_secret_env,
             )
-        raise SourceError(f"{self._refusal('Google')} {advice} ({reply.excerpt})")
+        raise self._oauth.refused(advice, f"({reply.excerpt})")
 
-    def _refusal(self, platform: str) -> str:
-        return t("{platform} refused {credential}.", platform=platform, credential=self._credential)
-
-    def _check_reply(self, reply: Reply) -> None:
+    def _check_call(self, reply: Reply) -> None:
         error = _error_in(reply)
-        self._explain(error or {})
+        self._check_error(error or {})
         self._token.check_reply(reply)
         if error is None:
             return
@@ -134,16 +128,15 @@ class GoogleApi:
         if status == 429 or any(reason in _RATE_LIMITS for reason in reasons):
             raise throttled(self._platform, said, block=60)  # most quotas are by the minute
         if status == 408 or status >= 500:
-            raise passing(self._platform, said, StrainError if status == 504 else PassingError)
+            raise passing(self._platform, said, MaybeTooBigError if status == 504 else PassingError)
         if status in (401, 403):
             advice = t(
                 "Check that its user may read this account, that it has the scope {scope}, and "
                 "that the API is enabled in its Google Cloud project.",
                 scope=self._scope,
             )
-            raise SourceError(f"{self._refusal(self._platform)} {advice} {said}")
-        refusal = t("{platform} refused the request. Check the settings.", platform=self._platform)
-        raise SourceError(f"{refusal} {said}")
+            raise self.refused(advice, said)
+        raise bad_request(self._platform, said)
 
 
 def _error_in(reply: Reply) -> Json | None:

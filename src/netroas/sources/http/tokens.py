@@ -10,6 +10,7 @@ from netroas.sources.http.client import Reply, UnavailableError
 from netroas.sources.http.payloads import word
 from netroas.support.errors import PassingError, SourceError
 from netroas.support.secrets import hide
+from netroas.support.translation import t
 
 
 def basic(user: str, password: str = "") -> dict[str, str]:
@@ -39,19 +40,19 @@ class RenewingToken:
         refused_before, self._was_refused = self._was_refused, reply.status == 401
         if self._was_refused and not refused_before:
             self._expires_at = 0.0
-            raise PassingError("The access token has expired.")
+            raise PassingError(t("The access token has expired."))
 
     def _renew(self) -> None:
         try:
             grant = self._sign_in()
         except PassingError as error:
-            error.wait = (
-                math.inf
-            )  # it has had its tries, which the call that waits must not multiply
+            # It has had its tries, which the call that waits for it must not multiply.
+            error.wait = math.inf
             raise
         except UnavailableError as error:
-            raise SourceError(f"Signing in failed: check {self._credential}. ({error})") from None
+            advice = t("Signing in failed: check {credential}.", credential=self._credential)
+            raise SourceError(f"{advice} ({error})") from None
         if not (value := word(grant, "access_token")):
-            raise SourceError(f"Signing in gave no token: check {self._credential}.")
+            raise SourceError(t("Signing in gave no token: check {key}.", key=self._credential))
         self._value = hide(value)
         self._expires_at = time.monotonic() + 0.9 * float(grant.get("expires_in") or "inf")

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from netroas.records import Traffic
-from netroas.records.values import money, required, text
+from netroas.records.values import money, text
 from netroas.sources.ads.common import account_number
 from netroas.sources.base import Account, ApiSource, Json, Raw, Window
-from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
+from netroas.sources.http.google_auth import EXAMPLE, GoogleClient, GoogleSettings
 from netroas.sources.http.paging import pages
 from netroas.sources.http.payloads import dig, word
 from netroas.support import clock
@@ -48,13 +48,13 @@ account = "123456789"                # the property's id, not the G- id
 
     def connect(self) -> Account:
         self._property = account_number(self.settings.account)
-        self._client = GoogleApi(
+        self._client = GoogleClient(
             self,
             "GA4",
             "https://analyticsdata.googleapis.com",
             scope="analytics.readonly",
             tries=3,  # a property is locked after ten server errors in an hour
-        ).client
+        )
         # Only a report tells the property's zone.
         probe = self._report(clock.today(self.zone) - timedelta(days=2), ("date",), offset=0)
         return Account(id=self._property, timezone=word(probe, "metadata.timeZone"))
@@ -76,7 +76,7 @@ account = "123456789"                # the property's id, not the G- id
                 _known(row.get("sessionCampaignId"), NO_CAMPAIGN),
             )
             try:
-                figures = [required(money(row.get(m) or 0), m) for m in METRICS]
+                figures = [money(row.get(metric) or 0) or Decimal(0) for metric in METRICS]
                 origins[origin].append(figures)
             except BadRecordError as error:
                 yield BadRecordError(

@@ -10,7 +10,7 @@ from netroas.records import SearchStat
 from netroas.records.values import count, money, required, text
 from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.http.client import ThrottledError
-from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
+from netroas.sources.http.google_auth import EXAMPLE, GoogleClient, GoogleSettings
 from netroas.sources.http.paging import listed
 from netroas.support import clock
 from netroas.support.errors import BadRecordError
@@ -58,14 +58,14 @@ account = "sc-domain:example.com"    # or "https://example.com/", as Search Cons
 {EXAMPLE}"""
 
     def connect(self) -> Account:
-        self._client = GoogleApi(
+        self._client = GoogleClient(
             self,
             "Search Console",
             "https://searchconsole.googleapis.com",
             scope="webmasters.readonly",
-            explain=self._explain,
+            check_error=_check_quota,
             rate=(1200, 60),
-        ).client
+        )
         oldest = clock.today(ZoneInfo(ZONE)) - HISTORY
         return Account(id=self.settings.site, timezone=ZONE, history_from=oldest)
 
@@ -116,11 +116,12 @@ account = "sc-domain:example.com"    # or "https://example.com/", as Search Cons
         found = {tuple(row["keys"]): row for _, row in rows}
         return [found[keys] for keys in sorted(found) if str(first) <= keys[0] <= str(last)]
 
-    def _explain(self, error: Json) -> None:
-        # The quota on load takes longer to clear than the one by the minute, which is a 429.
-        message = str(error.get("message")).lower()
-        if "load quota" in message or (error.get("code") == 403 and "quota exceeded" in message):
-            raise ThrottledError(t("Search Console's load quota is spent for now."), block=900)
+
+def _check_quota(error: Json) -> None:
+    # The quota on load takes longer to clear than the one by the minute, which is a 429.
+    message = str(error.get("message")).lower()
+    if "load quota" in message or (error.get("code") == 403 and "quota exceeded" in message):
+        raise ThrottledError(t("Search Console's load quota is spent for now."), block=900)
 
 
 def _stat(payload: Json, level: str, row: Json) -> SearchStat:

@@ -11,8 +11,8 @@ from netroas.records import Spend
 from netroas.records.values import count, money, required
 from netroas.sources.ads.common import AdSource, account_number, spend_of
 from netroas.sources.base import Account, Json
-from netroas.sources.http.faults import retired
-from netroas.sources.http.google_auth import EXAMPLE, GoogleApi, GoogleSettings
+from netroas.sources.http.faults import bad_request, retired
+from netroas.sources.http.google_auth import EXAMPLE, GoogleClient, GoogleSettings
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import dig, mapping, word
 from netroas.support.errors import PassingError, SourceError
@@ -57,14 +57,14 @@ account = "123-456-7890"             # the customer id of the account that runs 
         if settings.developer_token_env:
             headers["developer-token"] = self.context.secrets[settings.developer_token_env]
         self._customer = account_number(settings.account)
-        self._client = GoogleApi(
+        self._client = GoogleClient(
             self,
             "Google Ads",
             "https://googleads.googleapis.com",
             scope="adwords",
             headers=headers,
-            explain=self._explain,
-        ).client
+            check_error=self._check_error,
+        )
         found = self._search(f"SELECT {CUSTOMER} FROM customer")
         customer = mapping(found[0], "customer") if found else {}
         if customer.get("manager"):
@@ -132,7 +132,7 @@ account = "123-456-7890"             # the customer id of the account that runs 
             raise PassingError(t("Google Ads sent a reply that is not a stream of rows."))
         return [row for part in stream if dig(part, "results") for row in rows_in(part, "results")]
 
-    def _explain(self, error: Json) -> None:
+    def _check_error(self, error: Json) -> None:
         version = self.settings.api_version
         for detail in error.get("details") or ():
             for failure in detail.get("errors") or ():
@@ -148,8 +148,7 @@ account = "123-456-7890"             # the customer id of the account that runs 
                     refusal = t("Google Ads will not show {id}.", id=self.settings.account)
                     raise SourceError(f"{refusal} {advice} {said}")
                 if kind in ("queryError", "dateRangeError"):
-                    refusal = t("{platform} refused the request.", platform="Google Ads")
-                    raise SourceError(f"{refusal} {said}")
+                    raise bad_request("Google Ads", said)
         # A version that has been removed leaves no address behind.
         if error.get("code") in (404, 501):
             raise retired("Google Ads", version, f"(HTTP {error['code']})")

@@ -12,8 +12,8 @@ from typing import Any
 from netroas.records.values import count, money
 from netroas.sources.ads.common import TOO_MUCH, AdSettings, AdSource, account_number
 from netroas.sources.base import Account, Json
-from netroas.sources.http.client import Client, Reply, StrainError, TooBigError
-from netroas.sources.http.faults import passing, retired, throttled
+from netroas.sources.http.client import Client, MaybeTooBigError, Reply, TooBigError
+from netroas.sources.http.faults import bad_request, passing, retired, throttled
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, entries, mapping, word
 from netroas.support.errors import PassingError, SourceError
@@ -152,8 +152,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             )
             if problem and not isinstance(problem, PassingError):
                 raise problem
-        dropped = t("Meta dropped the same report job {count} times.", count=JOB_TRIES)
-        raise problem or StrainError(dropped)
+        raise problem or MaybeTooBigError(t("Meta kept dropping the same report job."))
 
     def _wait_for(self, job_id: str) -> Any:
         for pause in POLL_PAUSES:
@@ -194,34 +193,24 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             return throttled("Meta", said, block=300)
         if code in (1, 2, -2) and subcode not in BAD_REQUEST:
             is_strained = code == 1 or subcode == STRAINED
-            return passing("Meta", said, StrainError if is_strained else PassingError)
+            return passing("Meta", said, MaybeTooBigError if is_strained else PassingError)
         # A version that Meta does not know is taken for the start of a path.
         if code == 2635 or (code == 2500 and "path components" in said):
             return retired("Meta", self.settings.api_version, said)
-        return SourceError(f"{self._advice(code, subcode, said)} {said}") if code else None
-
-    def _advice(self, code: int, subcode: int | None, said: str) -> str:
-        variable = self.settings.token_env
         if (code, subcode) == (190, 463):
-            return t(
-                "The token in {variable} has expired. Create a new one with ads_read.",
-                variable=variable,
-            )
-        if code in (102, 104, 190):
-            return t(
-                "The token in {variable} is not valid. Create a new one with ads_read.",
-                variable=variable,
-            )
-        if code in (10, 200) or (code, subcode) == (100, 33):
-            return t(
-                "The token in {variable} may not read {account}. Check the account's id, and give "
-                "the token's user ads_read on it.",
-                variable=variable,
+            advice = t("It has expired. Create a new one with ads_read.")
+        elif code in (102, 104, 190):
+            advice = t("It is not valid. Create a new one with ads_read.")
+        elif code in (10, 200) or (code, subcode) == (100, 33):
+            advice = t(
+                "It may not read {account}. Check that id, and give its user ads_read there.",
                 account=self._account,
             )
-        if "appsecret_proof" in said:
-            return t("Set app_secret_env to the secret of the token's app.")
-        return t("{platform} refused the request.", platform="Meta")
+        elif code and "appsecret_proof" in said:
+            advice = t("Set app_secret_env to the secret of the token's app.")
+        else:
+            return bad_request("Meta", said) if code else None
+        return self._client.refused(advice, said)
 
 
 def _next_cursor(page: Json, _: object) -> str | None:

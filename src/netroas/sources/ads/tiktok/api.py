@@ -19,8 +19,8 @@ from netroas.sources.ads.common import (
     spend_of,
 )
 from netroas.sources.base import Account, Json
-from netroas.sources.http.client import Client, Reply, StrainError, TooBigError
-from netroas.sources.http.faults import passing, retired, throttled
+from netroas.sources.http.client import Client, MaybeTooBigError, Reply, TooBigError
+from netroas.sources.http.faults import bad_request, passing, retired, throttled
 from netroas.sources.http.paging import pages, rows_in
 from netroas.sources.http.payloads import dig, mapping, word
 from netroas.support import clock
@@ -86,7 +86,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
         try:
             return self._report(first, last, "ad", METRICS)
         except TOO_MUCH as error:
-            if isinstance(error, StrainError) and first < last:
+            if isinstance(error, MaybeTooBigError) and first < last:
                 raise
             try:
                 return self._by_campaign(first, last)
@@ -201,27 +201,21 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
         if code in THROTTLED:
             raise throttled("TikTok", said, block=300)
         if code in TIMED_OUT or reply.status == 504:
-            raise passing("TikTok", said, StrainError)
+            raise passing("TikTok", said, MaybeTooBigError)
         is_server_fault = isinstance(code, int) and code >= FIRST_SERVER_FAULT
         if is_server_fault or code == PARTIAL_SUCCESS or reply.status == 429 or reply.status >= 500:
             raise passing("TikTok", said)
         if code in BAD_VERSION:
             raise retired("TikTok", self.settings.api_version, said)
         if code in BAD_TOKEN:
+            raise self._client.refused(t("It is not valid. Authorise the app again."), said)
+        if code in NO_ACCESS:
             advice = t(
-                "The token in {variable} is not valid. Authorise the app again.",
-                variable=self.settings.token_env,
-            )
-        elif code in NO_ACCESS:
-            advice = t(
-                "The token in {variable} may not read {account}. Check the id, and the role of "
-                "the person who authorised the app.",
-                variable=self.settings.token_env,
+                "It may not read {account}. Check that id, and the role of who authorised the app.",
                 account=self._advertiser,
             )
-        else:
-            advice = t("{platform} refused the request.", platform="TikTok")
-        raise SourceError(f"{advice} {said}")
+            raise self._client.refused(advice, said)
+        raise bad_request("TikTok", said)
 
 
 def _counted(page: Json, what: str) -> int:
