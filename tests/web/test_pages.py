@@ -228,3 +228,14 @@ def test_a_users_text_is_never_a_message_template(visit, duck_shop, language):
     for text in ("{x}", "{", "{0}=1", "{count} record counts nowhere"):
         for path, status in (("/customers", 200), ("/changes", 200), ("/campaigns", 400)):
             assert client.get(path, params={"filter": text, "lang": language}).status_code == status
+
+
+def test_a_doubt_is_spelled_out_once_and_a_card_only_counts_its_own(visit, duck_shop):
+    rows = (f"p{n},paid,2000,5,700,{days_ago(n)}" for n in (1, 2))
+    duck_shop.load("\n".join(["payment_id,status,amount,fee,gateway_net,created_at", *rows]))
+    client = visit(duck_shop)
+    text = client.get("/?lang=pt-BR").text + client.get("/parts/actions").text
+    unfolded = re.sub(r'(?s)(<details class="note warn">.*?</summary>).*?</details>', r"\1", text)
+    assert unfolded.count("1 aviso sobre estes números") == 2
+    assert unfolded.count("netroas trace") == 1
+    assert "R$\xa02.590,00 ao todo" in unfolded

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import reduce
 
+from netroas.support.display import current_locale
+from netroas.support.translation import current_language
+
 # The default precision of 28 digits would round a large converted sum.
 EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
 
@@ -29,4 +32,9 @@ def per(amount: Decimal | int, count: Decimal | int | None) -> Decimal | None:
 
 
 def spelled(amount: Decimal, currency: str) -> str:
-    return f"{currency} {cents(amount)}"
+    """For a message. In Portuguese a dot parts the thousands, so it cannot mark the cents."""
+    if current_language() == "en":
+        return f"{currency} {cents(amount)}"
+    from babel.numbers import format_currency
+
+    return format_currency(cents(amount), currency, locale=current_locale())

@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from netroas.commands import Result
 from netroas.reports.options import FILTERS
 from netroas.support.display import label, spell
-from netroas.support.translation import Language, current_language, t
+from netroas.support.translation import Language, current_language, plural, t
 from netroas.web import assets
 from netroas.web.pages import spelling
 from netroas.web.state import CurrentProject, state_of
@@ -32,7 +32,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(t=t, label=label, spell=spell, days=spelling.days, asset=assets.url_of)
-_templates.globals.update(filter_fields=FILTERS)
+_templates.globals.update(filter_fields=FILTERS, plural=plural)
 _templates.filters.update(
     money=spelling.money,
     number=spelling.number,
