@@ -27,17 +27,14 @@ def export(*rows):
     return "\n".join([HEADER, *rows])
 
 
-def test_eduzz_has_the_partners_share_only_in_its_net(duck_shop):
-    run = duck_shop.load("""
-        Fatura;Status;Data de Criação;Valor da Venda;Taxa Eduzz;Ganho Liquido
-        1;Paga;01/02/2026 10:00;100,00;5,90;64,10
-        2;Aberta;01/02/2026 11:00;50,00;0,00;0,00
-    """)
-    total = duck_shop.total(first_day="2026-02-01", last_day="2026-02-01")
-    assert (total["net_revenue"], total["fees"], total["pending"]) == ("100.00", "35.90", "50.00")
-    assert (run["source"], duck_shop.state("eduzz")["state"]) == ("eduzz", "ok")
-    assert duck_shop.project.replay(dry_run=True)["rows_different"] == 0
-    assert duck_shop.failed_checks() == {}
+def test_eduzz_has_the_partners_share_only_in_its_net(read):
+    result = read(
+        "Fatura;Status;Data de Criação;Valor da Venda;Taxa Eduzz;Ganho Liquido\n"
+        "1;Paga;01/02/2026 10:00;100,00;5,90;64,10\n"
+        "2;Aberta;01/02/2026 11:00;50,00;0,00;0,00\n"
+    )
+    assert (result.reading.platform, result["status"]) == ("eduzz", ["paid", "pending"])
+    assert (result["fee"], result["commission"]) == (["5.9", "0"], ["30", None])
 
 
 def test_an_invoices_items_count_once_whatever_their_order_in_each_export(duck_shop):
@@ -59,11 +56,10 @@ def test_all_items_of_an_open_invoice_are_pending(read):
     assert result["status"] == ["pending"] * 2
 
 
-def test_several_rows_of_one_product_all_count_and_a_repeated_invoice_once(duck_shop):
-    duck_shop.load(export(item(total=0), item(total=270), item(total=0), item(8), item(8)))
-    total = duck_shop.total()
-    assert (total["orders"], total["gross_revenue"]) == (2, "360.00")
-    assert duck_shop.project.replay(dry_run=True)["rows_different"] == 0
+def test_several_rows_of_one_product_all_count_and_a_repeated_invoice_once(read):
+    result = read(export(item(total=0), item(total=270), item(total=0), item(8), item(8)))
+    assert result["payment_id"] == ["7-30-2", "7-30", "7-30-3", "8-30", "8-30"]
+    assert result["parent_order_id"] == ["7", None, "7", None, None]
 
 
 @pytest.mark.parametrize("price", [0, 90])
@@ -74,7 +70,7 @@ def test_a_co_producers_zero_row_replaces_nothing(read, price):
 
 
 def test_an_invoice_that_lacks_an_item_warns(read):
-    assert "(1, such as 7)" in read(export(item(total=120))).warnings[0]
+    assert "invoice 7 do not add up" in read(export(item(total=120))).warnings[0]
 
 
 def test_stated_costs_are_read_and_the_net_changes_none(read):
@@ -87,8 +83,8 @@ def test_the_cents_of_the_other_items_are_no_mismatch(read):
     assert result["gateway_net"] == [None, "84.99"]
 
 
-def test_refunds_come_off_their_own_item(duck_shop):
-    duck_shop.load(
+def test_refunds_come_off_their_own_item(read):
+    result = read(
         export(
             item(total=120),
             item(product=31, total=0, price=30, refunded=-12),
@@ -96,8 +92,8 @@ def test_refunds_come_off_their_own_item(duck_shop):
             item(9, status="Aguardando Reembolso"),
         )
     )
-    total = duck_shop.total()
-    assert (total["gross_revenue"], total["refunds"]) == ("300.00", "102.00")
+    assert result["refunded_amount"] == ["0", "12", "90", "0"]
+    assert result["status"] == ["paid", "paid", "refunded", "paid"]
 
 
 def test_a_subscriptions_later_invoices_are_renewals_and_stay_so(duck_shop):
@@ -109,6 +105,7 @@ def test_a_subscriptions_later_invoices_are_renewals_and_stay_so(duck_shop):
     duck_shop.load(export(last))
     total = duck_shop.total()
     assert (total["orders"], total["renewal_revenue"]) == (3, "180.00")
+    assert duck_shop.project.replay(dry_run=True)["rows_different"] == 0
 
 
 def test_a_purchase_billed_month_by_month_is_one_order(read):
@@ -136,3 +133,8 @@ def test_the_report_of_contracts_is_refused_by_name(refusal):
 def test_thousands_marks_leave_the_ids_as_they_were(read):
     result = read(export(item("70.123.456", "3.000.001")))
     assert (result["payment_id"], result["order_id"]) == (["70123456-3000001"], ["70123456"])
+
+
+def test_without_a_column_of_fees_all_that_the_net_leaves_comes_off(read):
+    result = read("Fatura;Status;Valor da Venda;Ganho Liquido\n1;Paga;100,00;64,10")
+    assert (result["fee"], result["commission"]) == ([None], ["35.9"])

@@ -81,7 +81,7 @@ def test_a_net_above_the_price_is_kept_to_be_warned_of(read):
 def test_a_foreign_price_that_nothing_converts_counts_at_its_net_and_warns(read, text, currency):
     result = read(text.format("HP1;Aprovado;MXN;2500"))
     assert (result["amount"], result["currency"], result["fee"]) == (["130"], [currency], ["0"])
-    assert "count at that net (1)" in result.warnings[0]
+    assert "(1 sale, worth 130.00 " in result.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_all_of_hotmarts_fees_add_up_and_the_net_changes_none(read):
 def test_a_partial_refund_counts_in_full_and_warns(read):
     result = read(DETAILED + "HP9;Parcialmente reembolsado;BRL;200.00;20.80;;;;179.20;Produtor\n")
     assert result["status"] == ["paid"]
-    assert "1 found, such as HP9" in result.warnings[0]
+    assert "(1 sale, worth 200.00 BRL: HP9)" in result.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.sources.gateways.kiwify.api import STATUSES
+from netroas.sources.gateways.kiwify.payment import STATUSES
 from tests.fakes.kiwify import ACCOUNT, FakeKiwify
 from tests.fakes.server import ago
 
@@ -30,7 +30,7 @@ def test_kiwify_counts_the_base_price_and_keeps_each_currency(read, sample):
     assert result["commission"] == ["30", None, "40"]
     assert result["gateway_net"] == ["58.2", "17.1", "48.2"]
     assert result["net_currency"] == ["BRL", "USD", "BRL"]
-    assert ["abroad (1)" in warning for warning in result.warnings] == [True]
+    assert ["approximate. (1 sale," in warning for warning in result.warnings] == [True]
     assert result["created_at"][0] == "2026-03-06 02:10"
     assert result["utm_campaign"][:2] == ["120210000000000123", "{{campaign.id}}"]
 
@@ -104,15 +104,15 @@ def test_bumps_are_found_in_any_row_order_and_only_beside_their_main_sale(read):
     assert result["kind"] == ["bump", None, None, None, "bump", None, None]
 
 
-def test_a_guessed_bump_moves_no_money_to_a_campaign_and_survives_a_replay(shop):
-    shop.load("day,campaign,spend\n2026-03-15,Spring,10")
-    shop.load(
+def test_a_guessed_bump_moves_no_money_to_a_campaign_and_survives_a_replay(duck_shop):
+    duck_shop.load("day,campaign,spend\n2026-03-15,Spring,10")
+    duck_shop.load(
         f"{CHECKOUTS}m1,paid,ana@example.com,pix,67.00,7.84,15/03/2026 10:00:00,Spring\n"
         "b1,paid,ana@example.com,pix,27.00,2.16,15/03/2026 10:00:02,"
     )
-    shop.project.replay()
-    assert shop.column("gross_revenue") == {"Spring": "67.00", None: "27.00"}
-    assert shop.total()["orders"] == 1
+    duck_shop.project.replay()
+    assert duck_shop.column("gross_revenue") == {"Spring": "67.00", None: "27.00"}
+    assert duck_shop.total()["orders"] == 1
 
 
 def test_the_export_knows_each_status_of_the_api_by_the_same_name(read):
@@ -121,7 +121,7 @@ def test_the_export_knows_each_status_of_the_api_by_the_same_name(read):
     assert result["status"] == list(STATUSES.values())
 
 
-def test_a_checkout_is_the_same_by_export_by_api_and_by_both(shop):
+def test_a_checkout_is_the_same_by_export_by_api_and_by_both(duck_shop):
     at = ago(2).replace(hour=12, microsecond=0)
     later = at + timedelta(seconds=3)
     shares = {ACCOUNT: Decimal("41.41"), "Other": Decimal("11.83"), "Third": Decimal("5.92")}
@@ -129,18 +129,18 @@ def test_a_checkout_is_the_same_by_export_by_api_and_by_both(shop):
     with FakeKiwify() as fake:
         fake.sell(67, at, fee=Decimal("7.84"), extra={"partners": shares})
         fake.sell(27, later, fee=Decimal("2.16"))
-        shop.connect(fake, since=ago(5).date())
-        run = shop.load(f"""
+        duck_shop.connect(fake, since=ago(5).date())
+        run = duck_shop.load(f"""
             ID da venda,Status,Email,Pagamento,Preço base do produto,Taxas,Comissões dos coprodutores,Data de Criação
             Ab00002,paid,buyer@example.com,visa,27.00,2.16,,{later:%d/%m/%Y %T}
             Ab00001,paid,buyer@example.com,visa,67.00,7.84,11.83; 5.92,{at:%d/%m/%Y %T}
         """)  # noqa: E501
-        exported = shop.sql(sales)
-        shop.sync()
+        exported = duck_shop.sql(sales)
+        duck_shop.sync()
     assert exported == [
         ("Ab00001", "main", 67, Decimal("25.59")),
         ("Ab00002", "bump", 27, Decimal("2.16")),
     ]
-    assert shop.sql(sales) == exported
-    shop.project.undo(run["id"])
-    assert shop.sql(sales) == exported
+    assert duck_shop.sql(sales) == exported
+    duck_shop.project.undo(run["id"])
+    assert duck_shop.sql(sales) == exported

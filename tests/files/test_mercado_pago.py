@@ -251,7 +251,7 @@ def test_the_sales_report_follows_the_rules_of_the_api(read):
 
 def test_the_sales_report_admits_that_it_lacks_returned_fees(read):
     result = read(SALES_HEADER + "1;a;refunded;refunded;regular_payment;80.00;-4.00;0;0;76;80;")
-    assert "still show fees: 1" in result.warnings[0]
+    assert "does. (1 sale, worth 80.00 BRL: 1)" in result.warnings[0]
 
 
 def test_both_exports_give_a_sale_as_the_api_does(read):

@@ -54,8 +54,10 @@ def test_money_in_doubt_is_warned_of_and_a_test_order_is_left_out(read):
     assert result["amount"] == ["60", "90"]
     left_out, cancelled, edited = result.warnings
     assert "test order (1)" in left_out
-    assert "counted as paid: 1, worth 60.00, such as 1" in cancelled
-    assert "at their Total: 1, worth 90.00, such as 2" in edited
+    assert "counted as paid" in cancelled
+    assert "(1 sale, worth 60.00 BRL: 1)" in cancelled
+    assert "at their Total" in edited
+    assert "(1 sale, worth 90.00 BRL: 2)" in edited
 
 
 def test_a_partial_refund_of_no_stated_size_is_a_bad_row(read):

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from netroas.sources.layouts import layouts
 from netroas.sources.tables import grid, packing, spool
 
 
@@ -167,3 +168,12 @@ def test_json_in_a_cell_is_read_with_its_quotes_doubled_or_not(read, cell, separ
         "\n".join(map(separator.join, [["payment_id", "product", "status", "amount"], row]))
     )
     assert (result["product"], result["amount"]) == ([cell], ["9"])
+
+
+@pytest.mark.parametrize("name", [name for name, one in layouts().items() if one.has_payments])
+def test_an_export_of_a_period_without_sales_is_just_empty(read, name):
+    layout = layouts()[name]
+    signs = layout.signs.split("|")[0].split("+")
+    header = dict.fromkeys([*signs, *(names.split("|")[0] for names in layout.columns.values())])
+    result = read(";".join(header) + "\n")
+    assert (result.reading.layout, len(result.records), result.warnings) == (name, 0, [])

@@ -29,12 +29,16 @@ def test_shopifys_id_is_an_alias_and_a_cancelled_order_is_not_pending(read):
     assert result["status"] == ["pending", "failed", "paid"]
 
 
-def test_a_gateway_may_name_a_shopify_order_by_its_id(shop):
-    shop.configure('[sources.gateway]\ntype = "files"\npath = "*.csv"\norders_from = "shopify"')
+def test_a_gateway_may_name_a_shopify_order_by_its_id(duck_shop):
+    duck_shop.configure(
+        '[sources.gateway]\ntype = "files"\npath = "*.csv"\norders_from = "shopify"'
+    )
     paid = "payment_id,order_id,status,amount,created_at\np1,5123456789012,paid,90,2026-03-06"
-    shop.load(paid, source="gateway")
-    shop.load("Name,Financial Status,Total,Created at,Id\n#1,paid,100,2026-03-05,5123456789012")
-    report = shop.report()
+    duck_shop.load(paid, source="gateway")
+    duck_shop.load(
+        "Name,Financial Status,Total,Created at,Id\n#1,paid,100,2026-03-05,5123456789012"
+    )
+    report = duck_shop.report()
     assert (report["to"], report["total"]["gross_revenue"]) == ("2026-03-05", "90.00")
 
 
@@ -63,7 +67,7 @@ def test_an_order_is_worth_what_was_paid_of_it(read, status, balance, expected):
 def test_an_order_paid_outside_shopify_counts_with_a_warning(read):
     result = read(f"{HEADER},Outstanding Balance\n#1,paid,300.00,2026-03-05,300.00")
     assert result["amount"] == ["300"]
-    assert "1, worth 300.00, such as #1" in result.warnings[0]
+    assert "(1 sale, worth 300.00 BRL: 1)" in result.warnings[0]
 
 
 def test_references_come_from_every_column_and_none_is_shared_by_accident(read):
@@ -93,3 +97,12 @@ def test_an_export_gives_what_the_api_gives(read):
         assert by_export[field] == getattr(by_api, field)
     for field in ("status", "amount", "refunded_amount", "method"):
         assert by_export[field] == getattr(by_api, field)
+
+
+def test_doubtful_orders_are_summed_by_currency_and_each_only_once(read):
+    rows = ("1,paid,10,10,BRL", "1,paid,10,10,BRL", "2,paid,5,5,USD", "3,paid,20,20,BRL")
+    result = read(
+        "Name,Financial Status,Total,Outstanding Balance,Currency,Created at\n"
+        + "".join(f"{row},2026-03-05\n" for row in rows)
+    )
+    assert "(3 sales, worth 30.00 BRL + 5.00 USD, such as 1)" in result.warnings[0]

@@ -77,13 +77,13 @@ def test_a_renewal_has_a_parent_only_where_its_buyer_began_one_subscription(read
     assert result["parent_order_id"] == [None, None, "ch_2", None, None, None, None]
 
 
-def test_an_export_gives_what_the_api_gives(shop):
+def test_an_export_gives_what_the_api_gives(duck_shop):
     sales = """
         select payment_id, order_id, day, status, kind, campaign_id, net_revenue, fees
         from gold.sales order by payment_id
     """
     first, later = (ago(days).astimezone(UTC) for days in (40, 10))
-    shop.load(
+    duck_shop.load(
         f"{HEADER},Fee,Converted Amount,Converted Currency,Mode,Description,Customer Email,"
         "PaymentIntent ID,order_id (metadata),utm_campaign (metadata)\n"
         f"ch_000001,{first:%F %T},30.00,brl,Paid,1.00,30.00,brl,Live,Subscription creation,"
@@ -93,7 +93,7 @@ def test_an_export_gives_what_the_api_gives(shop):
         f"ch_000003,{later:%F %T},90.00,brl,Paid,2.00,60.00,brl,Live,,b@example.com,pi_000003,,\n"
         f"ch_000004,{later:%F %T},50.00,brl,Paid,2.00,50.00,brl,Test,,b@example.com,pi_000004,,\n"
     )
-    by_export = shop.sql(sales)
+    by_export = duck_shop.sql(sales)
     assert [row[1] for row in by_export] == ["77", "pi_000002", "pi_000003"]
     with FakeStripe() as fake:
         begun = {"metadata": {"order_id": "#77", "utm_campaign": "Club|201"}}
@@ -102,9 +102,9 @@ def test_an_export_gives_what_the_api_gives(shop):
         in_part = {"amount_captured": 6000, "balance_transaction": moved(6000, 200)}
         fake.sell(90, later, extra={"charge": in_part})
         fake.sell(50, later, extra={"charge": {"livemode": False}})
-        shop.connect(fake, "api", since=ago(45).date())
-        shop.sync("api")
-    assert shop.sql(sales.replace("order by", "where source = 'api' order by")) == by_export
+        duck_shop.connect(fake, "api", since=ago(45).date())
+        duck_shop.sync("api")
+    assert duck_shop.sql(sales.replace("order by", "where source = 'api' order by")) == by_export
 
 
 @pytest.mark.parametrize("key", ["po_1", "re_1", "txn_1"])

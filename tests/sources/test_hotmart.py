@@ -158,7 +158,7 @@ def test_partial_refunds_count_as_paid_and_every_run_warns_of_them(fake):
     run = Run(fake)
     assert {(one.status, one.refunded_amount) for one in run.payments.values()} == {("paid", None)}
     [warning] = run.source.warnings
-    assert "2 found, such as HP0000000001" in warning
+    assert "2 sales, worth 400.00 BRL, such as HP0000000001" in warning
 
 
 @pytest.mark.parametrize("needs_url", [False, True])

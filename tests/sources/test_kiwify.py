@@ -42,7 +42,7 @@ def test_more_sales_in_one_second_than_a_query_lists_is_an_error(fake):
     at = ago(5)
     for _ in range(301):
         fake.sell(100, at)
-    with pytest.raises(SourceError, match="301 sales"):
+    with pytest.raises(SourceError, match="at least 301"):
         read(fake)
 
 
@@ -156,15 +156,15 @@ def test_an_unmarked_bump_is_told_by_its_time_and_fee(fake, amount, fee, seconds
     assert (first.kind, second.kind, second.parent_order_id) == (None, kind, None)
 
 
-def test_a_bump_that_is_refunded_by_itself_stays_a_bump(fake, shop):
+def test_a_bump_that_is_refunded_by_itself_stays_a_bump(fake, duck_shop):
     at = ago(20)
     fake.sell(67, at, fee=Decimal("7.84"))
     bump = fake.sell(27, at, fee=Decimal("2.16"))
-    shop.connect(fake, since=ago(30).date())
-    shop.sync()
+    duck_shop.connect(fake, since=ago(30).date())
+    duck_shop.sync()
     fake.refund(bump)
-    shop.sync()
-    assert (shop.total()["orders"], shop.total()["refunds"]) == (1, "27.00")
+    duck_shop.sync()
+    assert (duck_shop.total()["orders"], duck_shop.total()["refunds"]) == (1, "27.00")
 
 
 def test_an_unpaid_boleto_stays_pending_as_in_an_export(fake):

@@ -101,7 +101,7 @@ def test_one_warning_says_how_much_came_by_plain_pix(fake):
         extra = {"point_of_interaction": {"type": "PSP_TRANSFER"}}
         fake.sell("40.10", THEN + timedelta(minutes=minute), method="pix", extra=extra)
     [warning] = Run(fake, 20).source.warnings
-    assert "5, worth 200.50 BRL" in warning
+    assert "5 sales, worth 200.50 BRL" in warning
 
 
 def marketplace_sale(fake, returned=(0, 0), **extra):
@@ -191,7 +191,7 @@ def test_more_payments_at_one_time_than_the_offset_reaches_fail_the_run(fake, mo
     fake.max_offset = 6
     for _ in range(8):
         fake.sell(10, THEN)
-    with pytest.raises(SourceError, match=r"8 payments .* Import its sales report"):
+    with pytest.raises(SourceError, match=r"at least 8.* Import its export"):
         read(fake)
 
 

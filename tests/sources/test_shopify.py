@@ -124,7 +124,7 @@ def test_a_new_search_takes_over_before_paging_stops(fake, monkeypatch):
     assert len(read(fake)) == 20
     for sale in fake.sales:
         fake.change(sale, THEN)
-    with pytest.raises(SourceError, match="more than paging gives"):
+    with pytest.raises(SourceError, match="than it will list"):
         read(fake)
 
 
@@ -149,7 +149,7 @@ def test_an_apps_keys_buy_a_token_that_is_masked(fake):
     assert len(read(fake, client_id_env="APP_ID", client_secret_env="APP_SECRET")) == 1
     assert fake.requests[-1].headers["x-shopify-access-token"] == GRANTED_TOKEN
     assert mask(GRANTED_TOKEN) == "***"
-    with pytest.raises(SourceError, match="APP_SECRET and APP_ID"):
+    with pytest.raises(SourceError, match=r"APP_SECRET \+ APP_ID"):
         read(fake, client_id_env="APP_SECRET", client_secret_env="APP_ID")
 
 

@@ -282,7 +282,7 @@ def test_a_charge_without_an_id_is_left_for_normalise_to_reject(fake):
     found = payloads(fake, "extract", 20)
     assert len(found) == 5
     [bad] = [payload for key, payload in found.items() if not key.startswith("ch_")]
-    with pytest.raises(BadRecordError, match="charge id"):
+    with pytest.raises(BadRecordError, match="id is missing"):
         list(source_for(fake).normalise(bad))
 
 

@@ -7,11 +7,19 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
-from netroas.records import Method, Payment, Status
-from netroas.records.values import moment, money, required, translated
+from netroas.records import Payment, Status
+from netroas.records.values import money, required, translated
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
-from netroas.sources.gateways.common import ZERO, method_of, read_reference
+from netroas.sources.gateways.common import (
+    ZERO,
+    credential_in,
+    method_of,
+    money_at,
+    need,
+    read_reference,
+    time_at,
+)
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, entries, key_of, word
@@ -28,11 +36,6 @@ STATUSES: dict[str, Status] = {
     **dict.fromkeys(("OVERDUE", "DUNNING_REQUESTED"), "failed"),
     **dict.fromkeys(("CONFIRMED", "RECEIVED", "RECEIVED_IN_CASH", "DUNNING_RECEIVED"), "paid"),
     **REVERSALS,
-}
-METHODS: dict[str, Method] = {
-    **dict.fromkeys(("CREDIT_CARD", "DEBIT_CARD"), "card"),
-    "PIX": "pix",
-    "BOLETO": "boleto",
 }
 COMING_REFUNDS = (
     "PENDING",
@@ -65,7 +68,7 @@ token_env = "ASAAS_TOKEN"
             self,
             "Asaas",
             "https://api.asaas.com",
-            credential=t("the API key in {variable}", variable=self.settings.token_env),
+            credential=credential_in(self.settings.token_env),
             headers=lambda: {"access_token": key},
             check_reply=_check_reply,
         )
@@ -82,15 +85,13 @@ token_env = "ASAAS_TOKEN"
             yield from self._payments(window, paid_now)
         if before := rescan.older(self, window, self.settings.sweep):
             for status in REVERSALS:
-                yield from self._payments(
-                    window, {**_days("dateCreated", before), "status": status}
-                )
+                yield from self._payments(window, _days("dateCreated", before) | {"status": status})
 
     def normalise(self, payload: Json) -> Iterator[Payment]:
-        payment_id = required(word(payload, "id"), "payment's id")
+        payment_id = need(word, payload, "id")
         status = _status(payload)
         reference, tracking = read_reference(word(payload, "externalReference"))
-        value, net = required(money(payload.get("value")), "value"), money(payload.get("netValue"))
+        value, net = need(money_at, payload, "value"), money_at(payload, "netValue")
         refunded, charged_back = _gone_back(payload, status, value)
         refund_times = (self._time(refund, "dateCreated") for refund in _refunds(payload, "DONE"))
         disputed_at = self._time(payload, "chargeback.disputeStartDate")
@@ -99,8 +100,8 @@ token_env = "ASAAS_TOKEN"
         yield Payment(
             payment_id=payment_id,
             status=status,
-            method=method_of(word(payload, "billingType"), METHODS),
-            created_at=required(self._time(payload, "dateCreated"), "creation date"),
+            method=method_of(word(payload, "billingType")),
+            created_at=need(self._time, payload, "dateCreated"),
             paid_at=self._time(payload, "confirmedDate") or self._time(payload, "paymentDate"),
             refunded_at=max(filter(None, refund_times), default=None) if refunded else None,
             charged_back_at=disputed_at if charged_back else None,
@@ -181,7 +182,7 @@ token_env = "ASAAS_TOKEN"
         )
 
     def _time(self, record: Any, path: str) -> datetime | None:
-        return moment(word(record, path), self.zone)
+        return time_at(record, path, self.zone)
 
 
 def _check_reply(reply: Reply) -> None:
@@ -202,11 +203,11 @@ def _status(payment: Json) -> Status:
 def _gone_back(payment: Json, status: Status, value: Decimal) -> tuple[Decimal, Decimal]:
     """What was refunded, and what was charged back."""
     done, coming = (
-        sum((required(money(dig(one, "value")), "refund's value") for one in refunds), ZERO)
+        sum((need(money_at, one, "value") for one in refunds), ZERO)
         for refunds in (_refunds(payment, "DONE"), _refunds(payment, *COMING_REFUNDS))
     )
     if status == "charged_back":
-        taken = min(money(dig(payment, "chargeback.value")) or value, value)
+        taken = min(money_at(payment, "chargeback.value") or value, value)
         # Refunds of the whole value include the chargeback's own debit.
         return (value - taken, taken) if done >= value else (done, min(taken, value - done))
     if status == "refunded":
@@ -235,10 +236,10 @@ def _split_off(payment: Json, net: Decimal | None) -> Decimal:
 
 
 def _share(split: Any, net: Decimal | None) -> Decimal:
-    if (total := money(dig(split, "totalValue"))) is not None:
+    if (total := money_at(split, "totalValue")) is not None:
         return total
-    fixed, percent = (money(dig(split, name)) or ZERO for name in ("fixedValue", "percentualValue"))
-    return fixed + round(required(net, "net value") * percent / 100, 2)
+    fixed, percent = (money_at(split, name) or ZERO for name in ("fixedValue", "percentualValue"))
+    return fixed + round(required(net, "netValue") * percent / 100, 2)
 
 
 def _order_of(payment: Json, reference: str | None) -> Json:

@@ -1,27 +1,70 @@
 """What the gateways share."""
 
-from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 from netroas.records import Method
-from netroas.records.values import money, text, tracking_in
-from netroas.sources.http.payloads import dig
+from netroas.records.values import moment, money, required, text, tracking_in
+from netroas.sources.http.payloads import dig, word
+from netroas.support.errors import SourceError
+from netroas.support.translation import t
+
+T = TypeVar("T")
 
 ZERO = Decimal(0)
 # In a list by update time, a record that changes during the scan moves to just past its end.
 OVERRUN = timedelta(minutes=10)
-TEST_MODE = "Test-mode payments are not sales, and were left out. Use a live credential."
+_METHODS: dict[str, Method] = {
+    **dict.fromkeys(("card", "card_present", "credit_card", "debit_card", "prepaid_card"), "card"),
+    "pix": "pix",
+    "boleto": "boleto",
+}
+
+
+def credential_in(*variables: str | None) -> str:
+    """For messages that say what to check."""
+    return t("the credential in {variables}", variables=" + ".join(filter(None, variables)))
+
+
+def in_test_mode() -> str:
+    return t("Test-mode payments are not sales, and were left out. Use a live credential.")
+
+
+def too_many(platform: str, count: int, time: datetime) -> SourceError:
+    return SourceError(
+        t(
+            "{platform} has more sales at {time} than it will list (at least {count}). "
+            "Import its export of those days, and set `since` after them.",
+            platform=platform,
+            count=count,
+            time=in_utc(time),
+        )
+    )
+
+
+def need(read: Callable[[Any, str], T | None], record: Any, path: str) -> T:
+    """What must be there. The error names it as the platform does."""
+    return required(read(record, path), path)
+
+
+def time_at(record: Any, path: str, zone: tzinfo = UTC) -> datetime | None:
+    return moment(word(record, path), zone)
+
+
+def money_at(record: Any, path: str) -> Decimal | None:
+    return money(dig(record, path))
 
 
 def cents(record: Any, path: str) -> Decimal | None:
     return money(dig(record, path), decimals=2)
 
 
-def method_of(name: str | None, methods: Mapping[str, Method]) -> Method | None:
-    return methods.get(name, "other") if name else None
+def method_of(name: str | None, own: Mapping[str, Method] = {}) -> Method | None:
+    """`own` has the words that only this gateway uses."""
+    return own.get(name) or _METHODS.get(name.lower(), "other") if name else None
 
 
 def order_named(reference: str | None) -> str | None:

@@ -1,26 +1,68 @@
 """What the gateways' exports share."""
 
+from decimal import Decimal
+
 import polars as pl
 
-from netroas.sources.tables.fields import Fields
+from netroas.sources.gateways.common import ZERO
+from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.numbers import only
-from netroas.sources.tables.words import each_distinct, fold
+from netroas.sources.tables.sales import SalesLayout
 from netroas.support.translation import t
 
+# A space means that it was made from the order's name, and `E+` that a spreadsheet rounded it.
+_NO_REFERENCE = r"^$|\s|^[0-9.,]+[eE]\+[0-9]+$"
 
-def rest_by_net(
-    fields: Fields, amount: pl.Series, others: pl.Series, is_comparable: pl.Series
-) -> pl.Series:
-    """A deduction that has no column is what neither the seller nor the others got."""
-    net = fields.number("net", signed=True)
-    kept = amount - net - others.fill_null(0)
-    return only(kept, is_comparable & (net > 0) & (kept >= 0))
+
+class ShopLayout(SalesLayout):
+    """A row for each item. An order is also its one payment, until a gateway's take over."""
+
+    def key(self, cells: Cells) -> pl.Series:
+        return super().key(cells).str.strip_prefix("#")
+
+    def is_filler(self, cells: Cells) -> pl.Series:
+        """An order's second and later items."""
+        return cells.text("status").is_null() & cells.text("amount").is_null()
+
+    def is_cancelled(self, cells: Cells) -> pl.Series:
+        raise NotImplementedError
+
+    def as_orders(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
+        ids = ungrouped(fields.text("order_alias"))
+        is_given_up = (frame["status"] == "pending") & self.is_cancelled(fields)
+        return frame.with_columns(
+            order_id="payment_id",
+            # An id that a spreadsheet has rounded would be shared by many orders.
+            order_alias=only(ids, ids.str.contains("^[0-9]+$")),
+            payment_references=_references(fields),
+            status=pl.when(is_given_up).then(pl.lit("failed")).otherwise("status"),
+            ordered_at="created_at",
+        )
+
+
+def fee_by_net(amount: pl.Series, net: pl.Series, is_comparable: pl.Series) -> pl.Series:
+    """Where no column has the fee, it is what the net leaves of `amount`."""
+    return only(amount - net, is_comparable & (net > 0) & (net <= amount))
+
+
+def with_shares_by_net(
+    frame: pl.DataFrame, fee: pl.Series, rounding: Decimal = ZERO
+) -> pl.DataFrame:
+    """Where no column has the partners' shares, they are what the net and the fee leave."""
+    net = pl.col("gateway_net")
+    rest = pl.col("amount") - fee - net
+    is_shared = pl.col("commission").is_null() & (net > 0) & (rest > rounding)
+    return frame.with_columns(
+        commission=pl.when(is_shared).then(rest).otherwise("commission"),
+        gateway_net=pl.when(is_shared).then(None).otherwise(net),
+    )
 
 
 def as_partner(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
     """In an affiliate's or co-producer's own account, a sale is worth the commission earned."""
-    role = each_distinct(fields.text("role"), fold)
-    is_partner = role.str.contains("^(?:afiliad|affiliate|coprodu)").fill_null(False)
+    is_partner = (
+        fields.folded("role").str.contains("^(?:afiliad|affiliate|coprodu)").fill_null(False)
+    )
     if not is_partner.any():
         return frame
     net = fields.number("net")
@@ -35,4 +77,24 @@ def as_partner(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         own["gateway_net"] = pl.lit(None)
     return frame.with_columns(
         **{name: pl.when(is_partner).then(value).otherwise(name) for name, value in own.items()}
+    )
+
+
+def ungrouped(ids: pl.Series, *, marks: int = 2) -> pl.Series:
+    """A spreadsheet may have grouped an id's digits, as in `1.700.000.514`, by `marks` or more."""
+    ids = undressed(ids)
+    is_grouped = ids.str.contains(rf"^[0-9]{{1,3}}(?:[.,\s][0-9]{{3}}){{{marks},}}$")
+    return ids.str.replace_all("[^0-9]", "").zip_with(is_grouped.fill_null(False), ids)
+
+
+def _references(cells: Cells) -> pl.Series:
+    """From every column that has any. One cell may list several, as `a + b`."""
+    columns = cells.header.candidates.get("payment_references")
+    if not columns:
+        return cells.nothing
+    texts = pl.DataFrame({str(index): ungrouped(cells.at(index)) for index in columns})
+    listed = pl.concat_str(pl.all(), separator=" + ", ignore_nulls=True).str.split(" + ")
+    usable = listed.list.eval(pl.element().filter(~pl.element().str.contains(_NO_REFERENCE)))
+    return (
+        texts.select(usable.list.unique().list.sort().list.join(" ")).to_series().replace("", None)
     )

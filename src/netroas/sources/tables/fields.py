@@ -11,7 +11,7 @@ from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import COUNTS
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.reading import AMENDMENT, SEPARATOR, Reading
-from netroas.sources.tables.words import NOT_AVAILABLE, PLACEHOLDERS, each_distinct, fold
+from netroas.sources.tables.words import NOT_AVAILABLE, PLACEHOLDERS, each_distinct, fold, method_of
 from netroas.support.translation import t
 
 # What a spreadsheet or a data frame leaves of a long id.
@@ -63,6 +63,23 @@ class Cells:
         for index in self.header.candidates.get(field, [])[1:]:
             texts = texts.fill_null(self.at(index))
         return texts
+
+    def folded(self, field: str) -> pl.Series:
+        return each_distinct(self.text(field), fold)
+
+    def says(self, field: str, *words: str) -> pl.Series:
+        return self.folded(field).is_in([fold(word) for word in words]).fill_null(False)
+
+    def matches(self, field: str, pattern: str) -> pl.Series:
+        return self.text(field).str.contains(pattern).fill_null(False)
+
+    def meaning(self, field: str, words: Mapping[str, str]) -> pl.Series:
+        """What `words` says of each cell, however it is spelt. Empty for an unknown word."""
+        meanings = {fold(word): meaning for word, meaning in words.items()}
+        return each_distinct(self.text(field), lambda text: meanings.get(fold(text)))
+
+    def method(self) -> pl.Series:
+        return each_distinct(self.text("method"), method_of)
 
 
 def undressed(ids: pl.Series) -> pl.Series:
@@ -127,11 +144,9 @@ class Fields(Cells):
         return undressed(texts)
 
     def word(self, field: str, words: Mapping[str, str]) -> pl.Series:
-        meanings = each_distinct(self.text(field), lambda text: words.get(fold(text)))
         known = ", ".join(dict.fromkeys(words.values()))
-        return self._checked(
-            meanings, field, lambda: t("this word is unknown. Use one of: {words}.", words=known)
-        )
+        reason = t("this word is unknown. Use one of: {words}.", words=known)
+        return self._checked(self.meaning(field, words), field, reason)
 
     def number(self, field: str, *, signed: bool = False) -> pl.Series:
         if field not in self and self._amendments is None:
@@ -141,15 +156,12 @@ class Fields(Cells):
             bare = bare.str.replace("[.,]00?$", "")
             bare = bare.str.replace("[.,]", "").zip_with(numbers.is_grouped_count(bare), bare)
         mark = self.reading.decimal_mark
-        values = self._checked(
-            numbers.parse(bare, mark),
-            field,
-            lambda: t(
-                "this is not a number as this file spells them, or is too large. "
-                "Write it like {example}.",
-                example=f"1234{mark}56",
-            ),
+        reason = t(
+            "this is not a number as this file spells them, or is too large. "
+            "Write it like {example}.",
+            example=f"1234{mark}56",
         )
+        values = self._checked(numbers.parse(bare, mark), field, reason)
         if not signed:
             self.reject(
                 values < 0, field, lambda: t("it cannot be negative. Correct it or remove the row.")
@@ -178,19 +190,13 @@ class Fields(Cells):
 
     def dated(self, values: pl.Series, field: str) -> pl.Series:
         example = "31/01/2026" if self.reading.date_order == "dmy" else "01/31/2026"
-        return self._checked(
-            values,
-            field,
-            lambda: t(
-                "this is not a date. Write it like 2026-01-31 or {example}.", example=example
-            ),
-        )
+        reason = t("this is not a date. Write it like 2026-01-31 or {example}.", example=example)
+        return self._checked(values, field, reason)
 
     def code(self, field: str) -> pl.Series:
+        codes = each_distinct(self.text(field), numbers.currency_of)
         return self._checked(
-            each_distinct(self.text(field), numbers.currency_of),
-            field,
-            lambda: t("this is not a currency. Use a code such as BRL or USD."),
+            codes, field, t("this is not a currency. Use a code such as BRL or USD.")
         )
 
     def currency(self, field: str, *amounts: str) -> pl.Series:
@@ -212,9 +218,9 @@ class Fields(Cells):
         code = numbers.currency_of(unit) if unit else None
         return signs.fill_null(code) if code else signs
 
-    def _checked(self, values: pl.Series, field: str, reason: Callable[[], str]) -> pl.Series:
+    def _checked(self, values: pl.Series, field: str, reason: str) -> pl.Series:
         if values.null_count() > self.text(field).null_count():
-            self.reject(values.is_null() & self.text(field).is_not_null(), field, reason)
+            self.reject(values.is_null() & self.text(field).is_not_null(), field, lambda: reason)
         return values
 
     def _check_width(self) -> None:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -60,7 +61,7 @@ def fingerprint(path: Path) -> tuple[str, bytes]:
 
 def text_grids(path: Path, sample: bytes, encoding: str | None) -> list[Grid]:
     encoding = encoding or _encoding(sample)
-    with _open(path, encoding) as file:
+    with path.open(encoding=encoding) as file:
         start = _read(file, 2**19)
     if "\0" in start[:16]:
         raise not_text()
@@ -71,7 +72,7 @@ def text_grids(path: Path, sample: bytes, encoding: str | None) -> list[Grid]:
         Grid(
             separator,
             _head(start, separator),
-            _chunker(path, encoding, separator),
+            partial(_chunks, path, encoding, separator),
             has_final_break=has_final_break,
         )
         for separator in dict.fromkeys([*_STATED_SEPARATOR.findall(start), *",;\t|"])
@@ -109,13 +110,8 @@ def _encoding(sample: bytes) -> str:
     return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
 
 
-def _open(path: Path, encoding: str) -> TextIO:
-    # Universal newlines: every kind of line break arrives as "\n".
-    return path.open(encoding=encoding)
-
-
 def _read(file: TextIO, size: int) -> str:
-    """Whole lines, of about `size` characters in all."""
+    """Whole lines, of about `size` characters in all. Every kind of break arrives as a newline."""
     text = file.read(size) + file.readline(_LONGEST_LINE)
     # Files that were joined end to end have a byte order mark at each start.
     return text.replace("\ufeff", "")
@@ -123,11 +119,10 @@ def _read(file: TextIO, size: int) -> str:
 
 def _head(text: str, separator: str) -> list[list[str]]:
     rows = []
+    lines = io.StringIO(_requoted(text, separator))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        lines = io.StringIO(_requoted(text, separator))
-        for cells in islice(
-            csv.reader(lines, delimiter=separator, skipinitialspace=True), HEAD_ROWS
-        ):
+        for cells in islice(reader, HEAD_ROWS):
             rows.append(cells)
     except csv.Error:  # a cell past the module's own limit
         if not rows:
@@ -135,18 +130,15 @@ def _head(text: str, separator: str) -> list[list[str]]:
     return rows
 
 
-def _chunker(path: Path, encoding: str, separator: str) -> Callable[[], Iterator[pl.Series]]:
-    def chunks() -> Iterator[pl.Series]:
-        done = 0
-        with _open(path, encoding) as file:
-            while text := _read(file, _BLOCK):
-                if any(character in text for character in "\0\x1d\x1e\x1f"):
-                    text = RESERVED.sub("", text)
-                rows = _rows(text, separator, file, done)
-                done += len(rows)
-                yield rows
-
-    return chunks
+def _chunks(path: Path, encoding: str, separator: str) -> Iterator[pl.Series]:
+    done = 0
+    with path.open(encoding=encoding) as file:
+        while text := _read(file, _BLOCK):
+            if any(character in text for character in "\0\x1d\x1e\x1f"):
+                text = RESERVED.sub("", text)
+            rows = _rows(text, separator, file, done)
+            done += len(rows)
+            yield rows
 
 
 def _rows(text: str, separator: str, rest: TextIO, done: int) -> pl.Series:

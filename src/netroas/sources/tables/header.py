@@ -168,7 +168,7 @@ def _best_layout(headers: list[Header], title: list[str], chosen: Mapping[str, s
 
 
 def range_line(title: list[str]) -> str | None:
-    """The line of a title that holds a report's days and nothing else, as Google writes it."""
+    """The line of a title that holds a report's days and nothing else."""
     for text in title:
         ends = re.split(r"\s[-–—]\s", text)
         is_dates = all(dates.day_of(end, "dmy") or dates.day_of(end, "mdy") for end in ends)

@@ -37,7 +37,7 @@ class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     # Raised when rows as they were stored lack what a right reading needs. The same file then
     # loads anew, in place of its earlier import.
     revision: int = 1
-    extends: str | None = None  # an earlier layout whose columns and statuses this one starts from
+    extends: str | None = None  # a layout to start from, all but its `revision` and `unless`
     # Headers that tell an export from a plain file. `a+b` asks for both, and `a+!b` for a alone.
     signs: str = ""
     unless: str = ""  # headers that rule this layout out
@@ -112,6 +112,10 @@ class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     def review(self, table: "Table") -> None:
         """A look at the whole file, which may refuse it, warn, find totals or amend rows."""
 
+    def doubts(self, fields: "Fields") -> dict[str, pl.Series]:
+        """Sales that count, though their money may be wrong, by the reason that users read."""
+        return {}
+
     def left_out(self, cells: "Cells") -> dict[str, pl.Series]:
         """Rows that rightly count nowhere, by the reason that users read. They are stored."""
         return {}
@@ -123,11 +127,12 @@ class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
 def load_layouts(module_file: str, **classes: type[Layout]) -> list[Layout]:
     """The layouts in the TOML file beside a module, each as the class given for its name."""
-    found: dict[str, Layout] = {}
-    text = Path(module_file).with_suffix(".toml").read_text("utf-8")
-    for name, table in tomllib.loads(text).items():
-        if base := found.get(table.get("extends")):
-            table["columns"] = base.columns | table["columns"]
-            table["statuses"] = base.statuses | table.get("statuses", {})
-        found[name] = msgspec.convert({"name": name, **table}, classes[name])
-    return list(found.values())
+    found = []
+    tables = tomllib.loads(Path(module_file).with_suffix(".toml").read_text("utf-8"))
+    for name, table in tables.items():
+        if base := tables.get(table.get("extends")):
+            for key in ("columns", "statuses"):
+                table[key] = base.get(key, {}) | table.get(key, {})
+            table = {key: base[key] for key in base.keys() - {"revision", "unless"}} | table
+        found.append(msgspec.convert({"name": name, **table}, classes[name]))
+    return found

@@ -41,14 +41,10 @@ def _check_file(path: Path) -> None:
     if not stat.S_ISREG(about.st_mode):
         raise FileRefusedError(t("This is a folder or a pipe, not a file. Name a file."))
     if about.st_size > grid.MAX_FILE_BYTES:
+        size = grid.MAX_FILE_BYTES // 2**30
         raise FileRefusedError(
-            t(
-                "This file is past the limit of {size} GB. Split it by period.",
-                size=grid.MAX_FILE_BYTES // 2**30,
-            )
+            t("This file is past the limit of {size} GB. Split it by period.", size=size)
         )
-    if about.st_size == 0:
-        raise _empty()
 
 
 def _headers(
@@ -65,7 +61,7 @@ def _headers(
             if found.is_complete and not each.is_sheet:
                 break
     if is_blank:
-        raise _empty()
+        raise FileRefusedError(t("This file is empty. Export or download it again."))
     return tried
 
 
@@ -85,7 +81,3 @@ def _only_table(tried: list[tuple[Grid, Found]]) -> tuple[Grid, Found] | None:
             )
         )
     return tables[0] if tables else None
-
-
-def _empty() -> FileRefusedError:
-    return FileRefusedError(t("This file is empty. Export or download it again."))

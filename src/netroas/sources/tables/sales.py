@@ -10,6 +10,8 @@ from netroas.sources.tables.layout import MONEY, TIMES, Layout
 from netroas.sources.tables.roles import TOTAL_LABEL
 from netroas.support.translation import t
 
+_IDS = (*TRACKING_FIELDS, "customer")
+
 
 class SalesLayout(Layout):
     kind = "sales"
@@ -17,6 +19,10 @@ class SalesLayout(Layout):
     @property
     def _key_field(self) -> str:
         return "payment_id" if self.has_payments else "order_id"
+
+    @property
+    def status_words(self) -> dict[str, str]:
+        return words.vocabulary(words.STATUSES, self.statuses)
 
     def is_total(self, cells: Cells) -> pl.Series:
         is_total = cells.nothing.is_null()
@@ -33,17 +39,12 @@ class SalesLayout(Layout):
         keys = fields.require(self.key(fields), self._key_field)
         kinds = words.vocabulary(words.KINDS)
         if words.fold(fields.header.name("kind")) == "tipo":  # as often the type of something else
-            is_kind = words.each_distinct(fields.text("kind"), words.fold).is_in(list(kinds))
-            fields.forget("kind", ~is_kind)
+            fields.forget("kind", ~fields.says("kind", *kinds))
         frame = pl.DataFrame(
             {
                 "row": fields.rows,
                 **{name: fields.id(name) for name in ("order_id", "parent_order_id")},
-                **{
-                    name: fields.id(name)
-                    for name in (*TRACKING_FIELDS, "customer")
-                    if name in fields
-                },
+                **{name: fields.id(name) for name in _IDS if name in fields},
                 **{name: fields.name(name) for name in ("product", "affiliate")},
                 **{name: fields.time(name) for name in TIMES},
                 "kind": fields.word("kind", kinds),
@@ -54,11 +55,10 @@ class SalesLayout(Layout):
             return (
                 frame.drop("created_at").with_columns(ordered_at=ordered_at).filter(fields.is_good)
             )
-        statuses = words.vocabulary(words.STATUSES, self.statuses)
         frame = frame.with_columns(
             payment_id=keys,
-            status=fields.require(fields.word("status", statuses), "status"),
-            method=words.each_distinct(fields.text("method"), words.method_of),
+            status=fields.require(fields.word("status", self.status_words), "status"),
+            method=fields.method(),
         )
         frame = self.money(fields, frame)
         # Each cell is within the limit, but what is worked out from several may not be.
@@ -69,9 +69,8 @@ class SalesLayout(Layout):
                 lambda: t("the row's amounts come to more than can be stored. Correct them."),
             )
         if "refunded_amount" in frame.columns:
-            is_partial = words.each_distinct(fields.text("status"), is_partial_refund, pl.Boolean)
             fields.reject(
-                is_partial & (frame["refunded_amount"].fill_null(0) == 0),
+                is_partial_refund(fields) & (frame["refunded_amount"].fill_null(0) == 0),
                 "status",
                 lambda: t("the row does not say how much went back. Add the refunded amount."),
             )
@@ -90,6 +89,5 @@ class SalesLayout(Layout):
         return frame.with_columns(currency=pl.when(has_money).then(currency))
 
 
-def is_partial_refund(status: str) -> bool:
-    word = words.fold(status)
-    return "parcial" in word or ("partial" in word and "refund" in word)
+def is_partial_refund(cells: Cells) -> pl.Series:
+    return cells.folded("status").str.contains("parcial|partial.*refund|refund.*partial")

@@ -26,6 +26,7 @@ _LABEL_AS_NAME = (
     r"|total ?: *(?:account|conta|cuenta|campaigns?|campanhas?|campañas?|ad groups|"
     r"grupos de an[uú]ncios|search|pesquisa|buscar|performance max|display|shopping|v[ií]deo))$"
 )
+_LABEL_BESIDE_NAME = rf"(?i)\s{TOTAL_WORD}$|^{TOTAL_WORD}(?: ?:| -| d[aeo] )"
 _LABEL_CELL = (
     rf"(?i)(?:^|{SEPARATOR})\s*{TOTAL_WORD}(?: geral| general| of| de)?"
     rf"(?: ?:| [0-9]|\s*(?:{SEPARATOR}|$))"
@@ -41,15 +42,8 @@ class SpendLayout(Layout):
         if period is None:
             return ~is_named if self.levels(cells) else is_labelled
         # A campaign's subtotal has its label in the day's place, or beside the campaign's name.
-        is_subtotal = (
-            cells.text(period)
-            .str.contains(TOTAL_LABEL)
-            .fill_null(
-                cells.text("campaign").str.contains(
-                    rf"(?i)\s{TOTAL_WORD}$|^{TOTAL_WORD}(?: ?:| -| d[aeo] )"
-                )
-            )
-        )
+        is_beside_name = cells.text("campaign").str.contains(_LABEL_BESIDE_NAME)
+        is_subtotal = cells.text(period).str.contains(TOTAL_LABEL).fill_null(is_beside_name)
         return (~is_named & (is_undated(cells, period) | is_labelled)) | is_subtotal
 
     def levels(self, cells: Cells) -> list[str]:
@@ -102,8 +96,7 @@ def has_total_label(cells: Cells) -> pl.Series:
 
 
 def is_undated(cells: Cells, field: str) -> pl.Series:
-    days = cells.text(field)
-    return ~days.str.contains("[0-9]").fill_null(False) | days.str.contains(TOTAL_LABEL)
+    return ~cells.matches(field, "[0-9]") | cells.text(field).str.contains(TOTAL_LABEL)
 
 
 def periods(fields: Fields) -> tuple[pl.Series, pl.Series]:

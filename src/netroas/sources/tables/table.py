@@ -1,6 +1,6 @@
 """Opening a file: every decision that needs all of it is taken here, before any row is loaded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
@@ -14,6 +14,7 @@ import msgspec
 import polars as pl
 
 from netroas.sources.tables import grid, spend, times, totals
+from netroas.sources.tables.doubts import Doubt
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.locate import locate
@@ -76,6 +77,7 @@ class Table:
             first, last = self._stated
             self.reading = msgspec.structs.replace(self.reading, first_day=first, last_day=last)
         layout.review(self)
+        self._warn_of_doubts()
         # An amended total is no detail that the other totals take in.
         details = (self._fields(chunk.filter(~self._is_total)) for chunk in self._chunks())
         if warning := totals.compare(self.totals(), details):
@@ -84,6 +86,13 @@ class Table:
     def details(self) -> Iterator[Fields]:
         """The rows that are to be stored, a chunk at a time."""
         return map(self._fields, self._details())
+
+    def gather(self, columns: Callable[[Fields], dict[str, pl.Series]]) -> pl.DataFrame:
+        """A few columns of all the good rows at once, beside their `row`."""
+        return pl.concat(
+            pl.DataFrame({"row": fields.rows, **columns(fields)}).filter(fields.is_good)
+            for fields in (self.details() if self.row_count else [self._no_rows()])
+        )
 
     def totals(self) -> Fields:
         return self._fields(self._totals)
@@ -98,6 +107,8 @@ class Table:
 
         An empty text blanks a field, and null leaves it alone. A total is stored once amended.
         """
+        if amended.is_empty():
+            return
         texts = (
             pl.lit(f"{AMENDMENT}{name}=") + pl.col(name) for name in amended.drop("row").columns
         )
@@ -161,6 +172,18 @@ class Table:
             "sample": sample,
         }
 
+    def _warn_of_doubts(self) -> None:
+        find = self.header.layout.doubts
+        doubts = {reason: Doubt(self.warnings, reason) for reason in find(self._no_rows())}
+        for chunk in self._details() if doubts else ():
+            for reason, is_doubtful in find(self._fields(chunk)).items():
+                if is_doubtful.any():
+                    sales = self._fields(chunk.filter(is_doubtful)).normalised().frames["sales"]
+                    doubts[reason].add(*sales.select("payment_id", "amount", "currency").rows())
+
+    def _no_rows(self) -> Fields:
+        return self._fields(self._totals.clear())
+
     def _count(self) -> None:
         self.row_count = 0
         found = [pl.DataFrame(schema={"row": pl.Int64, "payload": pl.String})]
@@ -199,20 +222,13 @@ def opened(
     with TemporaryFile() as file:
         try:
             table = Table(path, options, layouts, Spool(file), zone, currency)
-        except (FileRefusedError, UnicodeError, OSError) as error:
-            refusal = _as_refusal(error)
+        except (FileRefusedError, UnicodeError) as error:
+            refusal = error if isinstance(error, FileRefusedError) else grid.not_text()
             raise FileRefusedError(f"{path.name}: {refusal}", options=refusal.options) from None
+        except OSError as error:
+            said = t("It cannot be read: {reason}. Check the path.", reason=error.strerror or error)
+            raise FileRefusedError(f"{path.name}: {said}") from None
         yield table
-
-
-def _as_refusal(error: Exception) -> FileRefusedError:
-    if isinstance(error, FileRefusedError):
-        return error
-    if isinstance(error, OSError):
-        return FileRefusedError(
-            t("It cannot be read: {reason}. Check the path.", reason=error.strerror or error)
-        )
-    return grid.not_text()
 
 
 def _ends(values: pl.Series) -> list[Any]:

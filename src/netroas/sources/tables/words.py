@@ -70,7 +70,7 @@ def vocabulary(*tables: Mapping[str, str]) -> dict[str, str]:
 
 def method_of(text: str) -> str:
     word = fold(text)
-    if "pix" in word or word == "banktransfer":  # Mercado Pago's name for Pix
+    if "pix" in word or word == "banktransfer":  # as some gateways call Pix
         return "pix"
     if "boleto" in word or word in ("billet", "ticket", "bolbradesco"):
         return "boleto"

@@ -41,7 +41,7 @@ def sheet_grids(path: Path) -> Iterator[Grid]:
         workbook = CalamineWorkbook.from_filelike(file)
     sheets = workbook.sheets_metadata
     visible = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
-    # Meta writes a pivot twice, and may hide the copy that has every name in every row.
+    # A pivot may be written twice, and the copy that has every name in every row may be hidden.
     if {"Formatted Report", "Raw Data Report"} <= set(workbook.sheet_names):
         visible = ["Raw Data Report"]
     for name in visible:

@@ -4,15 +4,15 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.sources.gateways.exports import rest_by_net
+from netroas.sources.gateways.exports import ungrouped, with_shares_by_net
 from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
-from netroas.sources.tables.words import STATUSES, each_distinct, fold, folded, vocabulary
+from netroas.sources.tables.words import folded
 from netroas.support.errors import FileRefusedError
-from netroas.support.translation import t
+from netroas.support.translation import plural, t
 
 _CONTRACTS_REPORT = set(folded("Contrato|Cobranças pagas|Cobranças futuras"))
 _ITEM_ROUNDING = Decimal("0.02")
@@ -42,65 +42,56 @@ class EduzzExport(SalesLayout):
         return only(keys, invoice.is_not_null())
 
     def left_out(self, cells: Cells) -> dict[str, pl.Series]:
-        is_unsold = _is_zero(cells, "amount") | (self._statuses(cells) == "paid")
+        is_unsold = _is_zero(cells, "amount") | (
+            cells.meaning("status", self.status_words) == "paid"
+        )
         is_empty = _is_zero(cells, "invoice_total") & _is_zero(cells, "net") & is_unsold
         return {t("no money, as on a co-producer's row or a free item"): is_empty}
 
     def review(self, table: Table) -> None:
-        chunks = [self._items(fields) for fields in table.details()]
-        if not chunks:
-            return
-        items = pl.concat(chunks)
+        items = table.gather(self._item)
         if "invoice_total" in table.header and len(uneven := _uneven_invoices(items)):
             table.warnings.append(
-                t(
-                    "The items of some invoices do not add up to the invoice's value ({count}, "
-                    "such as {invoice}). Only the listed items count: export with no filter by "
-                    "product.",
-                    count=len(uneven),
-                    invoice=uneven[0],
+                plural(
+                    "The items of invoice {id} do not add up to its value. "
+                    "Only the listed items count: export with no filter by product.",
+                    "The items of {count} invoices, such as {id}, do not add up to their value. "
+                    "Only the listed items count: export with no filter by product.",
+                    len(uneven),
+                    id=uneven[0],
                 )
             )
-        amended = _copies(items).join(_renewals(items), on="row", how="full", coalesce=True)
-        if len(amended):
-            table.amend(amended)
+        table.amend(_copies(items).join(_renewals(items), on="row", how="full", coalesce=True))
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
-        return _placed(fields, frame).with_columns(_amounts(fields, frame["status"]).get_columns())
+        return _with_amounts(fields, _placed(fields, frame))
 
-    def _statuses(self, cells: Cells) -> pl.Series:
-        words = vocabulary(STATUSES, self.statuses)
-        return each_distinct(cells.text("status"), lambda text: words.get(fold(text)))
-
-    def _items(self, fields: Fields) -> pl.DataFrame:
-        columns = {
-            "row": fields.rows,
+    def _item(self, fields: Fields) -> dict[str, pl.Series]:
+        return {
             "key": self.key(fields),
             "invoice": _number_id(fields, "payment_id"),
             "amount": fields.number("amount"),
             "total": fields.number("invoice_total"),
             "contract": only(_number_id(fields, "contract"), ~_is_instalment(fields)),
             "created_at": fields.time("created_at"),
-            "is_captured": ~self._statuses(fields).is_in(["pending", "failed"]),
+            "is_captured": ~fields.meaning("status", self.status_words).is_in(
+                ["pending", "failed"]
+            ),
         }
-        return pl.DataFrame(columns).filter(fields.is_good)
 
 
 def _number_id(cells: Cells, field: str) -> pl.Series:
-    """Eduzz's ids are short numbers, to which a spreadsheet may have added thousands marks."""
-    ids = undressed(cells.text(field)).str.normalize("NFKC")
-    is_grouped = ids.str.contains(r"^[0-9]{1,3}(?:[.,\s][0-9]{3})+$").fill_null(False)
-    return ids.str.replace_all("[^0-9]", "").zip_with(is_grouped, ids)
+    """Eduzz's ids are short numbers, so a single mark is a spreadsheet's too."""
+    return ungrouped(undressed(cells.text(field)).str.normalize("NFKC"), marks=1)
 
 
 def _is_zero(cells: Cells, field: str) -> pl.Series:
-    return cells.text(field).str.contains("^[^1-9]*0[^1-9]*$").fill_null(False)
+    return cells.matches(field, "^[^1-9]*0[^1-9]*$")
 
 
 def _is_instalment(cells: Cells) -> pl.Series:
     """Whether the contract bills one purchase month by month, and is no subscription."""
-    is_so = each_distinct(cells.text("is_instalment"), fold) == "sim"
-    return is_so.fill_null(False) & cells.text("contract").is_not_null()
+    return cells.says("is_instalment", "sim") & cells.text("contract").is_not_null()
 
 
 def _listed_once(items: pl.DataFrame) -> pl.DataFrame:
@@ -164,36 +155,28 @@ def _placed(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _amounts(fields: Fields, status: pl.Series) -> pl.DataFrame:
+def _with_amounts(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
     # The newer layout may have the partner's name there.
-    fields.forget("partner_commission", fields.text("partner_commission").str.contains(r"\p{L}{4}"))
+    fields.forget("partner_commission", fields.matches("partner_commission", r"\p{L}{4}"))
     amount, net = fields.number("amount"), fields.number("net", signed=True)
     fee = fields.deductions("fee", "platform_fee", "other_fees", "advance_fee")
     commission = fields.deductions("commission", "partner_commission")
-    refunded = fields.number("refunded_amount", signed=True).abs()
+    refunded = fields.deductions("refunded_amount")
     # Whether the net comes before or after a refund is not known.
-    is_whole = (refunded.fill_null(0) == 0) & ~status.is_in(["refunded", "charged_back"])
-    rest = rest_by_net(fields, amount, fee + commission.fill_null(0), is_whole)
-    has_several = fields.number("invoice_total") > amount
-    frame = pl.DataFrame(
-        {
-            "amount": amount,
-            "currency": fields.currency("currency", "amount"),
-            "refunded_amount": refunded,
-            "fee": fee,
-            "commission": commission,
-        }
+    is_whole = (refunded.fill_null(0) == 0) & ~frame["status"].is_in(["refunded", "charged_back"])
+    frame = frame.with_columns(
+        amount=amount,
+        currency=fields.currency("currency", "amount"),
+        refunded_amount=refunded,
+        fee=fee,
+        commission=commission,
+        gateway_net=only(net, is_whole),
     )
-    # Where no column has the partners' shares, they are what the net leaves.
-    is_derived = (commission.is_null() & (rest > _ITEM_ROUNDING)).fill_null(False)
     gap = (amount - fee - commission.fill_null(0) - net).abs()
-    is_rounding = (has_several & (gap > _ITEM_ROUNDING) & (gap <= _INVOICE_ROUNDING)).fill_null(
-        False
-    )
-    return frame.with_columns(
-        commission=pl.when(is_derived).then(rest).otherwise("commission"),
-        gateway_net=only(net, is_whole & ~is_derived & ~is_rounding),
-    )
+    has_several = fields.number("invoice_total") > amount
+    is_rounding = has_several & (gap > _ITEM_ROUNDING) & (gap <= _INVOICE_ROUNDING)
+    frame = with_shares_by_net(frame, fee.fill_null(0), _ITEM_ROUNDING)
+    return frame.with_columns(gateway_net=pl.when(is_rounding).then(None).otherwise("gateway_net"))
 
 
 LAYOUTS = load_layouts(__file__, eduzz=EduzzExport)

@@ -8,12 +8,15 @@ from typing import Any
 from netroas.records import Payment
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
-from netroas.sources.gateways.hotmart.sale import (
+from netroas.sources.gateways.common import (
+    credential_in,
+)
+from netroas.sources.gateways.hotmart.payment import (
     STATUSES,
     is_producer,
     is_unpaid,
     may_hide_interest,
-    partial_refunds_warning,
+    partial_refund_doubt,
     payment_of,
     time_of,
 )
@@ -21,6 +24,7 @@ from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, word
 from netroas.sources.http.tokens import RenewingToken, basic
+from netroas.sources.tables.doubts import Doubt
 from netroas.support.errors import BadRecordError, PassingError, SourceError
 from netroas.support.translation import t
 
@@ -49,7 +53,7 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
     def connect(self) -> Account:
         names = self.settings.client_id_env, self.settings.client_secret_env
         client_id, secret = (self.context.secrets[name] for name in names)
-        credential = t("the credentials in {first} and {second}", first=names[0], second=names[1])
+        credential = credential_in(*names)
         gate = Client(
             self,
             "Hotmart",
@@ -68,7 +72,7 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
             rate=(480, 60),
         )
         self._days_a_query = self.window_days
-        self._partly_refunded: set[str] = set()
+        self._partly_refunded = Doubt(self.warnings, partial_refund_doubt())
         return Account()
 
     def extract(self, window: Window) -> Iterator[Raw]:
@@ -111,7 +115,9 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
                 prices = self._details("price/details", "base", only_it)
                 item = {**item, "base_price": prices.get(code)}
             if code and word(sale, "status") == "PARTIALLY_REFUNDED":
-                self._warn_of_partial_refund(code)
+                with suppress(BadRecordError):
+                    payment = payment_of(item)
+                    self._partly_refunded.add((code, payment.amount, payment.currency))
             yield Raw(key_of(item, "purchase.transaction"), item, page=f"{status} {page}")
 
     def _details(self, path: str, field: str, query: Json) -> dict[str | None, Any]:
@@ -141,12 +147,6 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
         self._token.check_reply(reply)
         if reply.status == 502:
             raise _SlowQueryError(t("Hotmart answered HTTP 502: {reply}", reply=reply.excerpt))
-
-    def _warn_of_partial_refund(self, code: str) -> None:
-        if self._partly_refunded:
-            self.warnings.remove(partial_refunds_warning(self._partly_refunded))
-        self._partly_refunded.add(code)
-        self.warn(partial_refunds_warning(self._partly_refunded))
 
 
 def _sign_in(gate: Client, client_id: str, secret: str) -> Any:

@@ -4,14 +4,13 @@ import polars as pl
 
 from netroas.sources.gateways.exports import as_partner
 from netroas.sources.gateways.hotmart.orders import BUMP_CODE, Charge, Place, place_of
-from netroas.sources.gateways.hotmart.sale import partial_refunds_warning
+from netroas.sources.gateways.hotmart.payment import partial_refund_doubt
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout, is_partial_refund
-from netroas.sources.tables.table import Table
-from netroas.sources.tables.words import each_distinct, fold
+from netroas.sources.tables.words import fold
 from netroas.support.errors import FileRefusedError
 from netroas.support.translation import t
 
@@ -31,23 +30,15 @@ class HotmartExport(SalesLayout):
                 )
             )
 
-    def review(self, table: Table) -> None:
-        partly_refunded, priceless = set[str](), 0
-        for fields in table.details():
-            is_partial = each_distinct(fields.text("status"), is_partial_refund, pl.Boolean)
-            partly_refunded.update(self.key(fields).filter(is_partial).drop_nulls())
-            if "fee" not in fields:
-                priceless += int(_amounts(fields)["is_from_net"].sum())
-        if partly_refunded:
-            table.warnings.append(partial_refunds_warning(partly_refunded))
-        if priceless:
-            table.warnings.append(
-                t(
-                    "Sales abroad with no price in the currency of their net count at that net "
-                    "({count}). Profit is right, and revenue and fees are too low.",
-                    count=priceless,
-                )
+    def doubts(self, fields: Fields) -> dict[str, pl.Series]:
+        found = {partial_refund_doubt(): is_partial_refund(fields)}
+        if "fee" not in fields:
+            priceless = t(
+                "Sales abroad with no price in the currency of their net count at that net. "
+                "Profit is right, and revenue and fees are too low."
             )
+            found[priceless] = _amounts(fields)["is_from_net"]
+        return found
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         frame = _placed(fields, frame).with_columns(_amounts(fields).get_columns())
@@ -138,7 +129,7 @@ def _placed(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
     )
     own_parent = only(frame["parent_order_id"], frame["parent_order_id"] != frame["payment_id"])
     frame = frame.drop(Place._fields).join(places, on="row", how="left", maintain_order="left")
-    tool = each_distinct(fields.text("sales_tool"), fold)
+    tool = fields.folded("sales_tool")
     is_bump = own_parent.is_not_null() | (
         tool.str.contains("bump") & ~tool.str.contains("principal")
     )
@@ -162,7 +153,7 @@ def _charges(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         fields.text(field).str.extract("^[0-9]+", 0).cast(pl.Int64, strict=False)
         for field in ("charge_number", "instalments")
     )
-    billing = each_distinct(fields.text("billing"), fold).fill_null("")
+    billing = fields.folded("billing").fill_null("")
     is_smart = billing.str.contains("recupera|inteligente")
     is_one_purchase = is_smart | billing.str.contains("^parcel")
     if "cobranca" in fold(fields.header.name("charge_number")):

@@ -1,40 +1,28 @@
 """Kiwify: at most 90 days and 100 pages a query, with an update filter inside those."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from netroas.records import Method, OrderKind, Payment, Status
-from netroas.records.values import moment, required, text, tracking_in, translated
+from netroas.records import Payment
+from netroas.records.values import text
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
-from netroas.sources.gateways.common import cents, in_utc, method_of
+from netroas.sources.gateways.common import cents, credential_in, in_utc, too_many
 from netroas.sources.gateways.kiwify.bumps import Item, bumps_among
-from netroas.sources.gateways.kiwify.shares import is_partner, money_of
+from netroas.sources.gateways.kiwify.payment import is_partner, payment_of
 from netroas.sources.http.client import Client
 from netroas.sources.http.paging import listed
-from netroas.sources.http.payloads import dig, key_of, mapping, time_if_any, word
+from netroas.sources.http.payloads import dig, key_of, time_if_any, word
 from netroas.sources.http.tokens import RenewingToken
-from netroas.support.errors import BadRecordError, SourceError
+from netroas.support.errors import BadRecordError
 from netroas.support.translation import t
 
 HOST = "https://public-api.kiwify.com"
-STATUSES: dict[str, Status] = {
-    **dict.fromkeys(("waiting_payment", "pending", "processing", "authorized"), "pending"),
-    **dict.fromkeys(("paid", "approved"), "paid"),
-    **dict.fromkeys(("refund_requested", "pending_refund"), "disputed"),
-    "refused": "failed",
-    "refunded": "refunded",
-    "chargedback": "charged_back",
-}
-METHODS: dict[str, Method] = {"credit_card": "card", "pix": "pix", "boleto": "boleto"}
-KINDS: dict[str, OrderKind] = {"bump": "bump", "order_bump": "bump", "upsell": "upsell"}
 LAST_PAGE = 100
 # Kiwify states neither the zone of a query's dates nor whether the last is included.
 PADDING = timedelta(days=1)
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class KiwifySettings(Settings, kw_only=True, frozen=True):
@@ -64,7 +52,7 @@ client_secret_env = "KIWIFY_CLIENT_SECRET"
         client_id, secret = (self.context.secrets[name] for name in names)
         form = {"client_id": client_id, "client_secret": secret}
         self._account = account = str(self.settings.account).strip()
-        credential = t("the credentials in {id} and {secret}", id=names[0], secret=names[1])
+        credential = credential_in(*names)
         gate = Client(self, "Kiwify", HOST, credential=credential)
         token = RenewingToken(lambda: gate.post("/v1/oauth/token", data=form), credential)
         self._client = Client(
@@ -90,30 +78,9 @@ client_secret_env = "KIWIFY_CLIENT_SECRET"
             yield from self._sales(before, updated)
 
     def normalise(self, payload: Json) -> Iterator[Payment]:
-        sale_id = required(word(payload, "id"), "sale's id")
-        status = translated(word(payload, "status"), STATUSES)
-        kind = KINDS.get(word(payload, "type") or "")
         # A source that has left netroas.toml is replayed with no settings of its own.
         account = payload.get("own_account") or text(getattr(self.settings, "account", None))
-        # Exports never show a sale's UUID, but its short code. Other sales refer to the UUID.
-        code = word(payload, "reference") if _UUID.fullmatch(sale_id) else None
-        yield Payment(
-            payment_id=code or sale_id,
-            order_id=sale_id,
-            status=status,
-            method=method_of(word(payload, "payment_method"), METHODS),
-            created_at=required(self._time(payload, "created_at"), "creation time"),
-            updated_at=self._time(payload, "updated_at"),
-            paid_at=self._time(payload, "approved_date"),
-            refunded_at=self._time(payload, "refunded_at") if status == "refunded" else None,
-            customer=word(payload, "customer.email") or word(payload, "customer.id"),
-            product=word(payload, "product.name"),
-            kind=kind or ("bump" if payload.get("seems_a_bump") else None),
-            parent_order_id=word(payload, "parent_order_id") if kind else None,
-            affiliate=word(payload, "affiliate_commission.name"),
-            **tracking_in(mapping(payload, "tracking")),
-            **money_of(payload, account),
-        )
+        yield payment_of(payload, account, self.zone)
 
     def _sales(self, window: Window, filters: Json) -> Iterator[Raw]:
         for start, end in rescan.stretches(window, self.window_days):
@@ -157,21 +124,11 @@ client_secret_env = "KIWIFY_CLIENT_SECRET"
             )
             yield list(found)
         elif end - start < timedelta(seconds=2):
-            raise SourceError(
-                t(
-                    "Kiwify has {count} sales at {time}, more than one query can list. "
-                    "Import its export of that day, and set `since` to the day after.",
-                    count=total,
-                    time=_instant(start),
-                )
-            )
+            raise too_many("Kiwify", total, start)
         else:
             middle = start + (end - start) / 2
             yield from self._lists(start, middle, filters, is_half=True)
             yield from self._lists(middle, end, filters, is_half=True)
-
-    def _time(self, sale: Json, name: str) -> datetime | None:
-        return moment(word(sale, name), self.zone)
 
 
 def _items(sales: dict[str, Json]) -> Iterator[Item[str]]:

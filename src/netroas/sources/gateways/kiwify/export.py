@@ -5,14 +5,14 @@ from decimal import Decimal
 
 import polars as pl
 
-from netroas.sources.gateways.exports import as_partner, rest_by_net
+from netroas.sources.gateways.exports import as_partner, fee_by_net, with_shares_by_net
 from netroas.sources.gateways.kiwify.bumps import CHECKOUT_LASTS, Item, bumps_among
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
-from netroas.sources.tables.words import each_distinct, method_of
+from netroas.sources.tables.words import each_distinct
 from netroas.support.translation import t
 
 _LIST = r"^\[|;|, "
@@ -22,19 +22,20 @@ _SHARE = re.compile(r"(?:R\$\s*)?([0-9]{1,11}(?:[.,][0-9]{1,2})?)")
 
 class KiwifyExport(SalesLayout):
     def review(self, table: Table) -> None:
-        if not (chunks := [_sales(fields) for fields in table.details()]):
-            return
-        sales = pl.concat(chunks)
-        if bumps := _bumps(sales.drop("is_abroad")):
+        """Marks the bumps. Only sales with a close neighbour are weighed, which are few."""
+        sales = table.gather(_item).drop_nulls().sort("buyer", "created_at", "row")
+        buyer, time = pl.col("buyer"), pl.col("created_at")
+        follows = (buyer == buyer.shift()) & (time.diff() <= CHECKOUT_LASTS)
+        close = sales.filter(follows | follows.shift(-1))
+        if bumps := list(bumps_among(Item(*sale) for sale in close.iter_rows())):
             table.amend(pl.DataFrame({"row": bumps, "kind": "bump"}))
-        if abroad := sales["is_abroad"].sum():
-            table.warnings.append(
-                t(
-                    "Sales abroad ({count}) count at their list price less fees. Kiwify paid "
-                    "them out in another currency at its own rate, so their profit is approximate.",
-                    count=abroad,
-                )
-            )
+
+    def doubts(self, fields: Fields) -> dict[str, pl.Series]:
+        abroad = t(
+            "Sales abroad count at their list price less fees. Kiwify paid them out in another "
+            "currency at its own rate, so their profit is approximate."
+        )
+        return {abroad: fields.code("currency") != fields.code("net_currency")}
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         amount, fee = fields.number("amount"), fields.deductions("fee")
@@ -42,7 +43,8 @@ class KiwifyExport(SalesLayout):
         commission, net = _commission(fields), fields.number("net", signed=True)
         if "fee" not in fields:
             is_comparable = paid_out_in.fill_null(currency) == currency
-            fee, net = rest_by_net(fields, amount, commission, is_comparable), net.clear(len(net))
+            fee = fee_by_net(amount - commission.fill_null(0), net, is_comparable)
+            net = net.clear(len(net))
         frame = frame.with_columns(
             order_id="payment_id",
             amount=amount,
@@ -62,14 +64,8 @@ class KiwifyEnglishExport(KiwifyExport):
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         frame = super().money(fields, frame)
-        if "commission" in fields or "partner_commission" in fields:
-            return frame
-        rest = frame["amount"] - frame["fee"] - frame["gateway_net"]
-        is_shared = ((rest > 0) & (frame["gateway_net"] > 0)).fill_null(False)
-        return frame.with_columns(
-            commission=pl.when(is_shared).then(rest).otherwise("commission"),
-            gateway_net=only(frame["gateway_net"], ~is_shared),
-        )
+        is_stated = "commission" in fields or "partner_commission" in fields
+        return frame if is_stated else with_shares_by_net(frame, frame["fee"])
 
 
 def _commission(fields: Fields) -> pl.Series:
@@ -96,28 +92,13 @@ def _sum_of_shares(cell: str) -> str | None:
     return str(sum(Decimal(share[1].replace(",", ".")) for share in shares if share))
 
 
-def _sales(fields: Fields) -> pl.DataFrame:
-    method = each_distinct(fields.text("method"), method_of).fill_null("")
-    return pl.DataFrame(
-        {
-            "row": fields.rows,
-            "buyer": fields.text("customer").str.to_lowercase() + " " + method,
-            "created_at": fields.time("created_at"),
-            "amount": fields.number("amount"),
-            "fee": fields.deductions("fee"),
-            "is_abroad": fields.code("currency") != fields.code("net_currency"),
-        }
-    )
-
-
-def _bumps(sales: pl.DataFrame) -> list[int]:
-    """Their rows. Only sales with a close neighbour are weighed, which are few in a big file."""
-    buyer, time = pl.col("buyer"), pl.col("created_at")
-    follows = (buyer == buyer.shift()) & (time.diff() <= CHECKOUT_LASTS)
-    close = (
-        sales.drop_nulls().sort("buyer", "created_at", "row").filter(follows | follows.shift(-1))
-    )
-    return list(bumps_among(Item(*sale) for sale in close.iter_rows()))
+def _item(fields: Fields) -> dict[str, pl.Series]:
+    return {
+        "buyer": fields.text("customer").str.to_lowercase() + " " + fields.method().fill_null(""),
+        "created_at": fields.time("created_at"),
+        "amount": fields.number("amount"),
+        "fee": fields.deductions("fee"),
+    }
 
 
 LAYOUTS = load_layouts(__file__, kiwify=KiwifyExport, kiwify_english=KiwifyEnglishExport)

@@ -3,18 +3,25 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from decimal import Decimal
 
 from netroas.records import LeftOut, Payment
-from netroas.records.values import money, text
+from netroas.records.values import text
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
-from netroas.sources.gateways.common import OVERRUN, TEST_MODE, ZERO, in_utc
-from netroas.sources.gateways.mercado_pago.payment import is_plain_pix, read_payment, why_no_sale
+from netroas.sources.gateways.common import (
+    OVERRUN,
+    credential_in,
+    in_test_mode,
+    in_utc,
+    money_at,
+    too_many,
+)
+from netroas.sources.gateways.mercado_pago.payment import is_plain_pix, payment_of, why_no_sale
 from netroas.sources.http.client import Client, UnavailableError
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import dig, key_of, time_if_any, word
+from netroas.sources.tables.doubts import Doubt
 from netroas.support import clock
-from netroas.support.errors import BadRecordError, PassingError, SourceError
+from netroas.support.errors import BadRecordError, PassingError
 from netroas.support.translation import t
 
 HISTORY = timedelta(days=364)  # the search covers 12 months, and this many are whole days
@@ -40,7 +47,7 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
             self,
             "Mercado Pago",
             "https://api.mercadopago.com",
-            credential=t("the access token in {variable}", variable=self.settings.token_env),
+            credential=credential_in(self.settings.token_env),
             headers=lambda: {"Authorization": f"Bearer {token}"},
         )
         try:
@@ -50,8 +57,12 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
             self.warn(
                 t("Mercado Pago did not name the account, so its purchases may count as sales.")
             )
-        self._plain_pix: dict[str, Decimal] = {}
-        self._pix_warning = ""
+        # Some sellers are paid that way, so they are told the run's whole sum.
+        reason = t(
+            "Plain Pix transfers to the account's key were left out. "
+            "If they are sales, import them as a payments file."
+        )
+        self._plain_pix = Doubt(self.warnings, reason)
         first_day = clock.today(self.zone) - HISTORY
         self._earliest = clock.start_of(first_day, self.zone)
         return Account(id=self._seller, history_from=first_day)
@@ -67,25 +78,12 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
                     yield LeftOut(key, t("a purchase by this account"))
                     continue
                 if row.get("live_mode") is False:
-                    self.warn(TEST_MODE)
+                    self.warn(in_test_mode())
                 elif is_plain_pix(row) and row.get("status") == "approved":
-                    self._warn_of_plain_pix(key, row)
+                    with suppress(BadRecordError):
+                        self._plain_pix.add((key, money_at(row, "transaction_amount"), "BRL"))
                 yield Raw(key, row, place)
             previous = page
-
-    def _warn_of_plain_pix(self, key: str, row: Json) -> None:
-        """Some sellers are paid that way, so one warning keeps the run's whole sum."""
-        with suppress(BadRecordError):
-            self._plain_pix[key] = money(row.get("transaction_amount")) or ZERO
-        with suppress(ValueError):
-            self.warnings.remove(self._pix_warning)
-        self._pix_warning = t(
-            "Plain Pix transfers to the account's key were left out: {count}, worth {amount}. "
-            "If they are sales, import them as a payments file.",
-            count=len(self._plain_pix),
-            amount=f"{sum(self._plain_pix.values()):.2f} BRL",
-        )
-        self.warn(self._pix_warning)
 
     def _scan(self, begin: datetime, end: datetime) -> Iterator[tuple[str, list[Json]]]:
         """Each page begins at the last time seen: an offset would skip a row when another moves."""
@@ -115,15 +113,7 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
             elif offset + len(rows) >= total and total < MAX_OFFSET:
                 return
             elif total >= MAX_OFFSET or not rows or rows == previous:
-                raise SourceError(
-                    t(
-                        "Mercado Pago counts {count} payments changed at {time}, and its search "
-                        "does not give them all. Import its sales report for those days, and set "
-                        "`since` after them.",
-                        count=total,
-                        time=_spelled(begin),
-                    )
-                )
+                raise too_many("Mercado Pago", total, begin)
             else:
                 offset, previous = offset + len(rows), rows
             expected = total
@@ -155,7 +145,7 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
     def normalise(self, payload: Json) -> list[Payment | LeftOut]:
         if reason := why_no_sale(payload):
             return [LeftOut(key_of(payload), reason)]
-        return [read_payment(payload, has_shop=self.settings.orders_from is not None)]
+        return [payment_of(payload, has_shop=self.settings.orders_from is not None)]
 
 
 def _spelled(time: datetime) -> str:

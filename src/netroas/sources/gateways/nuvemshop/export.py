@@ -2,43 +2,34 @@
 
 import polars as pl
 
-from netroas.sources.gateways.shop_export import ShopLayout, warn_of
+from netroas.sources.gateways.exports import ShopLayout
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.layout import load_layouts
-from netroas.sources.tables.table import Table
-from netroas.sources.tables.words import STATUSES, each_distinct, fold, vocabulary
 from netroas.support.translation import t
 
 
 class NuvemshopExport(ShopLayout):
     def left_out(self, cells: Cells) -> dict[str, pl.Series]:
-        reasons = cells.text("cancel_reason")
-        return {t("test order"): reasons.str.contains(r"(?i)^\w+ de (?:teste|prueba)$")}
+        return {t("test order"): cells.matches("cancel_reason", r"(?i)^\w+ de (?:teste|prueba)$")}
 
     def is_cancelled(self, cells: Cells) -> pl.Series:
-        return each_distinct(cells.text("order_status"), fold).is_in(["cancelado", "cancelada"])
+        return cells.says("order_status", "cancelado", "cancelada")
 
-    def review(self, table: Table) -> None:
-        statuses = vocabulary(STATUSES, self.statuses)
-
-        def is_paid(fields: Fields) -> pl.Series:
-            is_free = fields.number("amount") == 0
-            return (fields.word("status", statuses) == "paid") & ~is_free
-
-        def is_cancelled_and_kept(fields: Fields) -> pl.Series:
-            is_kept = fields.deductions("refunded_amount").fill_null(0) == 0
-            return is_paid(fields) & self.is_cancelled(fields) & is_kept
-
-        warn_of(
-            table,
-            is_cancelled_and_kept,
-            t("Cancelled orders that show no refund were counted as paid"),
+    def doubts(self, fields: Fields) -> dict[str, pl.Series]:
+        is_paid = fields.meaning("status", self.status_words) == "paid"
+        is_paid &= fields.number("amount") != 0
+        is_kept = fields.deductions("refunded_amount").fill_null(0) == 0
+        cancelled = t(
+            "Cancelled orders that show no refund were counted as paid. Check them at the gateway."
         )
-        warn_of(
-            table,
-            lambda fields: is_paid(fields) & (fields.deductions("balance") > 0),
-            t("Edited orders with a balance to collect or refund were counted at their Total"),
+        edited = t(
+            "Edited orders with a balance to collect or refund were counted at their Total. "
+            "Check them at the gateway."
         )
+        return {
+            cancelled: is_paid & self.is_cancelled(fields) & is_kept,
+            edited: is_paid & (fields.deductions("balance") > 0),
+        }
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         amount, net = fields.number("amount"), fields.number("gateway_net", signed=True)

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
-from netroas.records import Method, Payment, Status
-from netroas.records.values import currency, moment, required, tracking_in, translated
+from netroas.records import Payment
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
 from netroas.sources.gateways import rescan
-from netroas.sources.gateways.common import ZERO, cents, in_utc, method_of, order_named
-from netroas.sources.gateways.pagarme import payables
+from netroas.sources.gateways.common import (
+    credential_in,
+    in_utc,
+)
+from netroas.sources.gateways.pagarme.payment import FEES, STATUSES, payment_of
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, mapping, time_if_any, word
@@ -20,22 +21,13 @@ from netroas.sources.http.tokens import basic
 from netroas.support import clock
 from netroas.support.translation import t
 
-STATUSES: dict[str, Status] = {
-    **dict.fromkeys(("pending", "processing"), "pending"),
-    **dict.fromkeys(("paid", "overpaid", "underpaid"), "paid"),
-    **dict.fromkeys(("failed", "canceled"), "failed"),  # but see `_status`
-    "refunded": "refunded",
-    "chargedback": "charged_back",
-}
 LATE_STATUSES = ("canceled", "chargedback")
-METHODS: dict[str, Method] = {
-    **dict.fromkeys(("credit_card", "debit_card"), "card"),
-    "pix": "pix",
-    "boleto": "boleto",
-}
 PAGE_SIZE = 30
 # A payment's payables may be listed some time after it.
 PAYABLES_LAG = timedelta(days=2)
+PAYABLES_REACH = timedelta(days=730)  # 24 months
+# The rest of a payable changes as each instalment is paid out.
+LASTING = ("type", "amount", "recipient_id", "split_id", *FEES)
 # Each list has its own limit: 200, 200 and 700.
 CALLS_A_MINUTE = {"charges": 190, "orders": 190, "payables": 680}
 # An order is usually made just before its charge. An older one is asked for by its id.
@@ -63,9 +55,9 @@ token_env = "PAGARME_TOKEN"
                 self,
                 "Pagar.me",
                 "https://api.pagar.me",
-                credential=t("the secret key in {variable}", variable=self.settings.token_env),
+                credential=credential_in(self.settings.token_env),
                 headers=lambda: signed,
-                check_reply=_judge_payables if name == "payables" else lambda reply: None,
+                check_reply=_check_payables if name == "payables" else lambda reply: None,
                 rate=(calls, 60),
             )
             for name, calls in CALLS_A_MINUTE.items()
@@ -84,31 +76,7 @@ token_env = "PAGARME_TOKEN"
                 yield from self._changed(before, status)
 
     def normalise(self, payload: Json) -> Iterator[Payment]:
-        charge_id = required(word(payload, "id"), "charge's id")
-        status = _status(payload)
-        is_captured = status not in ("pending", "failed")
-        paid = cents(payload, "paid_amount") if is_captured else None
-        amount = paid or required(cents(payload, "amount"), "amount")
-        refunded = _refunded(payload, status, amount) if is_captured else ZERO
-        places = ("order_details.metadata", "order.metadata", "metadata")
-        yield Payment(
-            payment_id=charge_id,
-            status=status,
-            method=method_of(word(payload, "payment_method"), METHODS),
-            created_at=required(moment(word(payload, "created_at")), "creation time"),
-            updated_at=moment(word(payload, "updated_at")),
-            paid_at=moment(word(payload, "paid_at")),
-            refunded_at=moment(word(payload, "canceled_at")) if refunded else None,
-            currency=currency(word(payload, "currency")) or "BRL",
-            amount=amount,
-            refunded_amount=refunded,
-            chargeback_amount=amount - refunded if status == "charged_back" else ZERO,
-            customer=word(payload, "customer.email") or word(payload, "customer.id"),
-            product=word(payload, "order_details.product"),
-            **payables.deductions(payload),
-            **_order_of(payload),
-            **tracking_in(*(mapping(payload, place) for place in places)),
-        )
+        yield payment_of(payload)
 
     def _changed(self, before: Window, status: str) -> Iterator[Raw]:
         query = {**_created(before.start, before.end), "status": status}
@@ -128,8 +96,9 @@ token_env = "PAGARME_TOKEN"
             payload["expired"] = _has_expired(charge)
         elif (charge_id := word(charge, "id")) and (status != "failed" or charge.get("paid_at")):
             payload["payables"] = found = self._payables(charge_id, charge)
-            if found and payables.is_split(found):
-                payload["own_recipient"] = self._own_recipient(found)
+            recipients = {word(payable, "recipient_id") for payable in found or ()}
+            if len(recipients) > 1 or any(payable["split_id"] for payable in found or ()):
+                payload["own_recipient"] = self._own_recipient(recipients)
         return Raw(key_of(charge), payload, page=page)
 
     def _orders(self, start: datetime, end: datetime) -> dict[str | None, Json]:
@@ -148,7 +117,7 @@ token_env = "PAGARME_TOKEN"
         paid_at = time_if_any(charge, "paid_at") or time_if_any(charge, "created_at")
         age = clock.now() - (paid_at or clock.now())
         # Past the reach, a refund's payables could come without the sale's, and spoil a stored fee.
-        if age > payables.REACH:
+        if age > PAYABLES_REACH:
             self.warn(
                 t(
                     "Pagar.me gives fees for the last 24 months only. Older charges have none, "
@@ -157,11 +126,10 @@ token_env = "PAGARME_TOKEN"
             )
             return None
         try:
+            listing = self._list("payables", {"charge_id": charge_id})
             found = {
-                word(payable, "id") or str(place): payables.lasting_part(payable)
-                for place, (_, payable) in enumerate(
-                    self._list("payables", {"charge_id": charge_id})
-                )
+                word(payable, "id") or str(place): {name: payable.get(name) for name in LASTING}
+                for place, (_, payable) in enumerate(listing)
                 if word(payable, "charge_id") in (charge_id, None)
             }
         except UnavailableError:
@@ -182,12 +150,12 @@ token_env = "PAGARME_TOKEN"
             )
         return [found[key] for key in sorted(found)]
 
-    def _own_recipient(self, split: list[Json]) -> str | None:
+    def _own_recipient(self, recipients: set[str | None]) -> str | None:
         if self._recipient is None:
             self._recipient = {}
             with suppress(UnavailableError):
                 self._recipient = self._clients["payables"].get("/core/v5/recipients/default")
-        if (own := word(self._recipient, "id")) and own in payables.recipients(split):
+        if (own := word(self._recipient, "id")) and own in recipients:
             return own
         self.warn(
             t(
@@ -208,7 +176,7 @@ token_env = "PAGARME_TOKEN"
         return listed(fetch, _following, rows="data", total="paging.total", first=first)
 
 
-def _judge_payables(reply: Reply) -> None:
+def _check_payables(reply: Reply) -> None:
     if reply.status == 403:
         raise UnavailableError(reply.excerpt, reply.status)
 
@@ -221,45 +189,6 @@ def _following(page: Json, cursor: Any) -> int | str | None:
     total = dig(page, "paging.total")
     is_short = bool(page["data"]) and isinstance(total, int) and number * PAGE_SIZE < total
     return number + 1 if dig(page, "paging.next") or is_short else None
-
-
-def _status(charge: Json) -> Status:
-    """`canceled` is a refund once the charge has been paid, and otherwise a failure."""
-    status = word(charge, "status")
-    if status == "canceled" and charge.get("paid_at"):
-        return "refunded"
-    # With the same update time, an expired version outranks the pending one by its progress.
-    return "failed" if charge.get("expired") else translated(status, STATUSES)
-
-
-def _refunded(charge: Json, status: Status, amount: Decimal) -> Decimal:
-    cancelled = min(cents(charge, "canceled_amount") or ZERO, amount)
-    if status == "charged_back" and cancelled == amount:
-        return ZERO  # it is the chargeback that cancelled it
-    return cancelled or (amount if status == "refunded" else ZERO)
-
-
-def _order_of(charge: Json) -> Json:
-    codes = (word(charge, path) for path in ("order_details.code", "order.code", "code"))
-    code = order_named(next(filter(None, codes), None)) or word(charge, "order.id")
-    cycle = _cycle(charge)
-    # Every cycle of a subscription may carry the code of its first.
-    own = word(charge, "invoice.id") or word(charge, "order.id") or word(charge, "id")
-    if cycle == "subsequent":
-        return {
-            "order_id": own,
-            "kind": "renewal",
-            "parent_order_id": code if code != own else None,
-        }
-    return {"order_id": own if not code or (charge.get("invoice") and not cycle) else code}
-
-
-def _cycle(charge: Json) -> str | None:
-    """Pagar.me's SDK and its reference spell the field differently, and an invoice counts too."""
-    stated = word(charge, "recurrency_cycle") or word(charge, "recurrence_cycle")
-    if not stated and isinstance(number := dig(charge, "invoice.cycle.cycle"), int) and number > 1:
-        return "subsequent"
-    return stated
 
 
 def _details(order: Any) -> Json:

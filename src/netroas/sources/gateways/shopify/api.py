@@ -8,8 +8,13 @@ from typing import Any
 
 from netroas.records import LeftOut, Payment
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
-from netroas.sources.gateways.common import OVERRUN, in_utc
-from netroas.sources.gateways.shopify.payments import payment_of
+from netroas.sources.gateways.common import (
+    OVERRUN,
+    credential_in,
+    in_utc,
+    too_many,
+)
+from netroas.sources.gateways.shopify.payment import payment_of
 from netroas.sources.http.client import Client, Reply
 from netroas.sources.http.paging import pages, rows_in
 from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any
@@ -71,13 +76,8 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
 
     def connect(self) -> Account:
         settings = self.settings
-        self._credential = t("the token in {variable}", variable=settings.token_env)
-        if settings.client_id_env:
-            self._credential = t(
-                "the keys in {first} and {second}",
-                first=settings.client_id_env,
-                second=settings.client_secret_env,
-            )
+        keys = settings.client_id_env or settings.token_env, settings.client_secret_env
+        self._credential = credential_in(*keys)
         self._token = RenewingToken(self._sign_in, self._credential)
         self._client = self._new_client(headers=self._headers, check_reply=self._check_reply)
         first_day = clock.today(self.zone) - SHORT_HISTORY + timedelta(days=1)
@@ -187,14 +187,7 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
                 if count >= ORDERS_PER_SEARCH:
                     break
             if latest <= since:
-                raise SourceError(
-                    t(
-                        "Over {count} Shopify orders changed at {time}, more than paging gives. "
-                        "Import an export of those days, and set `since` after them.",
-                        count=count,
-                        time=since,
-                    )
-                )
+                raise too_many("Shopify", count, since)
             since = latest
 
     def _orders(self, since: datetime, after: str | None) -> Json:

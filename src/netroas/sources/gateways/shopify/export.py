@@ -3,11 +3,10 @@
 import polars as pl
 
 from netroas.records.values import TRACKING_FIELDS
-from netroas.sources.gateways.shop_export import ShopLayout, warn_of
+from netroas.sources.gateways.exports import ShopLayout
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.table import Table
-from netroas.sources.tables.words import each_distinct, fold
 from netroas.support.errors import FileRefusedError
 from netroas.support.translation import t
 
@@ -15,37 +14,37 @@ from netroas.support.translation import t
 class ShopifyExport(ShopLayout):
     def left_out(self, cells: Cells) -> dict[str, pl.Series]:
         """The test gateway is all that shows. A real one in test mode leaves no trace."""
-        return {t("test order"): cells.text("method").str.contains(r"(?i)\bbogus\b")}
+        return {t("test order"): cells.matches("method", r"(?i)\bbogus\b")}
 
     def is_cancelled(self, cells: Cells) -> pl.Series:
         return cells.text("cancelled_at").is_not_null()
 
     def review(self, table: Table) -> None:
         """Abandoned checkouts have the header of orders, but a long number or no status."""
-        are_checkouts = [
-            (
-                fields.text("status").is_null()
-                | fields.text("payment_id").str.contains("^#[0-9]{13,}$")
-            ).all()
+        are_checkouts = (
+            (fields.text("status").is_null() | fields.matches("payment_id", "^#[0-9]{13,}$")).all()
             for fields in table.details()
-        ]
-        if are_checkouts and all(are_checkouts):
+        )
+        if table.row_count and all(are_checkouts):
             raise FileRefusedError(
                 t("These are Shopify's abandoned checkouts, not sales. Export the orders instead.")
             )
-        warn_of(
-            table,
-            _is_paid_elsewhere,
-            t("Orders marked as paid, with no payment recorded, were counted at their Total"),
+
+    def doubts(self, fields: Fields) -> dict[str, pl.Series]:
+        """An app or an outside checkout may create an order as paid, and add no transaction."""
+        total, balance = fields.number("amount"), fields.number("balance", signed=True)
+        unrecorded = t(
+            "Orders marked as paid, with no payment recorded, were counted at their Total. "
+            "Check them at the gateway."
         )
+        return {unrecorded: fields.says("status", "paid") & (total > 0) & (balance >= total)}
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         frame = super().money(fields, frame)
         received = frame["amount"] - fields.number("balance", signed=True)
-        is_partly_paid = each_distinct(fields.text("status"), fold) == "partiallypaid"
-        is_captured = (is_partly_paid | ~frame["status"].is_in(["pending", "failed"])) & (
-            received > 0
-        )
+        is_partly_paid = fields.says("status", "partially_paid")
+        is_captured = is_partly_paid | ~frame["status"].is_in(["pending", "failed"])
+        is_captured &= received > 0
         notes = fields.text("notes")
         frame = frame.with_columns(
             status=pl.when(is_captured & is_partly_paid).then(pl.lit("paid")).otherwise("status"),
@@ -56,12 +55,6 @@ class ShopifyExport(ShopLayout):
             },
         )
         return self.as_orders(fields, frame)
-
-
-def _is_paid_elsewhere(fields: Fields) -> pl.Series:
-    """An app or an outside checkout may create an order as paid, and add no transaction."""
-    total, is_paid = fields.number("amount"), each_distinct(fields.text("status"), fold) == "paid"
-    return is_paid & (total > 0) & (fields.number("balance", signed=True) >= total)
 
 
 LAYOUTS = load_layouts(__file__, shopify=ShopifyExport)

@@ -1,20 +1,22 @@
 """Stripe: charges, which have no update time, so the event feed says which to read again."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import NamedTuple
 
 from netroas.records import LeftOut, Payment
 from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
-from netroas.sources.gateways.common import TEST_MODE
+from netroas.sources.gateways.common import (
+    in_test_mode,
+)
 from netroas.sources.gateways.stripe.calls import Calls
 from netroas.sources.gateways.stripe.events import named_in_events
 from netroas.sources.gateways.stripe.invoices import Invoices
 from netroas.sources.gateways.stripe.objects import DAY, day_before, id_of, kept, object_of
 from netroas.sources.gateways.stripe.orders import SUBSCRIPTION_KINDS
-from netroas.sources.gateways.stripe.payments import PAID_LATER, payments_in
-from netroas.sources.gateways.stripe.related import Related, related
+from netroas.sources.gateways.stripe.payment import PAID_LATER, payments_in
+from netroas.sources.gateways.stripe.related import Related
 from netroas.sources.http.client import UnavailableError
 from netroas.sources.http.payloads import dig, key_of, word
 from netroas.support.errors import BadRecordError
@@ -49,8 +51,8 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         self._calls = calls = Calls(self, self.settings.token_env)
         self._invoices = Invoices(calls)
         # A refund or dispute may come at any time after its charge, so one listing serves the run.
-        refunds = related(self._list_refunds(), "charge", "refund")
-        disputes = related(calls.each_if_any("disputes", {}), "charge", "dispute")
+        refunds = Related(self._list_refunds(), "charge", "refund")
+        disputes = Related(calls.each_if_any("disputes", {}), "charge", "dispute")
         self._refunds, self._disputes = map(self.resources.enter_context, (refunds, disputes))
         return Account()
 
@@ -97,7 +99,7 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         charge.pop("receipt_url", None)
         charge["balance_transaction"] = kept(charge.get("balance_transaction"), "transaction")
         if charge.get("livemode") is False:
-            self.warn(TEST_MODE)
+            self.warn(in_test_mode())
         key, since = key_of(charge), day_before(charge)
         payload = {
             "charge": charge,
@@ -159,9 +161,9 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         ):
             yield Origins(sessions, payments)
 
-    def _sessions(self, query: Json) -> closing[Related]:
+    def _sessions(self, query: Json) -> Related:
         rows = self._calls.each_if_any("checkout/sessions", query)
-        return related(rows, "payment_intent", "session")
+        return Related(rows, "payment_intent", "session")
 
     def _list_refunds(self) -> Iterator[Json]:
         try:  # a refund's own transaction says whether any of the fee came back

@@ -5,6 +5,9 @@ from typing import Any
 from urllib.parse import quote
 
 from netroas.sources.base import Json, Source
+from netroas.sources.gateways.common import (
+    credential_in,
+)
 from netroas.sources.gateways.stripe.objects import id_of, object_of
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
@@ -26,7 +29,7 @@ class Calls:
             source,
             "Stripe",
             "https://api.stripe.com",
-            credential=t("the key in {variable}", variable=token_env),
+            credential=credential_in(token_env),
             headers=lambda: {"Authorization": f"Bearer {key}", "Stripe-Version": API_VERSION},
             check_reply=self._check_reply,
         )

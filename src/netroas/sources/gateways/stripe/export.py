@@ -9,7 +9,7 @@ from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.numbers import EXACT
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
-from netroas.sources.tables.words import each_distinct, fold, vocabulary
+from netroas.sources.tables.words import vocabulary
 from netroas.support.errors import FileRefusedError
 from netroas.support.translation import t
 
@@ -21,7 +21,6 @@ _DISPUTES = {
     "warning_closed",
 }
 _NO_PAYMENT = "^(?:po|re|pyr|txn|tr|trr|tu|dp|du|in|sub|cs|cus|fee|fr|cn)_"
-_KINDS = {fold(description): kind for description, kind in SUBSCRIPTION_KINDS.items()}
 
 
 class StripeExport(SalesLayout):
@@ -30,16 +29,16 @@ class StripeExport(SalesLayout):
 
     def is_filler(self, cells: Cells) -> pl.Series:
         """A checkout that was opened and never tried has no charge."""
-        status = _folded(cells, "status")
-        return self.key(cells).is_null() & status.str.contains("^(?:requires|cancel|incomplete)")
+        is_untried = cells.folded("status").str.contains("^(?:requires|cancel|incomplete)")
+        return self.key(cells).is_null() & is_untried
 
     def left_out(self, cells: Cells) -> dict[str, pl.Series]:
         has_no_charge = cells.text("payment_id").is_null()
         has_no_charge &= cells.text("captured").is_null() & cells.text("fee").is_null()
-        is_known = _folded(cells, "status") == "succeeded"
-        is_known |= (_folded(cells, "status") == "processing") & self.key(cells).is_null()
+        is_known = cells.says("status", "succeeded")
+        is_known |= cells.says("status", "processing") & self.key(cells).is_null()
         return {
-            t("test mode"): _folded(cells, "mode").is_in(["test", "sandbox"]),
+            t("test mode"): cells.says("mode", "test", "sandbox"),
             t("Stripe shows no charge for it"): has_no_charge & is_known,
         }
 
@@ -54,53 +53,35 @@ class StripeExport(SalesLayout):
                         id=others[0],
                     )
                 )
-        self._find_first_charges(table)
+        if "description" in table.header:
+            table.amend(_renewals(table.gather(self._charge).drop_nulls()))
 
-    def _find_first_charges(self, table: Table) -> None:
-        """No column names a subscription. A buyer who began only one can only be renewing that."""
-        if "description" not in table.header:
-            return
-        chunks = [self._subscription_rows(fields) for fields in table.details()]
-        if not chunks:
-            return
-        rows = pl.concat(chunks)
-        firsts = rows.filter(pl.col("kind") == "main", "is_paid")
-        firsts = firsts.filter(pl.col("buyer").is_unique())
-        renewals = rows.filter(pl.col("kind") == "renewal").join(
-            firsts, on="buyer", suffix="_first"
-        )
-        renewals = renewals.filter(pl.col("time") > pl.col("time_first"))
-        if len(renewals):
-            table.amend(renewals.select("row", parent_order_id="order_first"))
-
-    def _subscription_rows(self, fields: Fields) -> pl.DataFrame:
-        rows = {
-            "row": fields.rows,
-            "kind": _kinds(fields),
+    def _charge(self, fields: Fields) -> dict[str, pl.Series]:
+        return {
+            "kind": fields.meaning("description", SUBSCRIPTION_KINDS),
             "order": _order_ids(fields).fill_null(self.key(fields)),
             "buyer": fields.any_text("customer"),
             "time": fields.time("created_at"),
-            "is_paid": _folded(fields, "status").is_in(["paid", "refunded"]),
+            "is_paid": fields.says("status", "paid", "refunded"),
         }
-        return pl.DataFrame(rows).filter(fields.is_good).drop_nulls()
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         frame = super().money(fields, frame)
         frame = frame.with_columns(
             order_id=_order_ids(fields),
-            kind=_kinds(fields),
+            kind=fields.meaning("description", SUBSCRIPTION_KINDS),
             fee=fields.deductions("fee", "fee_tax"),  # as the API's, which includes the tax
             **{name: fields.any_text(name) for name in (*TRACKING_FIELDS, "customer")},
         )
         return _with_outcome(fields, _as_settled(fields, frame))
 
 
-def _folded(cells: Cells, field: str) -> pl.Series:
-    return each_distinct(cells.text(field), fold)
-
-
-def _kinds(cells: Cells) -> pl.Series:
-    return each_distinct(cells.text("description"), lambda text: _KINDS.get(fold(text)))
+def _renewals(charges: pl.DataFrame) -> pl.DataFrame:
+    """No column names a subscription. A buyer who began only one can only be renewing that."""
+    firsts = charges.filter("is_paid", kind="main").filter(pl.col("buyer").is_unique())
+    renewals = charges.filter(kind="renewal").join(firsts, on="buyer", suffix="_first")
+    renewals = renewals.filter(pl.col("time") > pl.col("time_first"))
+    return renewals.select("row", parent_order_id="order_first")
 
 
 def _order_ids(cells: Cells) -> pl.Series:
@@ -109,7 +90,8 @@ def _order_ids(cells: Cells) -> pl.Series:
         return own
     named = undressed(cells.any_text("named_order")).str.strip_prefix("#")
     # A renewal's metadata may name the first order, but each renewal is one of its own.
-    return named.zip_with(named.is_not_null() & _kinds(cells).ne_missing("renewal"), own)
+    is_first = cells.meaning("description", SUBSCRIPTION_KINDS).ne_missing("renewal")
+    return named.zip_with(named.is_not_null() & is_first, own)
 
 
 def _as_settled(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
@@ -140,7 +122,7 @@ def _as_settled(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
 def _with_outcome(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
     """`Status` tells neither of a hold nor of a dispute."""
     status, dispute = pl.col("status"), pl.lit(fields.word("dispute", vocabulary(_DISPUTES)))
-    is_held = pl.lit(_folded(fields, "captured").is_in(["false", "falso"]))
+    is_held = pl.lit(fields.says("captured", "false", "falso"))
     frame = frame.with_columns(
         # A hold that was released reads `Refunded`, though no money ever moved.
         status=pl.when(is_held & (status == "refunded"))

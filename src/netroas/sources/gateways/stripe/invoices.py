@@ -1,13 +1,12 @@
 """The way from a PaymentIntent to its subscription, which only an invoice names."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from functools import lru_cache
 
 from netroas.sources.base import Json
 from netroas.sources.gateways.stripe.calls import Calls, NotPermittedError
 from netroas.sources.gateways.stripe.objects import id_of, kept
-from netroas.sources.gateways.stripe.related import Related, related
+from netroas.sources.gateways.stripe.related import Related
 from netroas.sources.http.payloads import dig
 
 SUBSCRIPTION = "parent.subscription_details.subscription"
@@ -23,12 +22,12 @@ class Invoices:
         self._sessions = lru_cache(SUBSCRIPTIONS_REMEMBERED)(self._read_sessions)
         self._beginning = lru_cache(SUBSCRIPTIONS_REMEMBERED)(self._read_beginning)
 
-    def payments(self, query: Json) -> closing[Related]:
+    def payments(self, query: Json) -> Related:
         rows = self._each("invoice_payments", query)
-        return related(rows, "payment.payment_intent", "invoice_payment")
+        return Related(rows, "payment.payment_intent", "invoice_payment")
 
-    def listed(self, query: Json) -> closing[Related]:
-        return related(self._each("invoices", query), "id", "invoice")
+    def listed(self, query: Json) -> Related:
+        return Related(self._each("invoices", query), "id", "invoice")
 
     def describe(self, invoice_id: str, listed: list[Json]) -> Json:
         """What an invoice adds to a payload. It is fetched unless a list has brought it."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager
 from decimal import Decimal
 
 import msgspec
@@ -15,15 +15,15 @@ _encode = msgspec.json.Encoder(decimal_format="number").encode
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
-class Related:
+class Related(AbstractContextManager["Related"]):
     """Finds records by their owner, reading their newest-first list only as far as needed.
 
-    That takes a request per page of them, where asking by owner takes one per owner. `rows` gives
-    each record with its owner's id. A record has an `id` and, in seconds, `created`.
+    That takes a request per page of them, where asking by owner takes one per owner. `owner` is
+    the path of the reference that they are found by. A record has an `id` and `created`.
     """
 
-    def __init__(self, rows: Iterator[tuple[str | None, Json]]) -> None:
-        self._rows = rows
+    def __init__(self, rows: Iterator[Json], owner: str, kind: str) -> None:
+        self._rows = ((id_of(dig(row, owner)), kept(row, kind)) for row in rows)
         self._reached = float("inf")
         # With no name, SQLite keeps a small cache, and the rest in a file that leaves no trace.
         self._read = sqlite3.connect("")
@@ -41,10 +41,5 @@ class Related:
         query = "select record from records where owner = ? order by id"
         return [_decode(record) for (record,) in self._read.execute(query, (owner,))]
 
-    def close(self) -> None:
+    def __exit__(self, *error: object) -> None:
         self._read.close()
-
-
-def related(rows: Iterator[Json], owner: str, kind: str) -> closing[Related]:
-    """`owner` is the path of the reference that the rows are found by."""
-    return closing(Related((id_of(dig(row, owner)), kept(row, kind)) for row in rows))

@@ -1,19 +1,62 @@
-"""Who gets what of a sale in Kiwify's API."""
+"""What one sale of Kiwify's API means."""
 
+import re
+from datetime import tzinfo
 from decimal import Decimal
+from functools import partial
 
-from netroas.records.values import currency, required
+from netroas.records import OrderKind, Payment, Status
+from netroas.records.values import currency, required, tracking_in, translated
 from netroas.sources.base import Json
-from netroas.sources.gateways.common import ZERO, cents
-from netroas.sources.http.payloads import entries, word
+from netroas.sources.gateways.common import (
+    ZERO,
+    cents,
+    method_of,
+    need,
+    time_at,
+)
+from netroas.sources.http.payloads import entries, mapping, word
 from netroas.support.errors import BadRecordError
 from netroas.support.translation import t
 
+STATUSES: dict[str, Status] = {
+    **dict.fromkeys(("waiting_payment", "pending", "processing", "authorized"), "pending"),
+    **dict.fromkeys(("paid", "approved"), "paid"),
+    **dict.fromkeys(("refund_requested", "pending_refund"), "disputed"),
+    "refused": "failed",
+    "refunded": "refunded",
+    "chargedback": "charged_back",
+}
+KINDS: dict[str, OrderKind] = {"bump": "bump", "order_bump": "bump", "upsell": "upsell"}
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
-def money_of(sale: Json, account: str | None) -> Json:
-    """The money fields of the sale's payment, as `account` sees it."""
+
+def payment_of(sale: Json, account: str | None, zone: tzinfo) -> Payment:
+    """The sale as `account` sees it."""
+    time = partial(time_at, zone=zone)
     is_producer = word(sale, "sale_type") in ("producer", None)
-    return _takings(sale, account) if is_producer else _earnings(sale, account)
+    sale_id = need(word, sale, "id")
+    status = translated(word(sale, "status"), STATUSES)
+    kind = KINDS.get(word(sale, "type") or "")
+    # Exports never show a sale's UUID, but its short code. Other sales refer to the UUID.
+    code = word(sale, "reference") if _UUID.fullmatch(sale_id) else None
+    return Payment(
+        payment_id=code or sale_id,
+        order_id=sale_id,
+        status=status,
+        method=method_of(word(sale, "payment_method")),
+        created_at=need(time, sale, "created_at"),
+        updated_at=time(sale, "updated_at"),
+        paid_at=time(sale, "approved_date"),
+        refunded_at=time(sale, "refunded_at") if status == "refunded" else None,
+        customer=word(sale, "customer.email") or word(sale, "customer.id"),
+        product=word(sale, "product.name"),
+        kind=kind or ("bump" if sale.get("seems_a_bump") else None),
+        parent_order_id=word(sale, "parent_order_id") if kind else None,
+        affiliate=word(sale, "affiliate_commission.name"),
+        **tracking_in(mapping(sale, "tracking")),
+        **(_takings(sale, account) if is_producer else _earnings(sale, account)),
+    )
 
 
 def is_partner(sale: Json, account: str) -> bool:
@@ -24,7 +67,7 @@ def is_partner(sale: Json, account: str) -> bool:
 def _takings(sale: Json, account: str | None) -> Json:
     """A producer's money: the price without the buyer's interest, and what others take of it."""
     payout = _payout_currency(sale)
-    amount = required(cents(sale, "payment.product_base_price"), "price")
+    amount = need(cents, sale, "payment.product_base_price")
     code = currency(word(sale, "payment.product_base_currency")) or payout
     charged = cents(sale, "payment.charge_amount")
     is_comparable = currency(word(sale, "payment.charge_currency")) == code
@@ -58,7 +101,7 @@ def _earnings(sale: Json, account: str | None) -> Json:
     if own is None and word(sale, "sale_type") == "affiliate":
         own = cents(sale, "affiliate_commission.amount")
     if own is None:
-        own = required(_net(sale), "net amount") - others
+        own = required(_net(sale), "net_amount") - others
     return {"amount": own, "currency": _payout_currency(sale), "fee": ZERO, "commission": ZERO}
 
 

@@ -5,9 +5,14 @@ from decimal import Decimal
 from typing import Any
 
 from netroas.records import Method, Payment, Status
-from netroas.records.values import count, currency, epoch, money, required, translated
+from netroas.records.values import count, currency, epoch, translated
 from netroas.sources.base import Json
-from netroas.sources.gateways.common import ZERO, method_of
+from netroas.sources.gateways.common import (
+    ZERO,
+    method_of,
+    money_at,
+    need,
+)
 from netroas.sources.gateways.hotmart.orders import Charge, place_of
 from netroas.sources.http.payloads import dig, entries, word
 from netroas.support.errors import BadRecordError
@@ -25,15 +30,14 @@ STATUSES: dict[str, Status] = {
     "CHARGEBACK": "charged_back",
 }
 METHODS: dict[str, Method] = {
-    **dict.fromkeys(("CREDIT_CARD", "GOOGLE_PAY", "SAMSUNG_PAY", "APPLE_PAY"), "card"),
+    **dict.fromkeys(("GOOGLE_PAY", "SAMSUNG_PAY", "APPLE_PAY"), "card"),
     **dict.fromkeys(("BILLET", "FINANCED_BILLET"), "boleto"),
-    "PIX": "pix",
 }
 
 
 def payment_of(payload: Json) -> Payment:
     sale = payload.get("purchase")
-    code = required(word(sale, "transaction"), "transaction code")
+    code = need(word, sale, "transaction")
     status = translated(word(sale, "status"), STATUSES)
     customer = word(payload, "buyer.email") or word(payload, "buyer.ucode")
     charge = Charge(
@@ -53,7 +57,7 @@ def payment_of(payload: Json) -> Payment:
         **place_of(charge)._asdict(),
         status=status,
         method=method_of(word(sale, "payment.type"), METHODS),
-        created_at=required(time_of(sale, "order_date"), "order date"),
+        created_at=need(time_of, sale, "order_date"),
         paid_at=time_of(sale, "approved_date"),
         customer=customer,
         product=word(payload, "product.name"),
@@ -65,12 +69,10 @@ def payment_of(payload: Json) -> Payment:
     )
 
 
-def partial_refunds_warning(codes: set[str]) -> str:
+def partial_refund_doubt() -> str:
     return t(
         "Hotmart does not say how much of a partly refunded sale went back, so each counts in full "
-        "until you import its refunded_amount ({count} found, such as {code}).",
-        count=len(codes),
-        code=min(codes),
+        "until you import its refunded_amount."
     )
 
 
@@ -81,7 +83,7 @@ def _takings(payload: Json, shares: list[Any]) -> Json:
     own = [one for one in shares if dig(one, "source") == "PRODUCER"]
     partners = [one for one in shares if dig(one, "source") not in ("PRODUCER", "MARKETPLACE")]
     (net, net_currency), (commission, commission_currency) = _total(own), _total(partners)
-    fee = money(dig(sale, "hotmart_fee.total"))
+    fee = money_at(sale, "hotmart_fee.total")
     # The fee is in the currency of the payout. Its own `currency_code` is only that of its base.
     is_home = (word(sale, "hotmart_fee.currency_code") or price_currency) == "BRL"
     fee_currency = net_currency or commission_currency or ("BRL" if is_home else "USD")
@@ -104,11 +106,11 @@ def _price(payload: Json) -> tuple[Decimal, str | None]:
     """Without the interest and the foreign VAT that the buyer pays on top."""
     sale = payload["purchase"]
     code = currency(word(sale, "price.currency_code"))
-    paid = required(money(dig(sale, "price.value")), "price")
+    paid = need(money_at, sale, "price.value")
     if _has_base(sale):
-        return money(dig(sale, "hotmart_fee.base")) or paid, code
+        return money_at(sale, "hotmart_fee.base") or paid, code
     if currency(word(payload, "base_price.currency_code")) == code:
-        return money(dig(payload, "base_price.value")) or paid, code
+        return money_at(payload, "base_price.value") or paid, code
     return paid, code
 
 
@@ -136,7 +138,7 @@ def _total(shares: list[Any]) -> tuple[Decimal, str | None]:
     }
     if len(codes) > 1:
         raise BadRecordError(t("the commissions are in several currencies"))
-    values = (required(money(dig(one, "commission.value")), "commission") for one in shares)
+    values = (need(money_at, one, "commission.value") for one in shares)
     return sum(values, ZERO), next(iter(codes), None)
 
 

@@ -1,4 +1,4 @@
-"""The money of a charge, or of a PaymentIntent that has none yet."""
+"""What one charge of Stripe's API means, or a PaymentIntent that has none yet."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -7,7 +7,10 @@ from decimal import Decimal
 from netroas.records import LeftOut, Method, Payment, Status
 from netroas.records.values import currency, epoch, money, required, translated
 from netroas.sources.base import Json
-from netroas.sources.gateways.common import ZERO, method_of
+from netroas.sources.gateways.common import (
+    ZERO,
+    method_of,
+)
 from netroas.sources.gateways.stripe.objects import id_of
 from netroas.sources.gateways.stripe.orders import order_of
 from netroas.sources.http.payloads import key_of, word
@@ -29,12 +32,6 @@ DISPUTE_OUTCOMES = {
     **dict.fromkeys(("won", "warning_closed"), "won"),
     "lost": "lost",
     "prevented": "prevented",
-}
-METHODS: dict[str, Method] = {
-    "card": "card",
-    "card_present": "card",
-    "pix": "pix",
-    "boleto": "boleto",
 }
 PAID_LATER: tuple[Method, ...] = ("pix", "boleto")
 DECIMALS = {
@@ -78,7 +75,7 @@ def _intent_payment(intent: Json, status: Status, method: Method | None, order: 
         payment_id=intent["id"],
         status=status,
         method=method,
-        created_at=required(epoch(intent.get("created")), "creation time"),
+        created_at=required(epoch(intent.get("created")), "created"),
         currency=code,
         amount=_amount(intent, code),
         **order,
@@ -90,10 +87,10 @@ def _charge_payment(payload: Json, order: Json) -> Payment:
     status = translated(charge.get("status"), CHARGE_STATUSES)
     code = required(currency(charge.get("currency")), "currency")
     payment = Payment(
-        payment_id=required(id_of(charge), "charge id"),
+        payment_id=required(id_of(charge), "id"),
         status=status,
-        method=method_of(word(charge, "payment_method_details.type"), METHODS),
-        created_at=required(epoch(charge.get("created")), "creation time"),
+        method=method_of(word(charge, "payment_method_details.type")),
+        created_at=required(epoch(charge.get("created")), "created"),
         currency=code,
         amount=_amount(charge, code),
         refunded_amount=ZERO,
@@ -173,7 +170,7 @@ def _net(charge: Json, release: Json | None, won: list[Json]) -> tuple[str | Non
 
 
 def _outcome(dispute: Json) -> str:
-    outcome = translated(dispute.get("status"), DISPUTE_OUTCOMES, "dispute status")
+    outcome = translated(dispute.get("status"), DISPUTE_OUTCOMES, "dispute.status")
     if outcome != "prevented":
         return outcome
     moved = sum(each.get("amount", 0) for each in dispute.get("balance_transactions", ()))
@@ -191,7 +188,7 @@ def _fees(payload: Json) -> dict[str, Decimal]:
     fees: dict[str, Decimal] = {}
     for each in transactions:
         if each.get("fee") or ("fee" in each and not fees):
-            code = required(currency(each.get("currency")), "fee's currency")
+            code = required(currency(each.get("currency")), "currency")
             fees[code] = fees.get(code, ZERO) + _amount(each, code, "fee")
     return fees
 

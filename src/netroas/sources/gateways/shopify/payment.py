@@ -1,4 +1,4 @@
-"""An order of the Admin API as one payment."""
+"""What one order of Shopify's API means, as its one payment."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -8,7 +8,13 @@ from urllib.parse import parse_qsl
 from netroas.records import LeftOut, Payment, Status
 from netroas.records.values import currency, moment, money, required, tracking_in, translated
 from netroas.sources.base import Json
-from netroas.sources.gateways.common import ZERO, order_named
+from netroas.sources.gateways.common import (
+    ZERO,
+    money_at,
+    need,
+    order_named,
+    time_at,
+)
 from netroas.sources.http.payloads import entries, mapping, word
 from netroas.support.translation import t
 
@@ -26,12 +32,12 @@ DISPUTE_OUTCOMES = {
 
 
 def payment_of(order: Json) -> Payment | LeftOut:
-    name = required(order_named(word(order, "name")), "order's name")
+    name = required(order_named(word(order, "name")), "name")
     if order.get("test"):
         return LeftOut(name, t("test order"))
     status = _status(order)
     price = mapping(order, "totalPriceSet.shopMoney")
-    created_at = required(moment(word(order, "createdAt")), "creation time")
+    created_at = need(time_at, order, "createdAt")
     gateways = " ".join(entries(order, "paymentGatewayNames")).lower()
     payment = Payment(
         payment_id=name,
@@ -42,9 +48,9 @@ def payment_of(order: Json) -> Payment | LeftOut:
         method="pix" if "pix" in gateways else "boleto" if "boleto" in gateways else None,
         ordered_at=created_at,
         created_at=created_at,
-        updated_at=moment(word(order, "updatedAt")),
+        updated_at=time_at(order, "updatedAt"),
         currency=currency(price.get("currencyCode")),
-        amount=required(money(price.get("amount")), "amount"),
+        amount=need(money_at, price, "amount"),
         refunded_amount=ZERO,
         chargeback_amount=ZERO,
         customer=word(order, "email"),
@@ -90,10 +96,10 @@ def _settle(payment: Payment, order: Json) -> None:
     payment.paid_at = min(_processing_times(sales), default=None)
     payment.refunded_at = max(_processing_times(refunds), default=None)
     if fees := [fee["amount"] for sale in sales for fee in entries(sale, "fees")]:
-        payment.fee = sum((required(money(fee.get("amount")), "fee") for fee in fees), ZERO)
+        payment.fee = sum((need(money_at, fee, "amount") for fee in fees), ZERO)
         payment.fee_currency = currency(fees[0].get("currencyCode"))
     outcomes = [
-        translated(dispute.get("status"), DISPUTE_OUTCOMES, "dispute status")
+        translated(dispute.get("status"), DISPUTE_OUTCOMES, "disputes.status")
         for dispute in entries(order, "disputes")
     ]
     if "lost" in outcomes and amount > refunded:
