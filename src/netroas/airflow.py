@@ -87,11 +87,9 @@ class Sync(_ProjectTask):
         (run,) = project.sync(self.source, since=since, stop=self._stop)["runs"]
         if run["state"] == "running":
             raise NetroasError(
-                t(
-                    "Another sync holds {source}, perhaps an attempt that outlived its worker. "
-                    "This one loaded nothing.",
-                    source=self.source,
-                )
+                "Another sync holds {source}, perhaps an attempt that outlived its worker. "
+                "This one loaded nothing.",
+                source=self.source,
             )
         if run["state"] == "failed" and not run["retryable"]:
             raise AirflowFailException(run["error"])

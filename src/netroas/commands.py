@@ -257,7 +257,7 @@ class Commands:
                 chosen[name] = source_class(settings.type)(settings, self._context(config))
             elif names:
                 raise UsageError(
-                    t("The source {name} has enabled = false in netroas.toml.", name=name)
+                    "The source {name} has enabled = false in netroas.toml.", name=name
                 )
         return chosen
 

@@ -147,7 +147,7 @@ def test_a_source_that_cannot_be_read_is_named_and_left_as_it_is(duck_shop):
         session.run("update control.sources set type = 'retired'")
     result = shop.project.replay()
     assert counts(result) == (0, 0, 1)
-    assert "1 records of source stay" in result["warnings"][0]["message"]
+    assert "1 record of source stays" in result["warnings"][0]["message"]
     with pytest.raises(UsageError, match="Did you mean 'source'"):
         shop.project.replay("sorce")
 

@@ -12,7 +12,6 @@ from netroas.cli import tables
 from netroas.cli.common import Format, FormatOption, FromOption, ToOption, app, open_project, show
 from netroas.reports.options import FILTERS, PERIODS
 from netroas.support.errors import UsageError
-from netroas.support.translation import t
 
 PeriodOption = Annotated[str | None, typer.Option(help=f"Sets both days: {', '.join(PERIODS)}.")]
 
@@ -62,9 +61,9 @@ def report(
     by_suffix = {f".{choice}": choice for choice in ReportFormat}
     form = form or by_suffix.get(output.suffix.lower() if output else "", ReportFormat.TABLE)
     if form == "xlsx" and not output:
-        raise UsageError(t("--format xlsx needs --output FILE."))
+        raise UsageError("--format xlsx needs --output FILE.")
     if form == "table" and output:
-        raise UsageError(t("--output needs --format json, csv or xlsx."))
+        raise UsageError("--output needs --format json, csv or xlsx.")
     result = open_project().report(
         name,
         first_day=first_day,

@@ -39,9 +39,9 @@ def import_files(
 ) -> None:
     """Load exports of ad platforms and gateways, or plain files. Each loads whole or not at all."""
     if replace and keep:
-        raise UsageError(t("Give --replace or --keep, but not both."))
+        raise UsageError("Give --replace or --keep, but not both.")
     if not all("=" in pair for pair in column or ()):
-        raise UsageError(t('--column takes FIELD=HEADER, such as amount="Total pago".'))
+        raise UsageError('--column takes FIELD=HEADER, such as amount="Total pago".')
     project = open_project()
     with _progress_bar() as progress:
         result = project.import_files(

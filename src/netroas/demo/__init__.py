@@ -86,11 +86,9 @@ def _refuse_other_files(folder: Path) -> None:
     others = sorted(p for p in found if p.relative_to(folder).as_posix() not in own)
     if others:
         raise UsageError(
-            t(
-                "{path} is not the demo's, so nothing was changed. "
-                "Name a new or empty folder: netroas demo DIR",
-                path=others[0],
-            )
+            "{path} is not the demo's, so nothing was changed. "
+            "Name a new or empty folder: netroas demo DIR",
+            path=others[0],
         )
 
 

@@ -3,10 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from netroas.support.errors import TranslatedError
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
-class NoFitError(Exception):
+class NoFitError(TranslatedError):
     """The data cannot support a model. The message tells the user why."""

@@ -11,7 +11,6 @@ from scipy.special import betaln, digamma
 
 from netroas.models import Floats, NoFitError
 from netroas.models.likelihood import SCALE, SHAPE, most_likely
-from netroas.support.translation import t
 
 _WIDEST_MISS = 1.5
 
@@ -44,7 +43,7 @@ class GammaGamma(NamedTuple):
         p, q, gamma = most_likely(likelihood, (2, 3, 1), (SHAPE, SHAPE, SCALE))
         # With q <= 1 the model has no mean, and near that, its mean is far from the real one.
         if q <= 1 or not 1 / _WIDEST_MISS < p * gamma * unit / (q - 1) / mean.mean() < _WIDEST_MISS:
-            raise NoFitError(t("Repeat purchases differ too much in value for the model."))
+            raise NoFitError("Repeat purchases differ too much in value for the model.")
         return cls(p, q, gamma * unit)
 
     def expected_value(self, x: Floats, mean: Floats) -> Floats:

@@ -10,7 +10,6 @@ from netroas.models import Floats, NoFitError
 from netroas.models.bgnbd import BetaGeometric
 from netroas.models.gamma_gamma import GammaGamma
 from netroas.models.likelihood import is_at_limit
-from netroas.support.translation import t
 
 FEWEST_DAYS, FEWEST_REPEAT_BUYERS = 56, 30
 _WEEK = 7
@@ -35,14 +34,12 @@ def predict(customers: Sequence[Mapping[str, Any]], days: int) -> Prediction:
     x, last, age = column("repeats"), column("last_purchase_age"), column("age")
     if age.max(initial=0) < FEWEST_DAYS or np.count_nonzero(x) < FEWEST_REPEAT_BUYERS:
         raise NoFitError(
-            t(
-                "The model needs {fewest_days} days of history and {fewest} repeat buyers, "
-                "and has {days} and {count}.",
-                fewest_days=FEWEST_DAYS,
-                fewest=FEWEST_REPEAT_BUYERS,
-                days=int(age.max(initial=0)),
-                count=np.count_nonzero(x),
-            )
+            "The model needs {fewest_days} days of history and {fewest} repeat buyers, "
+            "and has {days} and {count}.",
+            fewest_days=FEWEST_DAYS,
+            fewest=FEWEST_REPEAT_BUYERS,
+            days=int(age.max(initial=0)),
+            count=np.count_nonzero(x),
         )
     timing = BetaGeometric.fit(x, last / _WEEK, age / _WEEK)
     purchases = timing.expected_purchases(days / _WEEK, x, last / _WEEK, age / _WEEK)
@@ -66,10 +63,8 @@ def _fit_worth(x: Floats, mean: Floats) -> GammaGamma:
     has_paid = mean > 0
     if np.count_nonzero(has_paid) < FEWEST_REPEAT_BUYERS:
         raise NoFitError(
-            t(
-                "The model needs {fewest} repeat buyers who paid a known amount, and has {count}.",
-                fewest=FEWEST_REPEAT_BUYERS,
-                count=np.count_nonzero(has_paid),
-            )
+            "The model needs {fewest} repeat buyers who paid a known amount, and has {count}.",
+            fewest=FEWEST_REPEAT_BUYERS,
+            count=np.count_nonzero(has_paid),
         )
     return GammaGamma.fit(x[has_paid], mean[has_paid])

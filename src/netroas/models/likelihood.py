@@ -6,7 +6,6 @@ import numpy as np
 from scipy.optimize import minimize
 
 from netroas.models import Floats, NoFitError
-from netroas.support.translation import t
 
 # Where customers do not differ in some respect, its shape runs off to either end. By these bounds
 # the model has become the simpler one in which all are alike, and its predictions have settled.
@@ -45,5 +44,5 @@ def most_likely(
     # The optimiser also reports failure when only rounding stops it, so the slope decides.
     step = np.clip(found.x - loss(found.x)[1], low, high) - found.x
     if not np.all(np.abs(step) < _FLAT):
-        raise NoFitError(t("The model's fit did not converge."))
+        raise NoFitError("The model's fit did not converge.")
     return [float(value) for value in np.exp(found.x)]

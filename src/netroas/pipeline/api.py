@@ -50,13 +50,11 @@ class ApiLoad:
         self._account = account = source.connect()
         if account.id and stored["account"] not in (None, account.id):
             raise SourceError(
-                t(
-                    "The source {source} holds the account {stored}, but its settings now lead "
-                    "to {account}. One source is one account: give this one its own.",
-                    source=self._name,
-                    stored=stored["account"],
-                    account=account.id,
-                )
+                "The source {source} holds the account {stored}, but its settings now lead "
+                "to {account}. One source is one account: give this one its own.",
+                source=self._name,
+                stored=stored["account"],
+                account=account.id,
             )
         if account.timezone and not source.settings.timezone:
             source.zone = ZoneInfo(account.timezone)

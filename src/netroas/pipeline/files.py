@@ -110,12 +110,10 @@ def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: 
         own = sorted(name for name, source_type in types.items() if source_type == platform)
         if len(own) > 1:
             raise FileRefusedError(
-                t(
-                    "{file}: the project has several sources of this platform ({sources}). "
-                    "Name one with --source.",
-                    file=table.name,
-                    sources=", ".join(own),
-                ),
+                "{file}: the project has several sources of this platform ({sources}). "
+                "Name one with --source.",
+                file=table.name,
+                sources=", ".join(own),
                 options=("source",),
             )
         named = own[0] if own else (platform or PLAIN_SOURCE).removesuffix("_ads")
@@ -129,14 +127,12 @@ def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: 
         named = next(alike, named.strip())
     if platform and types.get(named, platform) not in (platform, "files", "sheet"):
         raise FileRefusedError(
-            t(
-                "{file} is an export of {platform}, but the source {source} is of {type}. "
-                "Name another with --source.",
-                file=table.name,
-                platform=platform,
-                source=named,
-                type=types[named],
-            ),
+            "{file} is an export of {platform}, but the source {source} is of {type}. "
+            "Name another with --source.",
+            file=table.name,
+            platform=platform,
+            source=named,
+            type=types[named],
             options=("source",),
         )
     runs.register_source(session, named, types.get(named, platform or "files"))

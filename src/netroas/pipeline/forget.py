@@ -34,9 +34,9 @@ def forget(warehouse: Warehouse, customer: str, source: str | None) -> Row:
     customer = customer.strip()
     is_address = "@" in customer
     if not re.fullmatch(r"[^@\s\0<>,;]+@[^@\s\0<>,;]+|[^@\0]+", customer):
-        raise UsageError(t("Give one whole e-mail address, or a customer's whole identifier."))
+        raise UsageError("Give one whole e-mail address, or a customer's whole identifier.")
     if is_address and source:
-        raise UsageError(t("An e-mail address is forgotten in every source. Leave out --source."))
+        raise UsageError("An e-mail address is forgotten in every source. Leave out --source.")
     with warehouse.writing() as session, committing(session, warehouse.config, "forget") as commit:
         before = erasure.counts(session)
         if is_address:
@@ -152,17 +152,15 @@ def _source_of(session: Session, customer: str, named: str | None) -> str:
     found = found or {name for name in known if any(_rejected_of(session, customer, name))}
     if len(found) > 1:
         raise UsageError(
-            t(
-                "Several sources have a customer with this identifier ({sources}), and they may "
-                "be different people. Name one with --source.",
-                sources=", ".join(sorted(found)),
-            )
+            "Several sources have a customer with this identifier ({sources}), and they may "
+            "be different people. Name one with --source.",
+            sources=", ".join(sorted(found)),
         )
     forgotten = Forgotten.stored(session)
     found = found or {name for name in known if forgotten.has(customer, name)}
     if not found:
         raise UsageError(
-            t("No customer has exactly this identifier. Give it whole, or give the e-mail address.")
+            "No customer has exactly this identifier. Give it whole, or give the e-mail address."
         )
     return min(found)
 

@@ -17,17 +17,15 @@ def refuse_other_spend(commit: Commit, run_id: int, source: str, rewritten: str 
     stakes = spend.at_stake(commit.session, run_id, source, rewritten)
     if stakes:
         raise FileRefusedError(
-            t(
-                "The source {source} already holds {amount} of other spend on this file's days, "
-                "from {first} to {last} (such as {example}). The file may be a filtered export, "
-                "a second account or a rename. Use --replace to drop that spend, --keep to keep "
-                "it, or another --source.",
-                source=source,
-                amount=_amounts({stake["currency"]: stake["spend"] for stake in stakes}),
-                first=min(stake["first_day"] for stake in stakes),
-                last=max(stake["last_day"] for stake in stakes),
-                example=stakes[0]["example"] or t("the account as a whole"),
-            ),
+            "The source {source} already holds {amount} of other spend on this file's days, "
+            "from {first} to {last} (such as {example}). The file may be a filtered export, "
+            "a second account or a rename. Use --replace to drop that spend, --keep to keep "
+            "it, or another --source.",
+            source=source,
+            amount=_amounts({stake["currency"]: stake["spend"] for stake in stakes}),
+            first=min(stake["first_day"] for stake in stakes),
+            last=max(stake["last_day"] for stake in stakes),
+            example=stakes[0]["example"] or t("the account as a whole"),
             options=("replace", "keep", "source"),
         )
 
@@ -36,16 +34,14 @@ def refuse_second_gateway(commit: Commit, source: str, first_record: int) -> Non
     clashes = sales.clashes(commit, first_record)
     if clashes:
         raise FileRefusedError(
-            t(
-                "The source {source} already holds {count} of this file's payment ids (such as "
-                "{example}), each with another day and another amount; {amount} is at stake. "
-                "If this is a second gateway, give it its own --source. If it corrects them, "
-                "use --replace.",
-                source=source,
-                count=sum(clash["payments"] for clash in clashes),
-                example=clashes[0]["example"],
-                amount=_amounts({clash["currency"]: clash["amount"] for clash in clashes}),
-            ),
+            "The source {source} already holds {count} of this file's payment ids (such as "
+            "{example}), each with another day and another amount; {amount} is at stake. "
+            "If this is a second gateway, give it its own --source. If it corrects them, "
+            "use --replace.",
+            source=source,
+            count=sum(clash["payments"] for clash in clashes),
+            example=clashes[0]["example"],
+            amount=_amounts({clash["currency"]: clash["amount"] for clash in clashes}),
             options=("replace", "source"),
         )
 

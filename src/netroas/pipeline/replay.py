@@ -56,10 +56,8 @@ def replay(session: Session, config: Config, context: Context, names: Sequence[s
 def _platform(stored: Row, config: Config, context: Context) -> ApiSource[Any] | None:
     """What reads the source's API records, whether netroas.toml still has the source or not."""
     configured = config.sources.get(stored["name"])
-    candidates = [Settings(type=stored["type"]), *filter(None, [configured])]
-    if configured and configured.type == stored["type"]:
-        candidates = [configured]
-    for settings in candidates:
+    is_same = configured and configured.type == stored["type"]
+    for settings in filter(None, (None if is_same else Settings(type=stored["type"]), configured)):
         kind = source_class(settings.type) if settings.type in SOURCE_TYPES else None
         if kind and issubclass(kind, ApiSource):
             source = kind(settings, context)
@@ -83,12 +81,8 @@ class _SourceReplay:
             visits.clear(session, name, self.platform.provides)
         readings = {run["id"]: run["file_reading"] for run in runs.of_files(session)}
         for records in raw.stored(session, name):
-            records = records.with_columns(
-                reading=pl.col("run_id").replace_strict(
-                    readings, default=None, return_dtype=pl.String
-                )
-            )
-            for (reading,), batch in records.group_by("reading", maintain_order=True):
+            own = records["run_id"].replace_strict(readings, default=None, return_dtype=pl.String)
+            for (reading,), batch in records.group_by(own.alias("reading"), maintain_order=True):
                 self._read(batch, msgspec.json.decode(reading, type=Reading) if reading else None)
         erasure.keep_up(self.commit)
         sales.refold_source(self.commit, name)

@@ -1,7 +1,6 @@
 """`undo`: takes one import back."""
 
 from netroas.support.errors import UsageError
-from netroas.support.translation import t
 from netroas.warehouse import runs
 from netroas.warehouse.commit import committing
 from netroas.warehouse.database import Warehouse
@@ -14,12 +13,10 @@ def undo_import(warehouse: Warehouse, run_id: int) -> Run:
         run = runs.find(session, run_id)
         if run is None or run["kind"] == "sync":
             raise UsageError(
-                t("Run {run} is not an import. `netroas status --runs 20` lists them.", run=run_id)
+                "Run {run} is not an import. `netroas status --runs 20` lists them.", run=run_id
             )
         if run["file_digest"] is None:
-            raise UsageError(
-                t("Run {run} loaded nothing, so there is nothing to undo.", run=run_id)
-            )
+            raise UsageError("Run {run} loaded nothing, so there is nothing to undo.", run=run_id)
         if not run["is_undone"]:
             with committing(session, warehouse.config, "undo", run_id) as commit:
                 withdrawal.undo(commit, run_id)

@@ -12,7 +12,6 @@ from netroas.records import LeftOut, Record
 from netroas.records.frames import KINDS, PROBLEMS, Kind, Normalised, to_frame
 from netroas.sources.base import ApiSource
 from netroas.support.errors import BadRecordError
-from netroas.support.translation import t
 from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.folds import sales, spend, visits
@@ -32,7 +31,7 @@ def normalise_payloads(source: ApiSource[Any], batch: pl.DataFrame) -> Normalise
             found = [error]
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
             found = [
-                BadRecordError(t("the record has an unexpected shape: {error}", error=repr(error)))
+                BadRecordError("the record has an unexpected shape: {error}", error=repr(error))
             ]
         for record in found:
             if isinstance(record, BadRecordError):

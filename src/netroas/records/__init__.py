@@ -11,7 +11,6 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from netroas.support.errors import BadRecordError
-from netroas.support.translation import t
 
 # In order of progress; the last four are captured.
 Status = Literal["pending", "failed", "paid", "disputed", "refunded", "charged_back"]
@@ -52,7 +51,7 @@ class Order(Struct, kw_only=True, omit_defaults=True, gc=False):
 
     def __post_init__(self) -> None:
         if not self.order_id:
-            raise BadRecordError(t("the order has no id"))
+            raise BadRecordError("the order has no id")
         _check_times(self.ordered_at, self.updated_at)
 
 
@@ -84,14 +83,14 @@ class Payment(Order, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.payment_id:
-            raise BadRecordError(t("the payment has no id"))
+            raise BadRecordError("the payment has no id")
         if self.status not in STATUSES:
-            raise BadRecordError(t("unknown status {value}", value=repr(self.status)))
+            raise BadRecordError("unknown status {value}", value=repr(self.status))
         for value in (self.amount, self.refunded_amount, self.chargeback_amount):
             if value is not None and value < 0:
-                raise BadRecordError(t("the amount {value} is negative", value=value))
+                raise BadRecordError("the amount {value} is negative", value=value)
         if self.amount is not None and not self.currency:
-            raise BadRecordError(t("the amount has no currency"))
+            raise BadRecordError("the amount has no currency")
         _check_times(self.created_at, self.updated_at, self.paid_at, self.ordered_at)
 
 
@@ -176,5 +175,5 @@ def _check_times(*times: datetime | None) -> None:
     for time in times:
         if time is not None and not (time.tzinfo and FIRST_YEAR <= time.year < LAST_YEAR):
             raise BadRecordError(
-                t("the time {time} has no zone, or an unlikely year", time=time.isoformat())
+                "the time {time} has no zone, or an unlikely year", time=time.isoformat()
             )

@@ -21,7 +21,7 @@ TRACKING_FIELDS = (
 def required(value: T | None, what: str) -> T:
     """`what` is in English, and is translated only for a bad record: good ones are the hot path."""
     if value is None:
-        raise BadRecordError(t("the {what} is missing", what=t(what)))
+        raise BadRecordError("the {what} is missing", what=t(what))
     return value
 
 
@@ -40,7 +40,7 @@ def money(value: str | int | Decimal | None, *, decimals: int = 0) -> Decimal | 
             return amount
     except InvalidOperation:
         pass
-    raise BadRecordError(t("{value} is not an amount", value=repr(value)))
+    raise BadRecordError("{value} is not an amount", value=repr(value))
 
 
 def count(value: str | int | Decimal | None) -> int | None:
@@ -51,7 +51,7 @@ def count(value: str | int | Decimal | None) -> int | None:
 def currency(value: str | None) -> str | None:
     code = text(value)
     if code and not (len(code) == 3 and code.isalpha()):
-        raise BadRecordError(t("{value} is not a currency code", value=repr(value)))
+        raise BadRecordError("{value} is not a currency code", value=repr(value))
     return code and code.upper()
 
 
@@ -64,7 +64,7 @@ def moment(value: str | None, zone: tzinfo = UTC) -> datetime | None:
             return noon_of(date.fromisoformat(value), zone)
         parsed = datetime.fromisoformat(value)
     except ValueError:
-        raise BadRecordError(t("{value} is not a time", value=repr(value))) from None
+        raise BadRecordError("{value} is not a time", value=repr(value)) from None
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)
 
 
@@ -75,7 +75,7 @@ def epoch(value: int | str | None, *, per_second: int = 1) -> datetime | None:
 def translated(word: object, words: Mapping[Any, T], what: str = "status") -> T:
     """The canonical word for a platform's own. An unknown one is never guessed."""
     if word not in words:
-        raise BadRecordError(t("unknown {what} {value}", what=t(what), value=repr(word)))
+        raise BadRecordError("unknown {what} {value}", what=t(what), value=repr(word))
     return words[word]
 
 

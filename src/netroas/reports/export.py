@@ -9,7 +9,6 @@ from typing import Any
 
 from netroas.reports.declaring import report_named
 from netroas.support.errors import UsageError
-from netroas.support.translation import t
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _XLSX_ROWS = 1_048_576
@@ -35,7 +34,7 @@ def to_xlsx(report: dict[str, Any]) -> bytes:
 
     fields, rows = _flattened(report)
     if len(rows) >= _XLSX_ROWS:
-        raise UsageError(t("A sheet cannot hold {rows} rows. Use --format csv.", rows=len(rows)))
+        raise UsageError("A sheet cannot hold {rows} rows. Use --format csv.", rows=len(rows))
     about = {key: report[key] for key in ("from", "to", "currency", "timezone")}
     total = {**about, **_flat(report["total"])}
     sheets = {
@@ -80,7 +79,7 @@ def _csv_value(value: object) -> object:
 def _flattened(report: dict[str, Any]) -> tuple[list[str], list[dict[str, Any]]]:
     rows = [_flat(row) for row in report["rows"]]
     fields = dict.fromkeys(field for row in rows for field in row)
-    return list(fields or report_named(report["report"]).rows[report["by"]].__annotations__), rows
+    return list(fields or report_named(report["report"]).columns.split()), rows
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:

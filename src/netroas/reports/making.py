@@ -5,7 +5,6 @@ from netroas.reports.money.doubts import doubts
 from netroas.reports.scope import Query, Scope
 from netroas.reports.warnings import warnings_about_sources
 from netroas.support.errors import UsageError, unknown
-from netroas.support.translation import t
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row
 
@@ -17,7 +16,7 @@ def make_report(warehouse: Warehouse, name: str, query: Query) -> Row:
     with warehouse.reading() as session:
         scope = Scope(session, warehouse.config, query, by)
         body = report.build(scope)
-        warnings = warnings_about_sources(scope) + (doubts(scope) if report.reads_sales else [])
+        warnings = [*warnings_about_sources(scope), *(doubts(scope) if report.reads_sales else ())]
         return {
             "report": name,
             "from": scope.first_day,
@@ -37,16 +36,14 @@ def _check(report: Report, name: str, by: str, query: Query) -> None:
         raise unknown(f"--by ({name})", by, report.rows)
     for field in query.filters.keys() - report.filters:
         raise UsageError(
-            t(
-                "The {report} report has no {field} to filter by. It takes: {filters}.",
-                report=name,
-                field=field,
-                filters=", ".join(report.filters),
-            )
+            "The {report} report has no {field} to filter by. It takes: {filters}.",
+            report=name,
+            field=field,
+            filters=", ".join(report.filters),
         )
     for option in ("as_of", "horizon"):
         if getattr(query, option) is not None and option not in report.options:
             flag = f"--{option.replace('_', '-')}"
             raise UsageError(
-                t("{flag} does not apply to the {report} report.", flag=flag, report=name)
+                "{flag} does not apply to the {report} report.", flag=flag, report=name
             )

@@ -9,7 +9,6 @@ from netroas.records import FIRST_YEAR, LAST_YEAR, OrderKind
 from netroas.records.channels import channel_of
 from netroas.support import clock
 from netroas.support.errors import UsageError, unknown
-from netroas.support.translation import t
 
 FILTERS = ("source", "channel", "campaign", "adset", "product", "kind", "affiliate")
 PERIODS = ("today", "yesterday", "7d", "30d", "this-month", "last-month")
@@ -25,17 +24,15 @@ def parse_day(day: Day, option: str) -> date | None:
         parsed = date.fromisoformat(str(day))
     except ValueError:
         raise UsageError(
-            t("{option} takes a day such as 2026-03-31, not '{text}'.", option=option, text=day)
+            "{option} takes a day such as 2026-03-31, not '{text}'.", option=option, text=day
         ) from None
     if not FIRST_YEAR <= parsed.year < LAST_YEAR:
         raise UsageError(
-            t(
-                "{option} takes a day from {first} to {last}, not {day}.",
-                option=option,
-                first=FIRST_YEAR,
-                last=LAST_YEAR - 1,
-                day=parsed,
-            )
+            "{option} takes a day from {first} to {last}, not {day}.",
+            option=option,
+            first=FIRST_YEAR,
+            last=LAST_YEAR - 1,
+            day=parsed,
         )
     return parsed
 
@@ -46,11 +43,9 @@ def parse_time(time: datetime | date | str, option: str, zone: ZoneInfo) -> date
         parsed = datetime.fromisoformat(str(time))
     except ValueError:
         raise UsageError(
-            t(
-                "{option} takes a time such as 2026-03-31T18:00-03:00, not '{text}'.",
-                option=option,
-                text=time,
-            )
+            "{option} takes a time such as 2026-03-31T18:00-03:00, not '{text}'.",
+            option=option,
+            text=time,
         ) from None
     parse_day(parsed.date(), option)
     return (parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)).astimezone(UTC)
@@ -61,11 +56,11 @@ def parse_days(
 ) -> tuple[date | None, date | None]:
     if period is not None:
         if first or last:
-            raise UsageError(t("Give --period, or --from and --to, but not both."))
+            raise UsageError("Give --period, or --from and --to, but not both.")
         return _period(period, clock.today(zone))
     first_day, last_day = parse_day(first, "--from"), parse_day(last, "--to")
     if first_day and last_day and first_day > last_day:
-        raise UsageError(t("--from {first} is after --to {last}.", first=first_day, last=last_day))
+        raise UsageError("--from {first} is after --to {last}.", first=first_day, last=last_day)
     return first_day, last_day
 
 
@@ -82,7 +77,7 @@ def parse_filters(filters: Filters) -> dict[str, list[str]]:
         field, _, value = (part.strip() for part in text.partition("="))
         if not value or "\0" in value:
             raise UsageError(
-                t("A filter is FIELD=VALUE, such as channel=meta, not {text}.", text=repr(text))
+                "A filter is FIELD=VALUE, such as channel=meta, not {text}.", text=repr(text)
             )
         if field not in FILTERS:
             raise unknown("filter", field, FILTERS)

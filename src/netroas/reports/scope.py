@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from netroas.reports.health.sources import Health, health_of_sources
 from netroas.settings.models import Config
+from netroas.support.translation import t
 from netroas.warehouse.engines.base import Row, Session, sql_file
 
 
@@ -27,8 +28,8 @@ class Notice(TypedDict):
     message: str
 
 
-def notice(code: str, message: str) -> Notice:
-    return {"code": code, "message": message}
+def notice(code: str, text: str, /, **values: object) -> Notice:
+    return {"code": code, "message": t(text, **values)}
 
 
 class Body(Struct):

@@ -1,5 +1,6 @@
 """Every reason why a figure may be other than it seems."""
 
+from collections.abc import Iterator
 from datetime import date
 from itertools import groupby
 from operator import itemgetter
@@ -13,9 +14,7 @@ from netroas.support.money import spelled
 from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row
 
-_REJECTED = (
-    "select source, count(*) as records from bronze.rejected group by source order by source"
-)
+_REJECTED = "select source, count(*) as records from bronze.rejected group by 1 order by 1"
 # Looks first for any record with an error, which is far cheaper than the view.
 _ANY_REJECTED = "select 1 from bronze.records where error is not null limit 1"
 _INCOMPLETE = (
@@ -23,17 +22,17 @@ _INCOMPLETE = (
 )
 
 
-def warnings_about_sources(scope: Scope) -> list[Notice]:
-    found = []
+def warnings_about_sources(scope: Scope) -> Iterator[Notice]:
     for source in scope.sources:
         if source.trouble:
-            found.append(notice(f"source_{source.trouble}", describe_trouble(source)))
+            yield notice(f"source_{source.trouble}", describe_trouble(source))
         elif source.state == "never_run":
-            message = t("The source {source} has never been synced.", source=source.name)
-            found.append(notice("source_never_run", message))
+            yield notice(
+                "source_never_run", "The source {source} has never been synced.", source=source.name
+            )
         if source.last_finished_sync:
             limits = source.last_finished_sync["warnings"]
-            found += [notice("source_limit", f"{source.name}: {limit}") for limit in limits]
+            yield from [notice("source_limit", f"{source.name}: {limit}") for limit in limits]
     stored = scope.session.lasting_rows
     for row in stored(_REJECTED) if stored(_ANY_REJECTED) else ():
         message = plural(
@@ -44,15 +43,14 @@ def warnings_about_sources(scope: Scope) -> list[Notice]:
             row["records"],
             source=row["source"],
         )
-        found.append(notice("rejected_rows", message))
+        yield notice("rejected_rows", message)
     if count := stored(_INCOMPLETE)[0]["payments"]:
         message = plural(
             "{count} payment lacks an amount or a day, and counts nowhere.",
             "{count} payments lack an amount or a day, and count nowhere.",
             count,
         )
-        found.append(notice("incomplete_records", message))
-    return found
+        yield notice("incomplete_records", message)
 
 
 def warnings_about_money(scope: Scope, sums: list[Row]) -> list[Notice]:
@@ -71,11 +69,19 @@ def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]
     found += warnings_about_zones(scope, zones)
     filters = scope.query.filters
     if "product" in filters or "affiliate" in filters:
-        message = t("Spend has no product or affiliate, so it is left out, also of the profit.")
-        found.append(notice("spend_not_filtered", message))
+        found.append(
+            notice(
+                "spend_not_filtered",
+                "Spend has no product or affiliate, so it is left out, also of the profit.",
+            )
+        )
     elif "kind" in filters:
-        message = t("Spend has no kind of order, so all of it stands against these sales.")
-        found.append(notice("spend_not_filtered", message))
+        found.append(
+            notice(
+                "spend_not_filtered",
+                "Spend has no kind of order, so all of it stands against these sales.",
+            )
+        )
     return found
 
 
@@ -119,12 +125,10 @@ def warnings_about_zones(scope: Scope, zones: set[str]) -> list[Notice]:
     return [
         notice(
             "timezone_mismatch",
-            t(
-                "An account counts its days in {zone}, and sales fall on days of {own}, "
-                "so a day's figures cover different hours.",
-                zone=zone,
-                own=own.key,
-            ),
+            "An account counts its days in {zone}, and sales fall on days of {own}, "
+            "so a day's figures cover different hours.",
+            zone=zone,
+            own=own.key,
         )
         for zone in sorted(zones)
         if any(clock.start_of(day, ZoneInfo(zone)) != clock.start_of(day, own) for day in days)

@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from netroas.support.translation import t
+from netroas.support.errors import InvalidValueError
 
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _PART = r"([0-9]{1,9}(?:\.[0-9]{1,9})?) *(ms|s|m|h|d|w) *"
@@ -13,10 +13,10 @@ _LONGEST = timedelta(days=3650)
 def parse_duration(text: str) -> timedelta:
     spelled = text.strip().lower()
     if not re.fullmatch(f"(?:{_PART})+", spelled):
-        raise ValueError(
-            t('{text!r} is not a duration. Write it like "3d", "12h", "30m" or "0.5s".', text=text)
+        raise InvalidValueError(
+            '{text!r} is not a duration. Write it like "3d", "12h", "30m" or "0.5s".', text=text
         )
     seconds = sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_PART, spelled))
     if seconds > _LONGEST.total_seconds():
-        raise ValueError(t("{text!r} is longer than ten years.", text=text))
+        raise InvalidValueError("{text!r} is longer than ten years.", text=text)
     return timedelta(seconds=seconds)

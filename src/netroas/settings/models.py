@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from netroas.sources.base import Settings
-from netroas.support.errors import UsageError
-from netroas.support.translation import Language, t
+from netroas.support.errors import InvalidValueError, UsageError
+from netroas.support.translation import Language
 
 
 class Alerts(Struct, frozen=True):
@@ -24,7 +24,7 @@ class Tax(Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not (self.rate.is_finite() and 0 <= self.rate < 1):
-            raise ValueError(t("rate is a share, so 6% is 0.06, not {rate}.", rate=self.rate))
+            raise InvalidValueError("rate is a share, so 6% is 0.06, not {rate}.", rate=self.rate)
 
 
 class AdTax(Tax, frozen=True, kw_only=True):
@@ -34,7 +34,7 @@ class AdTax(Tax, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.channel and self.source:
-            raise ValueError(t("Give channel or source, not both."))
+            raise InvalidValueError("Give channel or source, not both.")
 
 
 class ProductCost(Struct, frozen=True, kw_only=True):
@@ -44,7 +44,7 @@ class ProductCost(Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not (self.per_order.is_finite() and 0 <= self.per_order < 10**10):
-            raise ValueError(t("per_order cannot be {amount}.", amount=self.per_order))
+            raise InvalidValueError("per_order cannot be {amount}.", amount=self.per_order)
 
 
 class Costs(Struct, frozen=True):
@@ -68,8 +68,8 @@ class Config(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         check_zone(self.timezone)
         if not re.fullmatch("[A-Z]{3}", self.currency):
-            raise ValueError(
-                t('currency is a code such as "BRL", not {code!r}.', code=self.currency)
+            raise InvalidValueError(
+                'currency is a code such as "BRL", not {code!r}.', code=self.currency
             )
 
     @property
@@ -82,5 +82,5 @@ def check_zone(name: str) -> None:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise UsageError(
-            t('{name!r} is not a time zone. Use a name such as "America/Sao_Paulo".', name=name)
+            '{name!r} is not a time zone. Use a name such as "America/Sao_Paulo".', name=name
         ) from None

@@ -69,7 +69,7 @@ def parse_config(text: str) -> Config:
     table = tomllib.loads(text, parse_float=Decimal)
     blocks = table.pop("sources", {})
     if not isinstance(blocks, dict) or not all(isinstance(b, dict) for b in blocks.values()):
-        raise UsageError(t("Each source needs a block of its own, such as [sources.meta]."))
+        raise UsageError("Each source needs a block of its own, such as [sources.meta].")
     if "order_links" in table:
         raise unknown("key", "order_links", ["orders_from"])
     sources: dict[str, Settings] = {}
@@ -81,16 +81,14 @@ def parse_config(text: str) -> Config:
                 sources[name] = _source_settings(name, block)
             if shop := block.get("orders_from"):
                 if not isinstance(shop, str) or name in (shop, links.get(shop)):
-                    raise UsageError(t("orders_from must name another source: its shop."))
+                    raise UsageError("orders_from must name another source: its shop.")
                 links[name] = shop
     return msgspec.structs.replace(_convert(table, Config), sources=sources, order_links=links)
 
 
 def check_source_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w .-]{0,63}", name):
-        raise UsageError(
-            t("{name!r} cannot name a source. Use letters, digits, - and _.", name=name)
-        )
+        raise UsageError("{name!r} cannot name a source. Use letters, digits, - and _.", name=name)
 
 
 @contextmanager
@@ -112,11 +110,11 @@ def _source_settings(name: str, block: dict[str, Any]) -> Settings:
     if settings.base_url is not None:
         url = urlsplit(settings.base_url)
         if url.scheme not in ("http", "https") or not url.hostname:
-            raise UsageError(t("base_url must look like https://host"))
+            raise UsageError("base_url must look like https://host")
     try:
         next(CronSim(settings.schedule, datetime.fromisoformat("2024-01-01T00:00Z")))
     except (CronSimError, StopIteration) as error:
-        raise UsageError(t("schedule is not a cron line: {error}", error=error)) from None
+        raise UsageError("schedule is not a cron line: {error}", error=error) from None
     return settings
 
 
@@ -135,7 +133,7 @@ def _convert(table: Mapping[str, Any], kind: type[T], lesser: type[T] | None = N
         with _within(key):
             if key.endswith("_env") and not re.fullmatch(r"[A-Za-z_]\w*", str(value)):
                 # The value is not shown, since it may be the secret itself.
-                raise UsageError(t("Give the name of a variable, never the secret itself."))
+                raise UsageError("Give the name of a variable, never the secret itself.")
             values[key] = _value(value, fields[key])
     try:
         return msgspec.convert(values, kind)

@@ -9,7 +9,6 @@ from netroas.settings.reading import check_source_name, checked_source_class, pa
 from netroas.sources import SOURCE_TYPES
 from netroas.support import clock
 from netroas.support.errors import UsageError
-from netroas.support.translation import t
 
 _TEMPLATE = """\
 name = {name}
@@ -64,7 +63,7 @@ def write_project(folder: Path, **settings: str) -> None:
             file.write(text)
     except FileExistsError as error:
         raise UsageError(
-            t("{file} exists already, and was left as it is.", file=error.filename)
+            "{file} exists already, and was left as it is.", file=error.filename
         ) from None
     ignored = folder / ".gitignore"
     if not ignored.exists():

@@ -15,6 +15,7 @@ from netroas.records import LeftOut, Record
 from netroas.support import clock
 from netroas.support.errors import BadRecordError
 from netroas.support.secrets import Secrets
+from netroas.support.translation import t
 
 Json = dict[str, Any]
 
@@ -126,8 +127,8 @@ class Source(ABC, Generic[S]):
         # Hears of each record that counts nowhere. Only a dry run listens.
         self.leave_out: Callable[[LeftOut], None] = lambda record: None
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
+    def warn(self, text: str, /, **values: object) -> None:
+        if (message := t(text, **values)) not in self.warnings:
             self.warnings.append(message)
 
     def pause(self, seconds: float) -> None:

@@ -23,9 +23,7 @@ _LABELS = {
 def label(field: str) -> str:
     """The heading of a field, or the words for a code such as `never_run`."""
     english = _LABELS.get(field) or field.replace("_", " ").replace("-", " ").capitalize()
-    # Not `t`: the field may be a user's text, whose braces are no placeholders.
-    found = catalogue(current_language()).get(english)
-    return found if isinstance(found, str) else english
+    return english and catalogue(current_language(), "labels").gettext(english)
 
 
 def current_locale() -> str:

@@ -6,7 +6,14 @@ from difflib import get_close_matches
 from netroas.support.translation import t
 
 
-class NetroasError(Exception):
+class TranslatedError(Exception):
+    """Takes what `t` takes, so that no message can be raised untranslated."""
+
+    def __init__(self, text: object = "", /, *more: object, **values: object) -> None:
+        super().__init__(t(str(text), **values), *more)
+
+
+class NetroasError(TranslatedError):
     """The work failed. The command exits with 1."""
 
 
@@ -25,8 +32,8 @@ class FileRefusedError(NetroasError):
     front end can ask for them.
     """
 
-    def __init__(self, message: str, *, options: tuple[str, ...] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, text: str, /, *, options: tuple[str, ...] = (), **values: object) -> None:
+        super().__init__(text, **values)
         self.options = options
 
 
@@ -37,12 +44,16 @@ class SourceError(NetroasError):
 class PassingError(SourceError):
     """A fault that may be gone on the next try. `wait` is the platform's own demand, in seconds."""
 
-    def __init__(self, message: str, *, wait: float | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, text: str, /, *, wait: float | None = None, **values: object) -> None:
+        super().__init__(text, **values)
         self.wait = wait
 
 
-class BadRecordError(ValueError):
+class InvalidValueError(TranslatedError, ValueError):
+    """A value makes no sense. Whoever catches this says where it stood."""
+
+
+class BadRecordError(InvalidValueError):
     """One record makes no sense. It is kept as rejected, and the run goes on."""
 
 

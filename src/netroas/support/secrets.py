@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import quote, quote_plus
 
 from netroas.support.errors import SettingsError
-from netroas.support.translation import t
 
 # Hiding anything shorter would garble ordinary text, and no platform issues such a credential.
 _SHORTEST_SECRET = 6
@@ -62,11 +61,7 @@ class Secrets:
         if value := self.find(name):
             return value
         raise SettingsError(
-            t(
-                "{name} is not set. Put it in the environment or in {file}.",
-                name=name,
-                file=self._file,
-            )
+            "{name} is not set. Put it in the environment or in {file}.", name=name, file=self._file
         )
 
     def _saved(self, name: str) -> str | None:
@@ -78,4 +73,4 @@ class Secrets:
         try:
             return dotenv_values(self._file, interpolate=False, encoding="utf-8-sig").get(name)
         except UnicodeDecodeError:
-            raise SettingsError(t("{file} must be saved as UTF-8.", file=self._file)) from None
+            raise SettingsError("{file} must be saved as UTF-8.", file=self._file) from None

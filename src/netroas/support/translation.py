@@ -1,6 +1,6 @@
-"""Translation. The English text is the key, and `locales/<language>/*.toml` hold the others."""
+"""Translation, by gettext. `scripts/translate` keeps `locales/` in step with the code."""
 
-import tomllib
+import gettext
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 Language = Literal["en", "pt-BR"]
+LOCALES = Path(__file__).parents[1] / "locales"
 
 _language: ContextVar[Language] = ContextVar("language", default="en")
 
@@ -27,17 +28,16 @@ def speaking(language: Language) -> Iterator[None]:
 
 
 def t(text: str, /, **values: object) -> str:
-    """`text` in the current language, with its `{placeholders}` filled."""
-    return catalogue(current_language()).get(text, text).format(**values)
+    """`text` in the current language. With no `values`, its braces are no placeholders."""
+    translated = text and catalogue(current_language()).gettext(text)
+    return translated.format(**values) if values else translated
 
 
 def plural(one: str, many: str, count: int, /, **values: object) -> str:
     """As `t`, in the form that suits `{count}`."""
-    forms = catalogue(current_language()).get(one, (one, many))
-    return forms[count != 1].format(count=count, **values)
+    return catalogue(current_language()).ngettext(one, many, count).format(count=count, **values)
 
 
 @cache
-def catalogue(language: Language) -> dict[str, str]:
-    files = sorted((Path(__file__).parents[1] / "locales" / language).glob("*.toml"))
-    return {k: v for file in files for k, v in tomllib.loads(file.read_text("utf-8")).items()}
+def catalogue(language: Language, domain: str = "messages") -> gettext.NullTranslations:
+    return gettext.translation(domain, LOCALES, [language.replace("-", "_")], fallback=True)

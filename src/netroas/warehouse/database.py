@@ -7,7 +7,6 @@ from pathlib import Path
 from netroas.settings.models import Config
 from netroas.support.errors import SettingsError
 from netroas.support.secrets import Secrets
-from netroas.support.translation import t
 from netroas.warehouse import upgrade
 from netroas.warehouse.engines.base import Engine, Session
 
@@ -88,9 +87,9 @@ def engine_of(folder: Path, config: Config, secrets: Secrets) -> Engine:
 
         return Duck(folder / DUCKDB_FILE)
     if not url.startswith(("postgresql://", "postgres://")):
-        raise SettingsError(t("{variable} must be a postgresql:// URL.", variable=name))
+        raise SettingsError("{variable} must be a postgresql:// URL.", variable=name)
     try:
         from netroas.warehouse.engines.postgres import Postgres
     except ModuleNotFoundError:
-        raise SettingsError(t("PostgreSQL needs netroas's `postgres` extra installed.")) from None
+        raise SettingsError("PostgreSQL needs netroas's `postgres` extra installed.") from None
     return Postgres(url)

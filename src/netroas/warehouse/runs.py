@@ -53,11 +53,8 @@ def as_run(row: Row) -> Run:
 def finish(run: Run, error: Exception | None = None) -> Run:
     run["state"], run["finished_at"] = "ok", clock.now()
     if error:
-        message = (
-            str(error)
-            if isinstance(error, NetroasError)
-            else t("Unexpected: {error}", error=repr(error))
-        )
+        known = isinstance(error, NetroasError)
+        message = str(error) if known else t("Unexpected: {error}", error=repr(error))
         run["state"], run["error"] = "failed", mask(message).replace("\0", "")
         run["retryable"] = isinstance(error, PassingError | WarehouseError)
     return run
@@ -78,7 +75,7 @@ def save(session: Session, run: Run) -> None:
 def require_running(session: Session, run: Run) -> None:
     """The last fence: a run that another has taken over from may commit nothing."""
     if session.value("select state from control.runs where id = $id", id=run["id"]) != "running":
-        raise WarehouseError(t("This run lost its lock, and another has taken over."))
+        raise WarehouseError("This run lost its lock, and another has taken over.")
 
 
 def running_sync(session: Session, source: str) -> Run | None:

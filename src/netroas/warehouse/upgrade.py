@@ -14,7 +14,6 @@ from netroas.settings.models import Config, Costs
 from netroas.sources import READING_EDITION
 from netroas.support import clock
 from netroas.support.errors import SettingsError
-from netroas.support.translation import t
 from netroas.warehouse import views
 from netroas.warehouse.engines.base import Session
 
@@ -69,12 +68,10 @@ def _version(session: Session) -> int:
     version: int = latest["version"]
     if version > len(MIGRATIONS):
         raise SettingsError(
-            t(
-                "The database was written by a newer netroas: its schema is version {version}, "
-                "and this one knows up to {known}. Upgrade netroas.",
-                version=version,
-                known=len(MIGRATIONS),
-            )
+            "The database was written by a newer netroas: its schema is version {version}, "
+            "and this one knows up to {known}. Upgrade netroas.",
+            version=version,
+            known=len(MIGRATIONS),
         )
     return version
 
@@ -95,12 +92,10 @@ def _adopt_settings(session: Session, config: Config) -> None:
     stored = session.row("select * from control.project")
     if stored and stored["name"] != config.name:
         raise SettingsError(
-            t(
-                "This database belongs to the project {stored}, not to {name}. "
-                "Give each project its own database, or put the name back in netroas.toml.",
-                stored=repr(stored["name"]),
-                name=repr(config.name),
-            )
+            "This database belongs to the project {stored}, not to {name}. "
+            "Give each project its own database, or put the name back in netroas.toml.",
+            stored=repr(stored["name"]),
+            name=repr(config.name),
         )
     links = set(session.tuples("select source, orders_from from control.order_links"))
     session.run(

@@ -24,14 +24,12 @@ def serve(
 ) -> None:
     if token is None and not is_loopback(host):
         raise UsageError(
-            t(
-                "Other machines could read your figures on {host!r}. "
-                "Set NETROAS_TOKEN to a long random text, or leave out --host.",
-                host=host,
-            )
+            "Other machines could read your figures on {host!r}. "
+            "Set NETROAS_TOKEN to a long random text, or leave out --host.",
+            host=host,
         )
     if not 0 <= port < 2**16:
-        raise UsageError(t("A port is a number from 0 to 65535, not {port}.", port=port))
+        raise UsageError("A port is a number from 0 to 65535, not {port}.", port=port)
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         state = ServerState(open_project, token)

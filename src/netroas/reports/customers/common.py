@@ -6,7 +6,7 @@ from netroas.reports.scope import Notice, Scope, notice
 from netroas.reports.warnings import has_rate_problem, warnings_about_rates
 from netroas.support import clock
 from netroas.support.money import spelled
-from netroas.support.translation import plural, t
+from netroas.support.translation import plural
 from netroas.warehouse.engines.base import Row
 
 
@@ -32,8 +32,12 @@ def warnings_about_customers(
         )
         found.append(notice("no_customer", message))
     if not {"main", "renewal"} & set(scope.query.filters.get("kind", ["main"])):
-        message = t("A bump or an upsell is no purchase, so this filter finds no customer.")
-        found.append(notice("no_purchases", message))
+        found.append(
+            notice(
+                "no_purchases",
+                "A bump or an upsell is no purchase, so this filter finds no customer.",
+            )
+        )
     if has_rate_problem(sums):
         found += warnings_about_rates(
             scope, **({"first_day": date.min, "filters": "{}"} if is_whole else {})

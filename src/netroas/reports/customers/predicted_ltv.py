@@ -55,7 +55,7 @@ def build(scope: Scope) -> Body:
     horizon = DEFAULT_HORIZON if scope.query.horizon is None else scope.query.horizon
     if not 1 <= horizon <= LONGEST_HORIZON:
         raise UsageError(
-            t("--horizon takes 1 to {most} days, not {days}.", most=LONGEST_HORIZON, days=horizon)
+            "--horizon takes 1 to {most} days, not {days}.", most=LONGEST_HORIZON, days=horizon
         )
     customers = scope.rows(__file__, cut=scope.last_day)
     warnings = warnings_about_customers(scope, customers)
@@ -64,7 +64,7 @@ def build(scope: Scope) -> Body:
     try:
         prediction = _predict(scope, customers, horizon)
     except NoFitError as error:
-        warnings.append(notice("no_prediction", t("Nothing is predicted. {why}", why=error)))
+        warnings.append(notice("no_prediction", "Nothing is predicted. {why}", why=error))
     else:
         history = max(customer["age"] for customer in customers)
         # At most half of the history is held out, so that the other half can be fitted.
@@ -98,7 +98,7 @@ def build(scope: Scope) -> Body:
 
 def _predict(scope: Scope, customers: list[Row], horizon: int) -> Prediction:
     if scope.last_day and lived_to(scope) < scope.last_day:
-        raise NoFitError(t("--to is in the future. To look further ahead, use --horizon."))
+        raise NoFitError("--to is in the future. To look further ahead, use --horizon.")
     return predict(customers, horizon)
 
 
@@ -143,8 +143,13 @@ def _doubts(
 ) -> list[Notice]:
     found = []
     if prediction.why_no_revenue:
-        message = t("Revenue is not predicted. {why}", why=prediction.why_no_revenue)
-        found.append(notice("no_revenue_prediction", message))
+        found.append(
+            notice(
+                "no_revenue_prediction",
+                "Revenue is not predicted. {why}",
+                why=prediction.why_no_revenue,
+            )
+        )
     if prediction.at_limit:
         message = t(
             "The fit reached a limit of the model in {parameters}: these customers do not buy "
@@ -154,8 +159,11 @@ def _doubts(
         )
         found.append(notice("model_at_limit", message))
     if holdout is None:
-        message = t("The model could not be tested on the past, so its error is unknown.")
-        found.append(notice("no_holdout", message))
+        found.append(
+            notice(
+                "no_holdout", "The model could not be tested on the past, so its error is unknown."
+            )
+        )
     if horizon > 2 * history:
         message = t(
             "This looks {horizon} days ahead from {history} days of history. "

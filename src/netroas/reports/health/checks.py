@@ -15,6 +15,7 @@ from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Session, sql_file
 
 _SHOWN = 5
+_MONEY = ("silver.known_sales", "silver.known_spend")
 # What is wrong, and how many rows were looked at.
 _Findings = tuple[list[str], int]
 
@@ -53,7 +54,7 @@ def unique_keys(scope: Scope) -> _Findings:
         t("{key} is stored {count} times.", key=row["key"], count=row["copies"])
         for row in _rows(scope.session, "unique_keys")
     ]
-    return problems, _count(scope.session, "silver.known_sales", "silver.known_spend")
+    return problems, _count(scope.session, *_MONEY)
 
 
 def report_matches_tables(scope: Scope) -> _Findings:
@@ -69,7 +70,7 @@ def report_matches_tables(scope: Scope) -> _Findings:
         for field, value in stored.items()
         if total[field] != cents(value)
     ]
-    return problems, _count(scope.session, "silver.known_sales", "silver.known_spend")
+    return problems, _count(scope.session, *_MONEY)
 
 
 def source_totals(scope: Scope) -> _Findings:
@@ -94,7 +95,7 @@ def double_counting(scope: Scope) -> _Findings:
         for row in _rows(scope.session, "same_accounts")
     ]
     problems += [message for message, is_sure in double_counts(scope) if is_sure]
-    return problems, _count(scope.session, "silver.known_sales", "silver.known_spend")
+    return problems, _count(scope.session, *_MONEY)
 
 
 def gateway_net(scope: Scope) -> _Findings:
@@ -127,11 +128,9 @@ def no_rejected_rows(scope: Scope) -> _Findings:
 
 def complete_records(scope: Scope) -> _Findings:
     problems = [
-        t("The payment {id} of {source} has no amount.", id=row["payment_id"], source=row["source"])
+        t("The payment {id} of {source} has no amount.", **row)
         if row["amount"] is None
-        else t(
-            "The payment {id} of {source} has no day.", id=row["payment_id"], source=row["source"]
-        )
+        else t("The payment {id} of {source} has no day.", **row)
         for row in _rows(scope.session, "incomplete_payments")
     ]
     return problems, _count(scope.session, "silver.known_sales")

@@ -1,9 +1,5 @@
 -- The money in the tables, summed with none of the joins by which a report could lose or repeat it.
-with rates as (
-    select currency, day, rate from silver.daily_rates
-),
-
-daily as (
+with daily as (
     select day, currency, gross_revenue, refunds, chargebacks, pending, 0 as spend
     from silver.known_sales
     where day is not null
@@ -13,14 +9,9 @@ daily as (
 ),
 
 rated as (
-    select
-        daily.*,
-        case
-            when daily.currency = (select project.currency from control.project as project) then 1
-            else rates.rate
-        end as rate
+    select daily.*, case when currency = control.currency() then 1 else rates.rate end as rate
     from daily
-    left join rates using (currency, day)
+    left join silver.daily_rates as rates using (currency, day)
 )
 
 select

@@ -12,7 +12,6 @@ from netroas.records.keys import SEPARATOR
 from netroas.reports.history.output import NULL, OUTPUTS, Output, lines_of
 from netroas.support.errors import UsageError
 from netroas.support.money import EXACT, cents
-from netroas.support.translation import t
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session, sql_file
 from netroas.warehouse.engines.duck import Duck
@@ -61,10 +60,8 @@ def comparing() -> Iterator[Comparison]:
 def diff(own: Warehouse, other: Warehouse, *, is_same_project: bool) -> Row:
     if own.location == other.location and not is_same_project:
         raise UsageError(
-            t(
-                "Both projects lead to the same database, so nothing could differ. Give each its "
-                "own variable with database_env, or put each URL in its own .env alone."
-            )
+            "Both projects lead to the same database, so nothing could differ. Give each its "
+            "own variable with database_env, or put each URL in its own .env alone."
         )
     with comparing() as comparison:
         for warehouse in (own, other):

@@ -111,10 +111,8 @@ def _round(changes: list[Row], figure: str, then: Decimal | None, now: Decimal |
     with localcontext(EXACT):
         if abs(now - then - sum(exact.values())) > _CENT * Decimal("1.01"):
             raise NetroasError(
-                t(
-                    "The causes do not add up to the change of {figure}. Please report this.",
-                    figure=figure,
-                )
+                "The causes do not add up to the change of {figure}. Please report this.",
+                figure=figure,
             )
         while exact and (left := now - then - sum(rounded.values())):
             step = _CENT.copy_sign(left)

@@ -65,20 +65,13 @@ caused as (
         or changes.profit != 0
 ),
 
-sums as (
-    select
-        cause,
-        count(*) as all_count,
-        sum(net_revenue) as all_net_revenue,
-        sum(spend) as all_spend,
-        sum(profit) as all_profit
-    from caused
-    group by cause
-),
-
 ranked as (
     select
         *,
+        count(*) over own as all_count,
+        sum(net_revenue) over own as all_net_revenue,
+        sum(spend) over own as all_spend,
+        sum(profit) over own as all_profit,
         row_number() over (
             partition by cause
             order by
@@ -86,10 +79,7 @@ ranked as (
                 payment_id asc nulls last, day asc, line_key asc
         ) as place
     from caused
+    window own as (partition by cause)
 )
 
-select *
-from ranked
-inner join sums using (cause)
-where ranked.place <= $listed
-order by ranked.place;
+select * from ranked where place <= $listed order by place;

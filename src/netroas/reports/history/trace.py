@@ -35,10 +35,8 @@ def trace(warehouse: Warehouse, payment_id: str) -> Row:
         own = [v for v in lineage.versions if v["payment_id"] == payment_id] + lineage.rejected
         if not own:
             raise UsageError(
-                t(
-                    "No source has a payment {id}. Give its id as the gateway writes it.",
-                    id=repr(payment_id),
-                )
+                "No source has a payment {id}. Give its id as the gateway writes it.",
+                id=repr(payment_id),
             )
         payments = [
             _Trace(session, warehouse.config.zone, lineage, source, payment_id).result(own)

@@ -1,6 +1,7 @@
 """Why a period's sales may be wrong though they look right. `check` asks the same questions."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 
 from netroas.reports.scope import Notice, Scope, notice
@@ -10,68 +11,50 @@ from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
 
 _SOURCES = "select distinct provides, source from control.known_windows"
-_ANY_MISMATCH = (
-    "select 1 from silver.sales where net_gap is not null or shop_gap is not null limit 1"
-)
+_ANY_MISMATCH = "select 1 from silver.sales where coalesce(net_gap, shop_gap) is not null limit 1"
 _ANY_OUTDATED = "select 1 from control.runs where is_outdated limit 1"
 
 
 def doubts(scope: Scope) -> list[Notice]:
-    return [
-        *(notice("double_counting", message) for message, _ in double_counts(scope)),
-        *mismatches(scope),
-        *(notice("broken_link", message) for message in _broken_links(scope)),
-        *(notice("old_reading", message) for message in _old_readings(scope)),
-    ]
+    counts = (notice("double_counting", message) for message, _ in double_counts(scope))
+    return [*counts, *mismatches(scope), *_broken_links(scope), *_old_readings(scope)]
 
 
-def mismatches(scope: Scope) -> list[Notice]:
-    found = []
-    for row in (
-        scope.rows(__file__, "mismatches") if scope.session.lasting_rows(_ANY_MISMATCH) else ()
-    ):
+def mismatches(scope: Scope) -> Iterator[Notice]:
+    has_any = scope.session.lasting_rows(_ANY_MISMATCH)
+    for row in scope.rows(__file__, "mismatches") if has_any else ():
         amount = spelled(row["amount"], row["currency"])
         facts = {"source": row["source"], "amount": amount}
         if row["kind"] == "net":
             fault = plural(
-                "For {count} payment of {source}, the amount less fees is not the net that "
-                "the gateway states: {amount} in all. The profit may be off by as much.",
-                "For {count} payments of {source}, the amount less fees is not the net that"
-                " the gateway states: {amount} in all. The profit may be off by as much.",
+                "{count} payment of {source}, less fees, is {amount} from the gateway's own net.",
+                "{count} payments of {source}, less fees, are {amount} from the gateway's own net.",
                 row["payments"],
                 **facts,
             )
         else:
             fault = plural(
-                "For {count} order, {shop} says that {amount} was paid or refunded that its"
-                " gateway {source} does not show, and only the gateway counts. Load its "
-                "later days.",
-                "For {count} orders, {shop} says that {amount} was paid or refunded that "
-                "its gateway {source} does not show, and only the gateway counts. Load its "
-                "later days.",
+                "{shop} has {amount} paid or refunded, in {count} order, that {source} lacks.",
+                "{shop} has {amount} paid or refunded, in {count} orders, that {source} lacks.",
                 row["payments"],
                 shop=row["order_source"],
                 **facts,
             )
-        hint = t("See `netroas trace {id}`.", id=row["example"])
-        found.append(notice(f"{row['kind']}_mismatch", f"{fault} {hint}"))
-    return found
+        hint = t("The profit may be off by as much. See `netroas trace {id}`.", id=row["example"])
+        yield notice(f"{row['kind']}_mismatch", f"{fault} {hint}")
 
 
-def _broken_links(scope: Scope) -> list[str]:
+def _broken_links(scope: Scope) -> Iterator[Notice]:
     """A name that no source has, once there are sources that it could have meant."""
     links = scope.config.order_links
     known = [source.name for source in scope.sources]
     strays = (name for link in links.items() for name in link if name not in known)
-    return [
-        t(
-            "netroas.toml links {name} by orders_from, but no source has that name. "
-            "The sources are: {sources}.",
-            name=name,
-            sources=", ".join(known),
+    for name in dict.fromkeys(strays) if _count_sources(scope, "sales") > len(links) else ():
+        fault = t(
+            "netroas.toml links {name} by orders_from, but no source has that name.", name=name
         )
-        for name in (dict.fromkeys(strays) if _count_sources(scope, "sales") > len(links) else ())
-    ]
+        choices = t("The choices are: {choices}.", choices=", ".join(known))
+        yield notice("broken_link", f"{fault} {choices}")
 
 
 def _count_sources(scope: Scope, provides: str) -> int:
@@ -98,10 +81,8 @@ def _pairs(scope: Scope, name: str) -> list[Row]:
 def _about_sales(row: Row) -> str:
     if row["is_sure"]:
         fault = plural(
-            "The sources {first} and {second} share {count} sale, such as {example}, so"
-            " {amount} counts twice.",
-            "The sources {first} and {second} share {count} sales, such as {example}, "
-            "so {amount} counts twice.",
+            "{first} and {second} share {count} sale, {example}: {amount} counts twice.",
+            "{first} and {second} share {count} sales, such as {example}: {amount} counts twice.",
             row["shared"],
             **_facts(row),
         )
@@ -120,28 +101,25 @@ def _about_sales(row: Row) -> str:
 
 
 def _about_spend(row: Row) -> str:
-    return plural(
-        "The sources {first} and {second} share {count} campaign-day, such as "
-        "{example}, so {amount} of spend counts twice. Undo one import, and load it"
-        " with the other's --source.",
-        "The sources {first} and {second} share {count} campaign-days, such as "
-        "{example}, so {amount} of spend counts twice. Undo one import, and load it"
-        " with the other's --source.",
+    fault = plural(
+        "{first} and {second} share {count} campaign-day, {example}: {amount} counts twice.",
+        "{first} and {second} share {count} campaign-days, as {example}: {amount} counts twice.",
         row["shared"],
         **_facts(row),
     )
+    return fault + " " + t("Undo one import, and load it with the other's --source.")
 
 
 def _facts(row: Row) -> Row:
     return {
         "first": row["first_source"],
         "second": row["second_source"],
-        "example": row["example"].strip(),
+        "example": row["example"],
         "amount": spelled(row["amount"], row["currency"]),
     }
 
 
-def _old_readings(scope: Scope) -> list[str]:
+def _old_readings(scope: Scope) -> Iterator[Notice]:
     stored = scope.session.lasting_rows
     rows = stored(sql_file(__file__, "old_readings")) if stored(_ANY_OUTDATED) else []
     first, last = scope.first_day or date.min, scope.last_day or date.max
@@ -161,19 +139,11 @@ def _old_readings(scope: Scope) -> list[str]:
     at_fault = (
         (row["source"], row["file_name"]) for row in rows if row["is_outdated"] and is_at_fault(row)
     )
-    found = []
     for source, file in dict.fromkeys(at_fault):
-        if file:
-            message = t(
-                "An earlier netroas misread {file}, and `netroas replay` cannot mend that from "
-                "what it stored. Import the same file again, or undo it and import a newer one.",
-                file=file,
-            )
-        else:
-            message = t(
-                "An earlier netroas read too little of {source}, and `netroas replay` cannot mend "
-                "that from what it stored. The next sync reads it again.",
-                source=source,
-            )
-        found.append(message)
-    return found
+        fault = t(
+            "An earlier netroas misread {what}, and `netroas replay` cannot mend that.",
+            what=file or source,
+        )
+        again = t("Import the same file again, or undo it and import a newer one.")
+        fix = again if file else t("The next sync reads it again.")
+        yield notice("old_reading", f"{fault} {fix}")

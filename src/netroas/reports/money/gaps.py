@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support.clock import each_day
+from netroas.support.display import spell
 from netroas.support.money import exact_sum, ratio, spelled
 from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
@@ -113,8 +114,8 @@ class _Sides:
                 "On the {count} day that has both, from {first} to {last}, net ROAS is {roas}.",
                 "On the {count} days that have both, from {first} to {last}, net ROAS is {roas}.",
                 len(both),
-                first=min(both),
-                last=max(both),
-                roas=f"{roas:.2f}",
+                first=spell(min(both)),
+                last=spell(max(both)),
+                roas=spell(roas),
             )
         return f"{self._channel}: {fault} {rest}".removeprefix(": ")

@@ -6,7 +6,7 @@ with gaps as (
         unnest(array['net', 'shop']) as kind, unnest(array[abs(net_gap), shop_gap]) as gap
     from silver.known_sales
     where
-        (net_gap is not null or shop_gap is not null)
+        coalesce(net_gap, shop_gap) is not null
         and day between cast($first_day as date) and cast($last_day as date)
 )
 

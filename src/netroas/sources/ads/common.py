@@ -12,7 +12,7 @@ from netroas.records import AccountTotal, Record, Spend, values
 from netroas.sources.base import Account, ApiSource, Json, Raw, S, Settings, Window
 from netroas.sources.http.client import MaybeTooBigError, TooBigError
 from netroas.support import clock
-from netroas.support.errors import BadRecordError, SourceError
+from netroas.support.errors import BadRecordError, InvalidValueError, SourceError
 from netroas.support.translation import t
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class AdSource(ApiSource[S]):
         zone = self.settings.timezone or zone
         if not (currency and zone):
             raise SourceError(
-                t("The platform gave no currency or zone for {id}. Check account.", id=account)
+                "The platform gave no currency or zone for {id}. Check account.", id=account
             )
         self._currency = currency
         oldest = clock.today(ZoneInfo(zone)) - self.history if self.history else None
@@ -121,7 +121,7 @@ class AdSource(ApiSource[S]):
             day, key = self.identify(row)
             try:
                 if day != payload["day"]:
-                    raise BadRecordError(t("{value} is not a day", value=repr(day)))
+                    raise BadRecordError("{value} is not a day", value=repr(day))
                 spend = Spend(
                     day=date.fromisoformat(payload["day"]),
                     currency=values.required(values.currency(payload["currency"]), "currency"),
@@ -161,12 +161,10 @@ def account_number(account: str | int, example: str = "1234", key: str = "accoun
     """The digits of an account's id, however its platform's pages print it."""
     digits = re.sub(r"^(act_|properties/)|[-\s]", "", str(account).strip())
     if not re.fullmatch("[0-9]+", digits):
-        raise ValueError(
-            t(
-                "{key} is {value}, but must be an id such as {example}",
-                key=key,
-                value=repr(account),
-                example=example,
-            )
+        raise InvalidValueError(
+            "{key} is {value}, but must be an id such as {example}",
+            key=key,
+            value=repr(account),
+            example=example,
         )
     return digits

@@ -5,8 +5,7 @@ from glob import iglob
 from pathlib import Path
 
 from netroas.sources.base import TableSettings, TableSource
-from netroas.support.errors import SourceError
-from netroas.support.translation import t
+from netroas.support.errors import InvalidValueError, SourceError
 
 # Lock files of Excel and LibreOffice, unfinished downloads, and what Windows leaves in folders.
 NOT_TABLES = ("~$*", ".~lock.*", "*.crdownload", "*.part", "*.tmp", "desktop.ini", "Thumbs.db")
@@ -17,7 +16,7 @@ class FolderSettings(TableSettings, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         if not self.path.strip():
-            raise ValueError(t('path is empty. Write it like "exports/*.csv"'))
+            raise InvalidValueError('path is empty. Write it like "exports/*.csv"')
 
 
 class Folder(TableSource[FolderSettings]):
@@ -38,7 +37,5 @@ path = "exports/*.csv"  # a folder or a pattern, from the project's folder; ** g
             matches = [root / name for name in iglob(wanted, root_dir=root, recursive=True)]  # noqa: PTH207
         tables = [p for p in matches if p.is_file() and not any(map(p.match, NOT_TABLES))]
         if not tables:
-            raise SourceError(
-                t("No file matches {path}. Put one there, or correct path.", path=place)
-            )
+            raise SourceError("No file matches {path}. Put one there, or correct path.", path=place)
         yield from sorted(tables, key=lambda table: (table.stat().st_mtime_ns, table))

@@ -91,7 +91,7 @@ class Rates(Layout):
         fields.reject(
             (frame["rate"] == 0) | (frame["rate"] >= _MAX_RATE),
             "rate",
-            lambda: t("a rate is what one unit is worth in the project's currency, above zero."),
+            "a rate is what one unit is worth in the project's currency, above zero.",
         )
         return frame.filter(fields.is_good)
 

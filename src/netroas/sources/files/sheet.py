@@ -15,7 +15,7 @@ from netroas.sources.http.client import Client, Reply
 from netroas.sources.http.google_auth import GoogleClient
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import mapping
-from netroas.support.errors import SourceError
+from netroas.support.errors import InvalidValueError, SourceError
 from netroas.support.translation import t
 
 MOST_REDIRECTS = 5
@@ -34,12 +34,16 @@ class SheetSettings(TableSettings, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         if not re.match(r"https?://[^/]", self.url):
-            raise ValueError(t("url must be the sheet's whole address, from https:// on"))
+            raise InvalidValueError("url must be the sheet's whole address, from https:// on")
         if not self.has_credentials:
             if self.tab:
-                raise ValueError(t("tab needs credentials. Without them, use that tab's own url"))
+                raise InvalidValueError(
+                    "tab needs credentials. Without them, use that tab's own url"
+                )
         elif not re.search(DOCUMENT, self.url):
-            raise ValueError(t("with credentials, url must be the address that the open sheet has"))
+            raise InvalidValueError(
+                "with credentials, url must be the address that the open sheet has"
+            )
 
     @property
     def has_credentials(self) -> bool:
@@ -84,7 +88,7 @@ url = "https://docs.google.com/spreadsheets/d/SHEET_ID/edit#gid=0"  # published,
                 return client.request("GET", target, is_json=False).content
             except _MovedError as moved:
                 url = urljoin(url, str(moved))
-        raise SourceError(t("The sheet's url redirects too many times. Check it."))
+        raise SourceError("The sheet's url redirects too many times. Check it.")
 
     def _cells(self) -> tuple[list[list[Any]], list[list[Any]]]:
         """Each cell's exact value, and how it is shown: only that tells a date from a number."""
@@ -107,7 +111,7 @@ url = "https://docs.google.com/spreadsheets/d/SHEET_ID/edit#gid=0"  # published,
 
     def _check_tab(self, error: Json) -> None:
         if self.settings.tab and "Unable to parse range" in str(error.get("message")):
-            raise SourceError(t("The sheet has no tab named {tab}.", tab=self.settings.tab))
+            raise SourceError("The sheet has no tab named {tab}.", tab=self.settings.tab)
 
 
 def _title_of(tab_id: str, document: Json) -> str:
@@ -117,12 +121,10 @@ def _title_of(tab_id: str, document: Json) -> str:
     if title := titles.get(int(tab_id)):
         return title
     raise SourceError(
-        t(
-            "The sheet has no tab with the url's gid={id}. Copy the address of the open tab, or "
-            "set tab to one of: {tabs}.",
-            id=tab_id,
-            tabs=", ".join(titles.values()),
-        )
+        "The sheet has no tab with the url's gid={id}. Copy the address of the open tab, or "
+        "set tab to one of: {tabs}.",
+        id=tab_id,
+        tabs=", ".join(titles.values()),
     )
 
 
@@ -151,7 +153,7 @@ def _check_reply(reply: Reply) -> None:
         raise _MovedError(reply.headers["location"])
     if reply.status in (400, 404, 410):
         raise SourceError(
-            t("No sheet or tab is at this url (HTTP {status}). Copy it again.", status=reply.status)
+            "No sheet or tab is at this url (HTTP {status}). Copy it again.", status=reply.status
         )
     is_page = "html" in reply.headers.get("content-type", "") or re.match(
         rb"(?i)\W*<(!doctype html|html)", reply.content[:1000]
@@ -162,11 +164,9 @@ def _check_reply(reply: Reply) -> None:
 
 def _not_public() -> SourceError:
     return SourceError(
-        t(
-            "The sheet's url gives a sign-in or other web page, not data. Publish the sheet as "
-            "CSV, share it with anyone who has the link, or set key_file or refresh_token_env to "
-            "read it privately."
-        )
+        "The sheet's url gives a sign-in or other web page, not data. Publish the sheet as "
+        "CSV, share it with anyone who has the link, or set key_file or refresh_token_env to "
+        "read it privately."
     )
 
 
@@ -180,7 +180,7 @@ def _write_workbook(path: Path, exact: list[list[Any]], shown: list[list[Any]]) 
         as_date = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         sheet = workbook.add_worksheet()
         if len(exact) > sheet.xls_rowmax:
-            raise SourceError(t("The tab goes past row {n}. Split it in two.", n=sheet.xls_rowmax))
+            raise SourceError("The tab goes past row {n}. Split it in two.", n=sheet.xls_rowmax)
         for number, (cells, texts) in enumerate(zip_longest(exact, shown, fillvalue=())):
             for column, (cell, text) in enumerate(zip_longest(cells, texts)):
                 if type(cell) in (int, Decimal):

@@ -165,9 +165,7 @@ token_env = "ASAAS_TOKEN"
         if self._lookups < (SWEEP_LOOKUPS if window.is_sweep else LOOKUPS):
             self._lookups += 1
             return True
-        self.warn(
-            t("To spare the Asaas quota, some e-mails or renewals were not looked up this run.")
-        )
+        self.warn("To spare the Asaas quota, some e-mails or renewals were not looked up this run.")
         return False
 
     def _list(self, name: str, query: Json) -> Iterator[tuple[int, Json]]:

@@ -35,13 +35,11 @@ def in_test_mode() -> str:
 
 def too_many(platform: str, count: int, time: datetime) -> SourceError:
     return SourceError(
-        t(
-            "{platform} has more sales at {time} than it will list (at least {count}). "
-            "Import its export of those days, and set `since` after them.",
-            platform=platform,
-            count=count,
-            time=in_utc(time),
-        )
+        "{platform} has more sales at {time} than it will list (at least {count}). "
+        "Import its export of those days, and set `since` after them.",
+        platform=platform,
+        count=count,
+        time=in_utc(time),
     )
 
 

@@ -8,7 +8,6 @@ from netroas.sources.gateways.common import ZERO
 from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.sales import SalesLayout
-from netroas.support.translation import t
 
 # A space means that it was made from the order's name, and `E+` that a spreadsheet rounded it.
 _NO_REFERENCE = r"^$|\s|^[0-9.,]+[eE]\+[0-9]+$"
@@ -66,7 +65,7 @@ def as_partner(fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
     if not is_partner.any():
         return frame
     net = fields.number("net")
-    fields.reject(is_partner & net.is_null(), "net", lambda: t("it must be filled in."))
+    fields.reject(is_partner & net.is_null(), "net", "it must be filled in.")
     own = {
         "amount": pl.lit(net),
         "currency": pl.lit(fields.code("net_currency")).fill_null(pl.col("currency")),

@@ -226,9 +226,9 @@ class Client:
                     content += chunk
                     if len(content) > MAX_REPLY_BYTES:
                         size = MAX_REPLY_BYTES // 2**20
-                        raise TooBigError(t("The platform's reply is over {size} MB.", size=size))
+                        raise TooBigError("The platform's reply is over {size} MB.", size=size)
                     if time.monotonic() > deadline:
-                        raise PassingError(t("The platform took too long over one reply."))
+                        raise PassingError("The platform took too long over one reply.")
         except (httpx2.LocalProtocolError, httpx2.InvalidURL, UnicodeEncodeError):
             # These quote the header at fault, in a spelling that the mask does not know.
             advice = t(

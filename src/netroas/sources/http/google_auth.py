@@ -158,14 +158,12 @@ def _assertion(key_file: Path, scope: str) -> str:
         signed: bytes = jwt.encode(signer, {**claims, "iat": issued, "exp": issued + 3600})  # type: ignore[no-untyped-call]
     except OSError as error:
         raise UsageError(
-            t("The key_file {file} cannot be read: {why}.", file=key_file, why=error.strerror)
+            "The key_file {file} cannot be read: {why}.", file=key_file, why=error.strerror
         ) from None
     except (ValueError, LookupError, TypeError):
         raise UsageError(
-            t(
-                "The key_file {file} is not a service account's key. "
-                "Download one as JSON from the Google Cloud console.",
-                file=key_file,
-            )
+            "The key_file {file} is not a service account's key. "
+            "Download one as JSON from the Google Cloud console.",
+            file=key_file,
         ) from None
     return signed.decode()

@@ -6,7 +6,6 @@ from typing import Any
 from netroas.sources.base import Json
 from netroas.sources.http.payloads import dig
 from netroas.support.errors import PassingError, SourceError
-from netroas.support.translation import t
 
 MAX_PAGES = 10_000
 # A page may be empty and still lead on, but not this many in a row.
@@ -20,9 +19,7 @@ Following = Callable[[Any, Any], Hashable | None]
 def rows_in(page: Any, path: str) -> list[Json]:
     """A page's records. One that is no object is wrapped, for `normalise` to reject."""
     if not isinstance(rows := dig(page, path), list):
-        raise PassingError(
-            t("The platform sent a page with no list of {key}. Sync again.", key=path)
-        )
+        raise PassingError("The platform sent a page with no list of {key}. Sync again.", key=path)
     return [row if isinstance(row, dict) else {"malformed": row} for row in rows]
 
 
@@ -43,10 +40,10 @@ def pages(
             return
         idle = idle + 1 if dig(page, rows) == dig(previous, rows) else 0
         if cursor in seen or page == previous or idle >= MAX_IDLE_PAGES:
-            raise SourceError(t("The platform's paging goes in circles, at page {n}.", n=number))
+            raise SourceError("The platform's paging goes in circles, at page {n}.", n=number)
         seen.add(cursor)
         previous = page
-    raise SourceError(t("The platform's paging had not ended by page {n}.", n=MAX_PAGES))
+    raise SourceError("The platform's paging had not ended by page {n}.", n=MAX_PAGES)
 
 
 def listed(
@@ -67,4 +64,4 @@ def listed(
                 size_before = size
         else:
             return
-    raise PassingError(t("The platform's list kept changing while it was read. Sync again."))
+    raise PassingError("The platform's list kept changing while it was read. Sync again.")

@@ -9,7 +9,6 @@ import xxhash
 from netroas.records.values import moment, text
 from netroas.sources.base import Json
 from netroas.support.errors import BadRecordError
-from netroas.support.translation import t
 
 
 def dig(record: Any, path: str) -> Any:
@@ -29,7 +28,7 @@ def mapping(record: Any, path: str) -> Json:
 
 def entries(record: Any, path: str) -> list[Any]:
     if not isinstance(found := dig(record, path) or [], list):
-        raise BadRecordError(t("{field} is not a list", field=path))
+        raise BadRecordError("{field} is not a list", field=path)
     return found
 
 

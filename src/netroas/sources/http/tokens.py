@@ -40,7 +40,7 @@ class RenewingToken:
         refused_before, self._was_refused = self._was_refused, reply.status == 401
         if self._was_refused and not refused_before:
             self._expires_at = 0.0
-            raise PassingError(t("The access token has expired."))
+            raise PassingError("The access token has expired.")
 
     def _renew(self) -> None:
         try:
@@ -53,6 +53,6 @@ class RenewingToken:
             advice = t("Signing in failed: check {credential}.", credential=self._credential)
             raise SourceError(f"{advice} ({error})") from None
         if not (value := word(grant, "access_token")):
-            raise SourceError(t("Signing in gave no token: check {key}.", key=self._credential))
+            raise SourceError("Signing in gave no token: check {key}.", key=self._credential)
         self._value = hide(value)
         self._expires_at = time.monotonic() + 0.9 * float(grant.get("expires_in") or "inf")

@@ -79,9 +79,7 @@ account = "123456789"                # the property's id, not the G- id
                 figures = [money(row.get(metric) or 0) or Decimal(0) for metric in METRICS]
                 origins[origin].append(figures)
             except BadRecordError as error:
-                yield BadRecordError(
-                    t("visits from {origin}: {error}", origin=origin[0], error=error)
-                )
+                yield BadRecordError("visits from {origin}: {error}", origin=origin[0], error=error)
         for (source, medium, campaign, campaign_id), rows in origins.items():
             sessions, engaged, purchases = map(sum, zip(*rows, strict=True))
             yield Traffic(
@@ -138,7 +136,7 @@ def _next(page: Json, offset: int) -> int | None:
     if offset + received >= int(page.get("rowCount", 0)):
         return None
     if not received:
-        raise PassingError(t("{platform} sent fewer rows than it counted.", platform="GA4"))
+        raise PassingError("{platform} sent fewer rows than it counted.", platform="GA4")
     return offset + received
 
 

@@ -13,7 +13,7 @@ from netroas.sources.http.client import ThrottledError
 from netroas.sources.http.google_auth import EXAMPLE, GoogleClient, GoogleSettings
 from netroas.sources.http.paging import listed
 from netroas.support import clock
-from netroas.support.errors import BadRecordError
+from netroas.support.errors import BadRecordError, InvalidValueError
 from netroas.support.translation import t
 
 ZONE = "America/Los_Angeles"  # for every site
@@ -30,12 +30,10 @@ class SearchConsoleSettings(GoogleSettings, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         if "." not in str(self.account):
-            raise ValueError(
-                t(
-                    "account is {value}, but must be a site, "
-                    'such as "sc-domain:example.com" or "https://example.com/"',
-                    value=repr(self.account),
-                )
+            raise InvalidValueError(
+                "account is {value}, but must be a site, "
+                'such as "sc-domain:example.com" or "https://example.com/"',
+                value=repr(self.account),
             )
 
     @property
@@ -78,11 +76,9 @@ account = "sc-domain:example.com"    # or "https://example.com/", as Search Cons
                 rows[level] = self._rows(day, day, ["date", level]) if rows["site"] else []
                 if len(rows[level]) >= MOST_ROWS_A_DAY:
                     self.warn(
-                        t(
-                            "Search Console lists only a day's top {count} by {level}.",
-                            count=MOST_ROWS_A_DAY,
-                            level=level,
-                        )
+                        "Search Console lists only a day's top {count} by {level}.",
+                        count=MOST_ROWS_A_DAY,
+                        level=level,
                     )
             yield Raw(str(day), {"day": str(day), "timezone": window.zone.key, **rows})
 

@@ -1,7 +1,7 @@
 """The cells of a batch of rows as typed values, and what is wrong with each row."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -112,11 +112,11 @@ class Fields(Cells):
             {kind: records}, pl.DataFrame(self._problems, PROBLEMS, orient="row").sort("row")
         )
 
-    def reject(self, is_bad: pl.Series, field: str, reason: Callable[[], str]) -> None:
+    def reject(self, is_bad: pl.Series, field: str, reason: str) -> None:
         is_bad = is_bad.fill_null(False) & self.is_good
         if not is_bad.any():
             return
-        column, why = self.header.name(field), reason()
+        column, why = self.header.name(field), t(reason)
         for row, value in zip(
             self.rows.filter(is_bad), self.text(field).filter(is_bad), strict=True
         ):
@@ -126,7 +126,7 @@ class Fields(Cells):
         self.is_good &= ~is_bad
 
     def require(self, values: pl.Series, field: str) -> pl.Series:
-        self.reject(values.is_null(), field, lambda: t("it must be filled in."))
+        self.reject(values.is_null(), field, "it must be filled in.")
         return values
 
     def id(self, field: str) -> pl.Series:
@@ -136,10 +136,8 @@ class Fields(Cells):
         self.reject(
             texts.str.contains(_LOST_DIGITS),
             field,
-            lambda: t(
-                "a spreadsheet has dropped digits of this id. "
-                "Use the file as it was exported, or keep the column as text."
-            ),
+            "a spreadsheet has dropped digits of this id. "
+            "Use the file as it was exported, or keep the column as text.",
         )
         return undressed(texts)
 
@@ -163,9 +161,7 @@ class Fields(Cells):
         )
         values = self._checked(numbers.parse(bare, mark), field, reason)
         if not signed:
-            self.reject(
-                values < 0, field, lambda: t("it cannot be negative. Correct it or remove the row.")
-            )
+            self.reject(values < 0, field, "it cannot be negative. Correct it or remove the row.")
         return values
 
     def deductions(self, *fields: str) -> pl.Series:
@@ -181,7 +177,7 @@ class Fields(Cells):
 
     def count(self, field: str) -> pl.Series:
         values = self.number(field)
-        self.reject(values != values.floor(), field, lambda: t("it must be a whole number."))
+        self.reject(values != values.floor(), field, "it must be a whole number.")
         return values.cast(pl.Int64)
 
     def time(self, field: str) -> pl.Series:
@@ -209,7 +205,7 @@ class Fields(Cells):
             self.reject(
                 own != codes,
                 amount,
-                lambda: t("its currency is not that of the rest of the row. Make them agree."),
+                "its currency is not that of the rest of the row. Make them agree.",
             )
         return codes.fill_null(self.reading.currency)
 
@@ -220,7 +216,7 @@ class Fields(Cells):
 
     def _checked(self, values: pl.Series, field: str, reason: str) -> pl.Series:
         if values.null_count() > self.text(field).null_count():
-            self.reject(values.is_null() & self.text(field).is_not_null(), field, lambda: reason)
+            self.reject(values.is_null() & self.text(field).is_not_null(), field, reason)
         return values
 
     def _check_width(self) -> None:
@@ -231,11 +227,10 @@ class Fields(Cells):
         if not (lengths > named).any():
             return
 
-        def reason() -> str:
-            return t(
-                "the row has more cells than the header, so its columns may have shifted. "
-                "Put quotes around values that hold the separator, such as a decimal comma."
-            )
+        reason = t(
+            "the row has more cells than the header, so its columns may have shifted. "
+            "Put quotes around values that hold the separator, such as a decimal comma."
+        )
 
         def is_filled_from(index: int) -> pl.Series:
             return self.lists.list.slice(index).list.join("").str.strip_chars() != ""
@@ -256,5 +251,5 @@ class Fields(Cells):
                     self.reject(
                         self.at(other).is_not_null() & self.at(first).ne_missing(self.at(other)),
                         field,
-                        lambda: t("another column of this name differs. Rename or remove one."),
+                        "another column of this name differs. Rename or remove one.",
                     )

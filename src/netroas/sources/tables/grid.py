@@ -15,7 +15,6 @@ from msgspec import Struct
 
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.support.errors import FileRefusedError
-from netroas.support.translation import t
 
 MAX_FILE_BYTES = 16 * 2**30
 MAX_COLUMNS = 2_000
@@ -81,24 +80,20 @@ def text_grids(path: Path, sample: bytes, encoding: str | None) -> list[Grid]:
 
 def not_text() -> FileRefusedError:
     return FileRefusedError(
-        t(
-            "This is neither a workbook nor text in a known encoding. "
-            "Save it as CSV (UTF-8) or xlsx, or name its encoding with --encoding."
-        ),
+        "This is neither a workbook nor text in a known encoding. "
+        "Save it as CSV (UTF-8) or xlsx, or name its encoding with --encoding.",
         options=("encoding",),
     )
 
 
 def too_long(row: int) -> FileRefusedError:
     return FileRefusedError(
-        t(
-            "Row {row} is past the limits of {columns} columns, {length} characters in a cell or "
-            "{total} in a row. Look for a quote that is never closed, or remove unneeded columns.",
-            row=row,
-            columns=MAX_COLUMNS,
-            length=MAX_CELL_LENGTH,
-            total=MAX_ROW_LENGTH,
-        )
+        "Row {row} is past the limits of {columns} columns, {length} characters in a cell or "
+        "{total} in a row. Look for a quote that is never closed, or remove unneeded columns.",
+        row=row,
+        columns=MAX_COLUMNS,
+        length=MAX_CELL_LENGTH,
+        total=MAX_ROW_LENGTH,
     )
 
 
@@ -163,11 +158,9 @@ def _rows(text: str, separator: str, rest: TextIO, done: int) -> pl.Series:
         if "limit" in str(error):
             raise too_long(row) from None
         raise FileRefusedError(
-            t(
-                "A quote in row {row} is not closed where its cell ends, so the file is cut short "
-                "or damaged. Download it again, or mend that row.",
-                row=row,
-            )
+            "A quote in row {row} is not closed where its cell ends, so the file is cut short "
+            "or damaged. Download it again, or mend that row.",
+            row=row,
         ) from None
     return pl.Series("payload", rows, dtype=pl.String)
 

@@ -11,7 +11,6 @@ from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.numbers import SHARED_SIGNS, currency_of
 from netroas.sources.tables.words import fold, folded, unaccented
 from netroas.support.errors import FileRefusedError
-from netroas.support.translation import t
 
 _BRACKETS = re.compile(r"(.*?)\s*[(\[]([^()\[\]]+)[)\]]\s*", re.DOTALL)
 _LANGUAGES: dict[Literal["es", "pt"], str] = {
@@ -184,26 +183,22 @@ def check_header(found: Found) -> None:
     for field, name in header.chosen.items():
         if field not in header:
             raise FileRefusedError(
-                t(
-                    '--column {field}="{name}" does not fit this file. Its columns are: {columns}.',
-                    field=field,
-                    name=name,
-                    columns=listed,
-                ),
+                '--column {field}="{name}" does not fit this file. Its columns are: {columns}.',
+                field=field,
+                name=name,
+                columns=listed,
                 options=("column",),
             )
     if missing := header.missing:
         raise FileRefusedError(
-            t(
-                "Row {row} looks like a header of the layout {layout}, but has no column for "
-                '{fields}. Add it, or name it with --column {field}="HEADER". '
-                "Its columns are: {columns}.",
-                row=found.row,
-                layout=layout.label,
-                fields=", ".join(missing),
-                field=missing[0],
-                columns=listed,
-            ),
+            "Row {row} looks like a header of the layout {layout}, but has no column for "
+            '{fields}. Add it, or name it with --column {field}="HEADER". '
+            "Its columns are: {columns}.",
+            row=found.row,
+            layout=layout.label,
+            fields=", ".join(missing),
+            field=missing[0],
+            columns=listed,
             options=("column",),
         )
     layout.check(header)

@@ -11,7 +11,6 @@ from netroas.sources.tables.layout import Layout
 from netroas.sources.tables.reading import ReadOptions
 from netroas.sources.tables.workbook import is_workbook, sheet_grids
 from netroas.support.errors import FileRefusedError
-from netroas.support.translation import t
 
 
 def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple[str, Grid, Found]:
@@ -23,12 +22,10 @@ def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple
     tried = _headers(grids, layouts, options.columns)
     if not tried:
         raise FileRefusedError(
-            t(
-                "No header of a known layout or export is in the first {rows} rows. Name the "
-                "columns as the plain layouts do (payment_id, status, amount...), "
-                'or map them with --column FIELD="HEADER".',
-                rows=grid.HEAD_ROWS,
-            ),
+            "No header of a known layout or export is in the first {rows} rows. Name the "
+            "columns as the plain layouts do (payment_id, status, amount...), "
+            'or map them with --column FIELD="HEADER".',
+            rows=grid.HEAD_ROWS,
             options=("column",),
         )
     source, found = _only_table(tried) or max(tried, key=lambda pair: pair[1].rank)
@@ -39,11 +36,11 @@ def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple
 def _check_file(path: Path) -> None:
     about = path.stat()
     if not stat.S_ISREG(about.st_mode):
-        raise FileRefusedError(t("This is a folder or a pipe, not a file. Name a file."))
+        raise FileRefusedError("This is a folder or a pipe, not a file. Name a file.")
     if about.st_size > grid.MAX_FILE_BYTES:
         size = grid.MAX_FILE_BYTES // 2**30
         raise FileRefusedError(
-            t("This file is past the limit of {size} GB. Split it by period.", size=size)
+            "This file is past the limit of {size} GB. Split it by period.", size=size
         )
 
 
@@ -61,7 +58,7 @@ def _headers(
             if found.is_complete and not each.is_sheet:
                 break
     if is_blank:
-        raise FileRefusedError(t("This file is empty. Export or download it again."))
+        raise FileRefusedError("This file is empty. Export or download it again.")
     return tried
 
 
@@ -74,10 +71,8 @@ def _only_table(tried: list[tuple[Grid, Found]]) -> tuple[Grid, Found] | None:
     ]
     if len(tables) > 1:
         raise FileRefusedError(
-            t(
-                "Several sheets hold a table: {sheets}. Save each as a file of its own, "
-                "or hide those that should not be loaded.",
-                sheets=", ".join(sheet.name for sheet, _ in tables),
-            )
+            "Several sheets hold a table: {sheets}. Save each as a file of its own, "
+            "or hide those that should not be loaded.",
+            sheets=", ".join(sheet.name for sheet, _ in tables),
         )
     return tables[0] if tables else None

@@ -15,7 +15,6 @@ from netroas.sources.tables.numbers import currency_of
 from netroas.sources.tables.reading import DateOrder, ReadOptions
 from netroas.sources.tables.spelling import habits_of
 from netroas.support.errors import FileRefusedError, UsageError
-from netroas.support.translation import t
 
 
 def check_options(options: ReadOptions, layouts: Sequence[Layout]) -> None:
@@ -25,35 +24,31 @@ def check_options(options: ReadOptions, layouts: Sequence[Layout]) -> None:
             io.TextIOWrapper(io.BytesIO(), options.encoding)
         except (LookupError, ValueError):
             raise UsageError(
-                t('The encoding "{name}" is unknown. Use one such as utf-8.', name=options.encoding)
+                'The encoding "{name}" is unknown. Use one such as utf-8.', name=options.encoding
             ) from None
     if options.timezone is not None:
         try:
             pl.Series(dtype=pl.Datetime).dt.replace_time_zone(ZoneInfo(options.timezone).key)
         except (KeyError, ValueError, OSError, pl.exceptions.PolarsError):
             raise UsageError(
-                t(
-                    'The time zone "{name}" is unknown. Use one such as America/Sao_Paulo.',
-                    name=options.timezone,
-                )
+                'The time zone "{name}" is unknown. Use one such as America/Sao_Paulo.',
+                name=options.timezone,
             ) from None
     if options.currency is not None and not currency_of(options.currency):
         raise UsageError(
-            t('The currency "{name}" is unknown. Use a code such as BRL.', name=options.currency)
+            'The currency "{name}" is unknown. Use a code such as BRL.', name=options.currency
         )
     days = [day for day in (options.first_day, options.last_day) if day]
     if days != sorted(days) or not all(FIRST_YEAR <= day.year < LAST_YEAR for day in days):
-        raise UsageError(t("--from must not be after --to, and both must be in likely years."))
+        raise UsageError("--from must not be after --to, and both must be in likely years.")
     for field in options.columns:
         if not any(field in layout.columns for layout in layouts):
             plain = (layout for layout in layouts if not layout.platform)
             known = sorted({name for layout in plain for name in layout.columns})
             raise UsageError(
-                t(
-                    '--column knows no field "{field}". Use one of: {fields}.',
-                    field=field,
-                    fields=", ".join(known),
-                )
+                '--column knows no field "{field}". Use one of: {fields}.',
+                field=field,
+                fields=", ".join(known),
             )
 
 
@@ -77,10 +72,8 @@ def stated_range(
         first, last = first or named[0], last or named[1]
     if not period and has_rows and not (first and last):
         raise FileRefusedError(
-            t(
-                "Nothing in this file says which days it covers. State them with --from and --to, "
-                'name the column of days with --column day="HEADER", or export it by day.'
-            ),
+            "Nothing in this file says which days it covers. State them with --from and --to, "
+            'name the column of days with --column day="HEADER", or export it by day.',
             options=("from", "to"),
         )
     return first, last

@@ -6,7 +6,6 @@ from zipfile import BadZipFile, ZipFile
 
 from netroas.sources.tables.grid import MAX_CELL_LENGTH
 from netroas.support.errors import FileRefusedError
-from netroas.support.translation import t
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_SHEET_CELLS = 30_000_000
@@ -38,14 +37,12 @@ def inspect_archive(file: IO[bytes]) -> bool:
 
 def too_large() -> FileRefusedError:
     return FileRefusedError(
-        t(
-            "This workbook is past the limits of {size} MB unpacked, {cells} million cells in a "
-            "sheet or {length} characters in a cell. Delete stray cells far from the table, or "
-            "save the sheet as CSV.",
-            size=MAX_UNPACKED_BYTES // 2**20,
-            cells=MAX_SHEET_CELLS // 10**6,
-            length=MAX_CELL_LENGTH,
-        )
+        "This workbook is past the limits of {size} MB unpacked, {cells} million cells in a "
+        "sheet or {length} characters in a cell. Delete stray cells far from the table, or "
+        "save the sheet as CSV.",
+        size=MAX_UNPACKED_BYTES // 2**20,
+        cells=MAX_SHEET_CELLS // 10**6,
+        length=MAX_CELL_LENGTH,
     )
 
 

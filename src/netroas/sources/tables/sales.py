@@ -8,7 +8,6 @@ from netroas.sources.tables import words
 from netroas.sources.tables.fields import Cells, Fields, undressed
 from netroas.sources.tables.layout import MONEY, TIMES, Layout
 from netroas.sources.tables.roles import TOTAL_LABEL
-from netroas.support.translation import t
 
 _IDS = (*TRACKING_FIELDS, "customer")
 
@@ -66,13 +65,13 @@ class SalesLayout(Layout):
             fields.reject(
                 amounts.abs().round(6) >= MAX_MONEY,
                 "amount",
-                lambda: t("the row's amounts come to more than can be stored. Correct them."),
+                "the row's amounts come to more than can be stored. Correct them.",
             )
         if "refunded_amount" in frame.columns:
             fields.reject(
                 is_partial_refund(fields) & (frame["refunded_amount"].fill_null(0) == 0),
                 "status",
-                lambda: t("the row does not say how much went back. Add the refunded amount."),
+                "the row does not say how much went back. Add the refunded amount.",
             )
         return frame.filter(fields.is_good)
 

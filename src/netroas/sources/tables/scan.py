@@ -43,11 +43,9 @@ def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spell
         spool.add(pl.DataFrame(columns | dict(zip(SPAN_TIMES, times, strict=True))))
     if not source.has_final_break and last_widths[-1] < min(last_widths[0], len(header.cells)):
         raise FileRefusedError(
-            t(
-                "The file ends in the middle of row {row}, so it is cut short. "
-                "Download it again, or complete that row.",
-                row=done,
-            )
+            "The file ends in the middle of row {row}, so it is cut short. "
+            "Download it again, or complete that row.",
+            row=done,
         )
     if source.has_lost_values:
         warnings.append(

@@ -16,7 +16,6 @@ from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import COUNTS, PERIODS
 from netroas.sources.tables.reading import DateOrder, DecimalMark
 from netroas.support.errors import FileRefusedError, UsageError
-from netroas.support.translation import t
 
 T = TypeVar("T", DecimalMark, DateOrder)
 
@@ -43,7 +42,7 @@ def habits_of(locale: str | None) -> Habits:
         known = Locale.parse(locale.replace("-", "_"))
     except (UnknownLocaleError, ValueError):
         raise UsageError(
-            t('The locale "{locale}" is unknown. Use one such as pt-BR or en-US.', locale=locale)
+            'The locale "{locale}" is unknown. Use one such as pt-BR or en-US.', locale=locale
         ) from None
     pattern = known.date_formats["short"].pattern
     return Habits(
@@ -78,14 +77,12 @@ class _Question(Generic[T]):
             return found
         row, column, value = self.doubt
         raise FileRefusedError(
-            t(
-                'Row {row}, column "{column}": "{value}" can be read in two ways, and the rest of '
-                "the file does not settle it. Add --locale pt-BR (1.234,56 and day first) or "
-                "--locale en-US (1,234.56 and month first).",
-                row=row,
-                column=column,
-                value=value,
-            ),
+            'Row {row}, column "{column}": "{value}" can be read in two ways, and the rest of '
+            "the file does not settle it. Add --locale pt-BR (1.234,56 and day first) or "
+            "--locale en-US (1,234.56 and month first).",
+            row=row,
+            column=column,
+            value=value,
             options=("locale",),
         )
 

@@ -12,7 +12,6 @@ from netroas.sources.tables.numbers import EXACT
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.sources.tables.roles import TOTAL_LABEL, TOTAL_WORD
 from netroas.sources.tables.words import each_distinct
-from netroas.support.translation import t
 
 MAX_SPREAD_DAYS = 20 * 366
 
@@ -117,10 +116,8 @@ def periods(fields: Fields) -> tuple[pl.Series, pl.Series]:
     fields.reject(
         ~(last - first).dt.total_days().is_between(0, MAX_SPREAD_DAYS),
         field or "spend",
-        lambda: t(
-            "its period ends before it starts, lies outside the report's, or is over 20 years "
-            "long. Check the dates, and --from and --to."
-        ),
+        "its period ends before it starts, lies outside the report's, or is over 20 years "
+        "long. Check the dates, and --from and --to.",
     )
     return first, last
 

@@ -8,7 +8,6 @@ from typing import IO
 import polars as pl
 
 from netroas.support.errors import FileRefusedError
-from netroas.support.translation import t
 
 _IN_MEMORY_BYTES = 48 * 2**20
 
@@ -31,12 +30,10 @@ class Spool:
             self._file.write(packed)
         except OSError as error:
             raise FileRefusedError(
-                t(
-                    "A working copy cannot be written in {folder}: {reason}. "
-                    "Make room there, or set TMPDIR to another folder.",
-                    folder=gettempdir(),
-                    reason=error.strerror,
-                )
+                "A working copy cannot be written in {folder}: {reason}. "
+                "Make room there, or set TMPDIR to another folder.",
+                folder=gettempdir(),
+                reason=error.strerror,
             ) from None
 
     def __iter__(self) -> Iterator[pl.DataFrame]:

@@ -37,7 +37,7 @@ def compare(totals: Fields, details: Iterable[Fields]) -> str | None:
         rows += len(fields.rows)
     if not rows and own["value"].sum():
         raise FileRefusedError(
-            t("Every row is a total, or has no name, id or day. Export the rows themselves.")
+            "Every row is a total, or has no name, id or day. Export the rows themselves."
         )
     # Totals with a later label may cover more than the table. The first kind may come once for
     # all, once for each period, or both.

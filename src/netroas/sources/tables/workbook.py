@@ -15,7 +15,6 @@ from netroas.sources.tables import packing
 from netroas.sources.tables.grid import HEAD_ROWS, RESERVED, Grid
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.support.errors import FileRefusedError
-from netroas.support.translation import t
 
 # Stands for the decimal mark of a numeric cell, until the file's text cells have decided it.
 POINT = "\x1d"
@@ -63,10 +62,8 @@ def _refusing_damage() -> Iterator[None]:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         raise FileRefusedError(
-            t(
-                "This workbook is cut short, damaged, locked with a password, or not xlsx or xls. "
-                "Download it again, unpack it if it is an archive, or save it as xlsx or CSV."
-            )
+            "This workbook is cut short, damaged, locked with a password, or not xlsx or xls. "
+            "Download it again, unpack it if it is an archive, or save it as xlsx or CSV."
         ) from None
 
 

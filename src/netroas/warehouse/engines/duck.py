@@ -16,7 +16,6 @@ from filelock import FileLock, ReadWriteLock, Timeout
 
 from netroas.support import clock
 from netroas.support.errors import SettingsError, WarehouseError
-from netroas.support.translation import t
 from netroas.warehouse.engines.base import (
     LOCK_TIMEOUT_SECONDS,
     AlreadyRunningError,
@@ -154,11 +153,9 @@ class Duck(Engine):
             except Timeout:
                 last = holder.read_text() if holder.exists() else "-"
                 raise WarehouseError(
-                    t(
-                        "The database stayed busy for {seconds} s. The last writer: {writer}.",
-                        seconds=LOCK_TIMEOUT_SECONDS,
-                        writer=last,
-                    )
+                    "The database stayed busy for {seconds} s. The last writer: {writer}.",
+                    seconds=LOCK_TIMEOUT_SECONDS,
+                    writer=last,
                 ) from None
             except (OSError, sqlite3.Error) as error:  # filelock keeps its locks in SQLite files
                 raise WarehouseError(f"{self._locks}: {error}") from error
@@ -169,7 +166,7 @@ class Duck(Engine):
         folder = self._path.parent
         if "?" in str(folder.relative_to(folder.anchor)):
             raise SettingsError(
-                t("DuckDB cannot write to a path with a ? in it. Rename {folder}.", folder=folder)
+                "DuckDB cannot write to a path with a ? in it. Rename {folder}.", folder=folder
             )
 
     def _create(self) -> None:

@@ -16,7 +16,6 @@ import sqlparse
 
 from netroas.support.errors import WarehouseError
 from netroas.support.secrets import hide, mask
-from netroas.support.translation import t
 from netroas.warehouse.engines.base import (
     LOCK_TIMEOUT_SECONDS,
     STREAM_ROWS,
@@ -166,11 +165,9 @@ class Postgres(Engine):
                 with self.connect() as fresh:
                     holder = fresh.execute(_LOCK_HOLDER, [_WRITE_LOCK, 0]).fetchone() or ["gone"]
                 raise WarehouseError(
-                    t(
-                        "The database stayed busy for {seconds} s. The last writer: {writer}.",
-                        seconds=LOCK_TIMEOUT_SECONDS,
-                        writer=f"PID {holder[0]}",
-                    )
+                    "The database stayed busy for {seconds} s. The last writer: {writer}.",
+                    seconds=LOCK_TIMEOUT_SECONDS,
+                    writer=f"PID {holder[0]}",
                 ) from None
             yield PostgresSession(connection, self)
 

@@ -32,19 +32,13 @@ def clear_days(commit: Commit, source: str, days: pl.DataFrame, into: str = _VER
 
 def clear_listed_days(commit: Commit, run_id: int, first_record: int) -> None:
     """Void what came before a file, on every day that it lists."""
-    commit.session.run(
-        fold("clear_listed_days"),
-        run=run_id,
-        first_record=first_record,
-    )
+    commit.session.run(fold("clear_listed_days"), run=run_id, first_record=first_record)
 
 
 def overwritten_records(session: Session, source: str, record_ids: pl.Series) -> list[int]:
     """Those of these whole-day records whose day has a later version."""
-    query = fold("overwritten_days")
-    return [
-        record for (record,) in session.tuples(query, source=source, records=record_ids.to_list())
-    ]
+    rows = session.tuples(fold("overwritten_days"), source=source, records=record_ids.to_list())
+    return [record for (record,) in rows]
 
 
 def refold(

@@ -69,11 +69,9 @@ account = "123-456-7890"             # the customer id of the account that runs 
         customer = mapping(found[0], "customer") if found else {}
         if customer.get("manager"):
             raise SourceError(
-                t(
-                    "{account} is a manager account, which has no spend of its own. Put it in "
-                    "login_customer, and the id of the account that runs the ads in account.",
-                    account=settings.account,
-                )
+                "{account} is a manager account, which has no spend of its own. Put it in "
+                "login_customer, and the id of the account that runs the ads in account.",
+                account=settings.account,
             )
         return self.connected_to(
             self._customer, word(customer, "currencyCode"), word(customer, "timeZone")
@@ -129,7 +127,7 @@ account = "123-456-7890"             # the customer id of the account that runs 
         path = f"/{self.settings.api_version}/customers/{self._customer}/googleAds:searchStream"
         stream = self._client.post(path, json={"query": query}, can_shrink=can_shrink)
         if not isinstance(stream, list):
-            raise PassingError(t("Google Ads sent a reply that is not a stream of rows."))
+            raise PassingError("Google Ads sent a reply that is not a stream of rows.")
         return [row for part in stream if dig(part, "results") for row in rows_in(part, "results")]
 
     def _check_error(self, error: Json) -> None:

@@ -44,11 +44,9 @@ class GoogleExport(AdExport):
     def check(self, header: Header) -> None:
         if column := header.first_of(_PARTIAL):
             raise FileRefusedError(
-                t(
-                    'A report by "{column}" can hold only a part of what was spent. '
-                    "Export the campaign, ad group or ad report instead.",
-                    column=column,
-                )
+                'A report by "{column}" can hold only a part of what was spent. '
+                "Export the campaign, ad group or ad report instead.",
+                column=column,
             )
 
     def is_label(self, cells: Cells, field: str) -> pl.Series:

@@ -152,7 +152,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             )
             if problem and not isinstance(problem, PassingError):
                 raise problem
-        raise problem or MaybeTooBigError(t("Meta kept dropping the same report job."))
+        raise problem or MaybeTooBigError("Meta kept dropping the same report job.")
 
     def _wait_for(self, job_id: str) -> Any:
         for pause in POLL_PAUSES:
@@ -163,7 +163,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             if is_done or state in ("Job Failed", "Job Skipped"):
                 return job
             self._client.slow_down(self._client.scaled(pause))
-        raise PassingError(t("Meta had not finished a report job after an hour."))
+        raise PassingError("Meta had not finished a report job after an hour.")
 
     def _check_reply(self, reply: Reply) -> None:
         usage = " ".join(reply.headers.get(name, "") for name in USAGE_HEADERS)
@@ -219,7 +219,7 @@ def _next_cursor(page: Json, _: object) -> str | None:
         return None
     if after := word(page, "paging.cursors.after"):
         return after
-    raise PassingError(t("Meta has more rows, but gave no cursor to them."))
+    raise PassingError("Meta has more rows, but gave no cursor to them.")
 
 
 def _without_other_actions(row: Json) -> Json:

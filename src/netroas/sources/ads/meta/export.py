@@ -57,7 +57,7 @@ class MetaExport(AdExport):
                 & fields.text("campaign_id").is_null()
                 & (fields.text("adset").is_not_null() | fields.text("ad").is_not_null()),
                 "campaign",
-                lambda: t('a formatted report leaves names out. Use its "Raw Data Report" sheet.'),
+                'a formatted report leaves names out. Use its "Raw Data Report" sheet.',
             )
         return super().read(fields)
 

@@ -100,7 +100,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
         campaigns = report("campaign", ["spend"])
         ids = sorted({str(_cells(row).get("campaign_id", "")) for row in campaigns})
         if not (ids and all(ids)):
-            raise SourceError(t("TikTok did not name its campaigns."))
+            raise SourceError("TikTok did not name its campaigns.")
 
         def ads_of(some: Sequence[str]) -> list[Json]:
             return report("ad", METRICS, campaign_ids=some)
@@ -185,7 +185,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
         for _, page in pages(fetch, following, rows="list", first=1):
             rows += rows_in(page, "list") if page.get("list") else ()
         if len(rows) < _counted(page, "total_number"):
-            raise PassingError(t("{platform} sent fewer rows than it counted.", platform="TikTok"))
+            raise PassingError("{platform} sent fewer rows than it counted.", platform="TikTok")
         return rows
 
     def _check_reply(self, reply: Reply) -> None:
@@ -194,7 +194,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
         if reply.status == 404:
             raise retired("TikTok", self.settings.api_version, "(HTTP 404)")
         if code is None and reply.status == 200:
-            raise PassingError(t("TikTok sent a reply without a code: {text}", text=reply.excerpt))
+            raise PassingError("TikTok sent a reply without a code: {text}", text=reply.excerpt)
         if not code:
             return
         said = mask(f"({code}: {reply.json.get('message')})")
@@ -220,7 +220,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
 
 def _counted(page: Json, what: str) -> int:
     if "page_info" not in page and page.get("list") != []:
-        raise PassingError(t("TikTok sent a page of its report without the page count."))
+        raise PassingError("TikTok sent a page of its report without the page count.")
     return int(page.get("page_info", {}).get(what, 0))
 
 

@@ -24,10 +24,8 @@ class EduzzExport(SalesLayout):
     def refuse_look_alike(self, names: set[str]) -> None:
         if names >= _CONTRACTS_REPORT:
             raise FileRefusedError(
-                t(
-                    "This is Eduzz's report of contracts, which has no single sales. "
-                    "Export the detailed report of sales instead."
-                )
+                "This is Eduzz's report of contracts, which has no single sales. "
+                "Export the detailed report of sales instead."
             )
 
     def key(self, cells: Cells) -> pl.Series:

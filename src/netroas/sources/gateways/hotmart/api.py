@@ -125,7 +125,7 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
             return {word(one, "transaction"): one.get(field) for _, one in self._list(path, query)}
         except UnavailableError:
             self.warn(
-                t("Hotmart did not give the sales' {path}, so profit may be too high.", path=path)
+                "Hotmart did not give the sales' {path}, so profit may be too high.", path=path
             )
             return {}
 

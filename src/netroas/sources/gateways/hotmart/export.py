@@ -24,10 +24,8 @@ class HotmartExport(SalesLayout):
         is_paired = all(name and name[0].startswith(("preco", "valor")) for name in after)
         if len(after) > 1 and not is_paired:
             raise FileRefusedError(
-                t(
-                    'Each column "Moeda" must stand just before its amount, or nothing tells which '
-                    "currency is whose. Use the file as Hotmart exported it."
-                )
+                'Each column "Moeda" must stand just before its amount, or nothing tells which '
+                "currency is whose. Use the file as Hotmart exported it."
             )
 
     def doubts(self, fields: Fields) -> dict[str, pl.Series]:

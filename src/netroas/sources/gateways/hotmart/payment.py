@@ -120,12 +120,10 @@ def _earnings(sale: Any, shares: list[Any]) -> Json:
     own = [one for one in shares if dig(one, "source") == role]
     if len(own) > 1:
         raise BadRecordError(
-            t("Hotmart does not say which {role} of the sale is this account", role=role)
+            "Hotmart does not say which {role} of the sale is this account", role=role
         )
     if not own and not is_unpaid(sale):
-        raise BadRecordError(
-            t("the sale lists no commission for this account, its {role}", role=role)
-        )
+        raise BadRecordError("the sale lists no commission for this account, its {role}", role=role)
     amount, code = _total(own)
     code = code or currency(word(sale, "price.currency_code"))
     return {"amount": amount, "currency": code, "fee": ZERO, "commission": ZERO}
@@ -137,7 +135,7 @@ def _total(shares: list[Any]) -> tuple[Decimal, str | None]:
         for one in shares
     }
     if len(codes) > 1:
-        raise BadRecordError(t("the commissions are in several currencies"))
+        raise BadRecordError("the commissions are in several currencies")
     values = (need(money_at, one, "commission.value") for one in shares)
     return sum(values, ZERO), next(iter(codes), None)
 
@@ -166,4 +164,4 @@ def time_of(sale: Any, name: str) -> datetime | None:
     try:
         return epoch(dig(sale, name), per_second=1000)
     except (TypeError, ValueError, OverflowError, OSError):
-        raise BadRecordError(t("{value} is not a time", value=repr(dig(sale, name)))) from None
+        raise BadRecordError("{value} is not a time", value=repr(dig(sale, name))) from None

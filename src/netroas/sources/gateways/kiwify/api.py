@@ -16,7 +16,7 @@ from netroas.sources.http.client import Client
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, time_if_any, word
 from netroas.sources.http.tokens import RenewingToken
-from netroas.support.errors import BadRecordError
+from netroas.support.errors import BadRecordError, InvalidValueError
 from netroas.support.translation import t
 
 HOST = "https://public-api.kiwify.com"
@@ -32,7 +32,9 @@ class KiwifySettings(Settings, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         if not str(self.account).strip():
-            raise ValueError(t("account is empty. Copy the account_id from Apps > API in Kiwify"))
+            raise InvalidValueError(
+                "account is empty. Copy the account_id from Apps > API in Kiwify"
+            )
 
 
 class Kiwify(ApiSource[KiwifySettings]):

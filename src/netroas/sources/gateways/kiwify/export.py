@@ -76,7 +76,7 @@ def _commission(fields: Fields) -> pl.Series:
     fields.reject(
         is_list & listed.is_null(),
         "partner_commission",
-        lambda: t("this is not a list of amounts. Write it like 12.50; 30.00."),
+        "this is not a list of amounts. Write it like 12.50; 30.00.",
     )
     fields.forget("partner_commission", is_list)
     single = fields.deductions("commission", "partner_commission")

@@ -17,7 +17,6 @@ from netroas.sources.gateways.common import (
 )
 from netroas.sources.http.payloads import entries, mapping, word
 from netroas.support.errors import BadRecordError
-from netroas.support.translation import t
 
 STATUSES: dict[str, Status] = {
     **dict.fromkeys(("waiting_payment", "pending", "processing", "authorized"), "pending"),
@@ -117,7 +116,7 @@ def _splits(sale: Json, account: str | None) -> tuple[Decimal | None, Decimal]:
     # Partners who share the whole net, but for rounding, include the account.
     if others and not account and (_net(sale) or ZERO) - others < Decimal("0.05"):
         raise BadRecordError(
-            t("its own share cannot be told without the source's `account` in netroas.toml")
+            "its own share cannot be told without the source's `account` in netroas.toml"
         )
     return own, others
 

@@ -54,9 +54,7 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
             self._seller = word(self._client.get("/users/me"), "id")
         except UnavailableError:
             self._seller = None
-            self.warn(
-                t("Mercado Pago did not name the account, so its purchases may count as sales.")
-            )
+            self.warn("Mercado Pago did not name the account, so its purchases may count as sales.")
         # Some sellers are paid that way, so they are told the run's whole sum.
         reason = t(
             "Plain Pix transfers to the account's key were left out. "
@@ -133,7 +131,7 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
         }
         page = self._client.get("/v1/payments/search", query)
         if not isinstance(total := dig(page, "paging.total"), int):
-            raise PassingError(t("Mercado Pago sent a page without its count. Sync again."))
+            raise PassingError("Mercado Pago sent a page without its count. Sync again.")
         return rows_in(page, "results"), total
 
     def _is_own_purchase(self, row: Json) -> bool:

@@ -36,11 +36,9 @@ class AccountReport(SalesLayout):
         else:
             return
         raise FileRefusedError(
-            t(
-                "This is Mercado Pago's {report}, which lists money on the day it is released, not "
-                "sales. Export the account money report (all transactions) instead.",
-                report=report,
-            )
+            "This is Mercado Pago's {report}, which lists money on the day it is released, not "
+            "sales. Export the account money report (all transactions) instead.",
+            report=report,
         )
 
     def sale_times(self, cells: Cells) -> pl.Series:

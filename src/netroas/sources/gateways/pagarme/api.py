@@ -19,7 +19,6 @@ from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, mapping, time_if_any, word
 from netroas.sources.http.tokens import basic
 from netroas.support import clock
-from netroas.support.translation import t
 
 LATE_STATUSES = ("canceled", "chargedback")
 PAGE_SIZE = 30
@@ -119,10 +118,8 @@ token_env = "PAGARME_TOKEN"
         # Past the reach, a refund's payables could come without the sale's, and spoil a stored fee.
         if age > PAYABLES_REACH:
             self.warn(
-                t(
-                    "Pagar.me gives fees for the last 24 months only. Older charges have none, "
-                    "unless an earlier sync stored them, so their profit is too high."
-                )
+                "Pagar.me gives fees for the last 24 months only. Older charges have none, "
+                "unless an earlier sync stored them, so their profit is too high."
             )
             return None
         try:
@@ -134,19 +131,15 @@ token_env = "PAGARME_TOKEN"
             }
         except UnavailableError:
             self.warn(
-                t(
-                    "Pagar.me did not give its payables, so fees are missing and profit is too "
-                    "high. Let the key in {variable} read financial data.",
-                    variable=self.settings.token_env,
-                )
+                "Pagar.me did not give its payables, so fees are missing and profit is too "
+                "high. Let the key in {variable} read financial data.",
+                variable=self.settings.token_env,
             )
             return None
         if not found and age > PAYABLES_LAG and word(charge, "status") == "paid":
             self.warn(
-                t(
-                    "Some paid charges have no payables at Pagar.me, as on its gateway model, so "
-                    "their fees are missing and profit is too high."
-                )
+                "Some paid charges have no payables at Pagar.me, as on its gateway model, so "
+                "their fees are missing and profit is too high."
             )
         return [found[key] for key in sorted(found)]
 
@@ -158,10 +151,8 @@ token_env = "PAGARME_TOKEN"
         if (own := word(self._recipient, "id")) and own in recipients:
             return own
         self.warn(
-            t(
-                "Some Pagar.me charges are split, and which share is yours could not be told. "
-                "Other recipients' shares count as yours, so profit may be too high."
-            )
+            "Some Pagar.me charges are split, and which share is yours could not be told. "
+            "Other recipients' shares count as yours, so profit may be too high."
         )
         return None
 

@@ -20,9 +20,8 @@ from netroas.sources.http.paging import pages, rows_in
 from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any
 from netroas.sources.http.tokens import RenewingToken
 from netroas.support import clock
-from netroas.support.errors import PassingError, SourceError
+from netroas.support.errors import InvalidValueError, PassingError, SourceError
 from netroas.support.secrets import mask
-from netroas.support.translation import t
 
 GRAPHQL = "/admin/api/2026-07/graphql.json"
 ORDERS = """\
@@ -53,9 +52,9 @@ class ShopifySettings(Settings, kw_only=True, frozen=True):
         if not (
             self.base_url or re.fullmatch(r"[a-z0-9][a-z0-9-]*\.myshopify\.com", self.shop or "")
         ):
-            raise ValueError(t('account must be the shop\'s "name" or "name.myshopify.com"'))
+            raise InvalidValueError('account must be the shop\'s "name" or "name.myshopify.com"')
         if bool(self.client_id_env) != bool(self.client_secret_env):
-            raise ValueError(t("client_id_env and client_secret_env go together"))
+            raise InvalidValueError("client_id_env and client_secret_env go together")
 
     @property
     def shop(self) -> str | None:
@@ -87,12 +86,10 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         if "read_all_orders" in scopes or (not scopes and self._shows_old_orders()):
             return Account(id=settings.shop)
         self.warn(
-            t(
-                "Without the scope read_all_orders, Shopify shows only the last 60 days: orders "
-                "from before {day}, and their refunds, are not read. Grant it, or import an "
-                "export.",
-                day=first_day,
-            )
+            "Without the scope read_all_orders, Shopify shows only the last 60 days: orders "
+            "from before {day}, and their refunds, are not read. Grant it, or import an "
+            "export.",
+            day=first_day,
         )
         return Account(id=settings.shop, history_from=first_day if scopes else None)
 
@@ -136,13 +133,11 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         """GraphQL's errors, throttling among them, come under HTTP 200."""
         if reply.status in (400, 404):
             raise SourceError(
-                t(
-                    "Shopify refused the call. Check that account is the shop that "
-                    "issued {credential}. (HTTP {status}: {said})",
-                    credential=self._credential,
-                    status=reply.status,
-                    said=reply.excerpt,
-                )
+                "Shopify refused the call. Check that account is the shop that "
+                "issued {credential}. (HTTP {status}: {said})",
+                credential=self._credential,
+                status=reply.status,
+                said=reply.excerpt,
             )
         if reply.status != 200 or not isinstance(reply.json, dict):
             return
@@ -151,24 +146,20 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         for error in errors if isinstance(errors, list) else [errors]:
             said = str(error).upper()
             if "THROTTLED" in said:
-                raise PassingError(t("Shopify is throttling."), wait=wait)
+                raise PassingError("Shopify is throttling.", wait=wait)
             if "INTERNAL_SERVER_ERROR" in said:
-                raise PassingError(t("Shopify failed: {said}", said=reply.excerpt))
+                raise PassingError("Shopify failed: {said}", said=reply.excerpt)
             if entries(error, "path")[-1:] == ["email"]:
                 self.warn(
-                    t(
-                        "Shopify withholds buyers' e-mails. "
-                        "Give the app access to protected customer data."
-                    )
+                    "Shopify withholds buyers' e-mails. "
+                    "Give the app access to protected customer data."
                 )
                 continue
             raise SourceError(
-                t(
-                    "Shopify refused the query. Check that the app behind {credential} has the "
-                    "scope read_orders. ({said})",
-                    credential=self._credential,
-                    said=mask(str(error))[:300],
-                )
+                "Shopify refused the query. Check that the app behind {credential} has the "
+                "scope read_orders. ({said})",
+                credential=self._credential,
+                said=mask(str(error))[:300],
             )
         self._client.slow_down(wait)
 
@@ -195,7 +186,7 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         reply = self._client.post(GRAPHQL, json={"query": ORDERS, "variables": variables})
         info = mapping(reply, "data.orders.pageInfo")
         if "hasNextPage" not in info:
-            raise PassingError(t("Shopify did not say whether it has more orders. Sync again."))
+            raise PassingError("Shopify did not say whether it has more orders. Sync again.")
         return {"nodes": rows_in(reply, "data.orders.nodes"), "pageInfo": info}
 
     def normalise(self, payload: Json) -> Iterator[Payment | LeftOut]:

@@ -27,7 +27,7 @@ class ShopifyExport(ShopLayout):
         )
         if table.row_count and all(are_checkouts):
             raise FileRefusedError(
-                t("These are Shopify's abandoned checkouts, not sales. Export the orders instead.")
+                "These are Shopify's abandoned checkouts, not sales. Export the orders instead."
             )
 
     def doubts(self, fields: Fields) -> dict[str, pl.Series]:

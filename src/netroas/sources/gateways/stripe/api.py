@@ -20,7 +20,6 @@ from netroas.sources.gateways.stripe.related import Related
 from netroas.sources.http.client import UnavailableError
 from netroas.sources.http.payloads import dig, key_of, word
 from netroas.support.errors import BadRecordError
-from netroas.support.translation import t
 
 EXPANDED = ("balance_transaction", "payment_intent")
 
@@ -109,11 +108,9 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         }
         if self._invoices.are_withheld and word(charge, "description") in SUBSCRIPTION_KINDS:
             self.warn(
-                t(
-                    "Subscriptions have lost their UTMs, because the key in {variable} may not "
-                    "read invoices. Give it that access.",
-                    variable=self.settings.token_env,
-                )
+                "Subscriptions have lost their UTMs, because the key in {variable} may not "
+                "read invoices. Give it that access.",
+                variable=self.settings.token_env,
             )
         return Raw(key, payload)
 

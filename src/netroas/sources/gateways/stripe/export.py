@@ -47,11 +47,9 @@ class StripeExport(SalesLayout):
             keys = self.key(fields)
             if len(others := keys.filter(keys.str.contains(_NO_PAYMENT))):
                 raise FileRefusedError(
-                    t(
-                        "{id} is no payment, so this is Stripe's list of payouts, refunds or "
-                        "something else. Export Payments instead.",
-                        id=others[0],
-                    )
+                    "{id} is no payment, so this is Stripe's list of payouts, refunds or "
+                    "something else. Export Payments instead.",
+                    id=others[0],
                 )
         if "description" in table.header:
             table.amend(_renewals(table.gather(self._charge).drop_nulls()))

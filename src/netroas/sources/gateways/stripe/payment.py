@@ -59,7 +59,7 @@ def payments_in(payload: Json, *, is_linked: bool) -> Iterator[Payment | LeftOut
     yield payment
     if len(fees) > 1:
         yield BadRecordError(
-            t("the fees are in {currencies}; only the first counts", currencies=", ".join(fees))
+            "the fees are in {currencies}; only the first counts", currencies=", ".join(fees)
         )
     # A Pix or boleto that waited may be stored as its intent, which the charge now replaces.
     # It is closed whether or not it was seen, so that the sale's day never depends on that.
