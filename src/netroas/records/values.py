@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from netroas.records import MAX_MONEY
 from netroas.support.clock import noon_of
 from netroas.support.errors import BadRecordError
-from netroas.support.translation import t
 
 T = TypeVar("T")
 
@@ -19,9 +18,8 @@ TRACKING_FIELDS = (
 
 
 def required(value: T | None, what: str) -> T:
-    """`what` is in English, and is translated only for a bad record: good ones are the hot path."""
     if value is None:
-        raise BadRecordError("the {what} is missing", what=t(what))
+        raise BadRecordError("the {what} is missing", what=what)
     return value
 
 
@@ -75,7 +73,7 @@ def epoch(value: int | str | None, *, per_second: int = 1) -> datetime | None:
 def translated(word: object, words: Mapping[Any, T], what: str = "status") -> T:
     """The canonical word for a platform's own. An unknown one is never guessed."""
     if word not in words:
-        raise BadRecordError("unknown {what} {value}", what=t(what), value=repr(word))
+        raise BadRecordError("unknown {what} {value}", what=what, value=repr(word))
     return words[word]
 
 

@@ -130,7 +130,7 @@ class AdSource(ApiSource[S]):
                     **self.figures(row),
                 )
                 if part == "rows":
-                    values.required(spend.ad_id, "ad's id")
+                    values.required(spend.ad_id, "ad_id")
                 good.append(spend)
             except BadRecordError as error:
                 what = t("ad {id}", id=key) if part == "rows" else t("the total")

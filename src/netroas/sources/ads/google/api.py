@@ -95,7 +95,7 @@ account = "123-456-7890"             # the customer id of the account that runs 
     def figures(self, row: Json) -> Json:
         # Google may leave out a metric that is zero.
         return {
-            "campaign_id": required(word(row, "campaign.id"), "campaign's id"),
+            "campaign_id": required(word(row, "campaign.id"), "campaign.id"),
             "campaign": word(row, "campaign.name"),
             "adset_id": word(row, "adGroup.id"),
             "adset": word(row, "adGroup.name"),
