@@ -18,8 +18,6 @@ KEYWORDS = {
     **dict.fromkeys(("t", "warn", *ERRORS), (1,)),
     "plural": (1, 2),
     "notice": (2,),
-    "required": (2,),
-    "translated": (3,),
     "reject": (3,),
 }
 

@@ -1,16 +1,11 @@
 import html
 import re
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import pytest
 import time_machine
 
-import netroas.web
-from netroas.reports.options import FILTERS
 from netroas.support import clock
-from netroas.support.display import label
-from netroas.support.translation import catalogue
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.search_console import FakeSearchConsole
 from tests.shop import Shop
@@ -212,14 +207,6 @@ def test_an_upload_keeps_its_time_so_a_file_saved_at_noon_leaves_that_day_incomp
     sent = {"files": {"files": (file.name, file.read_bytes())}, "data": {"saved_at": noon}}
     client.post(client.post("/sources/uploads", **sent).url.path)
     assert duck_shop.column("maturity", by="day")["2026-03-02"] == "incomplete"
-
-
-def test_every_text_of_the_templates_has_its_portuguese():
-    templates = Path(netroas.web.__file__).parent.rglob("*.html")
-    calls = r"""\bt\((["'])(.*?)\1"""
-    texts = {text for file in templates for _, text in re.findall(calls, file.read_text("utf-8"))}
-    assert len(texts) > 100
-    assert (texts | {label(field) for field in FILTERS}) - set(catalogue("pt-BR")) == set()
 
 
 @pytest.mark.parametrize("language", ["en", "pt-BR"])

@@ -54,11 +54,6 @@ class SiteSources:
             return [notice("no_source", message)]
         asked, stored = self._scope.first_day, self._first_stored
         if asked and stored and asked < stored:
-            return [
-                notice(
-                    "site_begins_later",
-                    "The site's figures begin only on {day}, after this period does.",
-                    day=stored,
-                )
-            ]
+            text = t("The site's figures begin only on {day}, after this period does.", day=stored)
+            return [notice("site_begins_later", text)]
         return []
