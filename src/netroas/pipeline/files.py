@@ -189,7 +189,7 @@ class _FileLoad:
 
         batches = map_in_background(self._identified, table.batches(_BATCH_ROWS))
         # Equal rows of spend add up. Equal rows of a sale are one version.
-        if table.reading.kind == "sales":
+        if table.reading.kind in ("sales", "leads"):
             batches = self._unseen(batches)
         for number, (batch, normalised) in enumerate(map_in_background(self._normalised, batches)):
             show(0, min(1, number * _BATCH_ROWS / table.row_count))

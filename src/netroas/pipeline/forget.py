@@ -21,7 +21,14 @@ from netroas.warehouse.commit import committing
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session
 from netroas.warehouse.history import erasure
-from netroas.warehouse.history.forgotten import ESCAPE, MASK, WORD, Forgotten, digest_of
+from netroas.warehouse.history.forgotten import (
+    ESCAPE,
+    MASK,
+    WORD,
+    Forgotten,
+    digest_of,
+    pseudonym_of,
+)
 
 if TYPE_CHECKING:
     from netroas.sources.tables.reading import Reading
@@ -86,14 +93,15 @@ def conceal(
     mentions = _mentions(forgotten, batch)
     frames, problems = dict(normalised.frames), normalised.problems
     own: list[int] = []
-    if kind == "sales":
+    if kind in ("sales", "leads"):
         rejected = batch.join(problems, on="row", how="semi")
         own = _rows_of(forgotten, source, _identifiers(rejected, reading))
         others: list[int] = []
         if (sales := frames.get(kind)) is not None:
             own += _rows_of(forgotten, source, sales.select("row", "customer"))
             others = sales.filter(pl.col("customer").str.contains("@"))["row"].to_list()
-            others += _rows_of(forgotten, None, sales.select("row", customer="affiliate"))
+            if kind == "sales":
+                others += _rows_of(forgotten, None, sales.select("row", customer="affiliate"))
         own += set(mentions).difference(others)
     is_own, is_mention = pl.col("row").is_in(own), pl.col("row").is_in(mentions)
 
@@ -104,9 +112,16 @@ def conceal(
         return frame.with_columns(pl.col(columns).replace(masks)) if masks else frame
 
     frames = {name: masked(frame, *_FREE_TEXT) for name, frame in frames.items()}
-    if "sales" in frames:
-        frames["sales"] = frames["sales"].with_columns(
-            customer=pl.when(~is_own).then("customer"), is_forgotten=pl.when(is_own).then(True)
+    if "customer" in frames.get(kind, ()):
+        names = frames[kind].filter(is_own)["customer"].drop_nulls().unique()
+        pseudonyms = {name: pseudonym_of(name, source) for name in names}
+        pseudonym = pl.col("customer").replace_strict(
+            pseudonyms, default=None, return_dtype=pl.String
+        )
+        frames[kind] = frames[kind].with_columns(
+            customer=pl.when(~is_own).then("customer"),
+            pseudonym=pl.when(is_own).then(pseudonym),
+            is_forgotten=pl.when(is_own).then(True),
         )
     problems = masked(problems, "error").with_columns(
         error=pl.when(is_own).then(pl.lit(MASK)).otherwise("error")

@@ -20,7 +20,7 @@ from netroas.support.translation import plural
 from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engines.base import Row, Session
-from netroas.warehouse.folds import sales, spend, visits
+from netroas.warehouse.folds import leads, sales, spend, visits
 from netroas.warehouse.history import erasure
 from netroas.warehouse.history.revision import Revision
 
@@ -33,6 +33,7 @@ def replay(session: Session, config: Config, context: Context, names: Sequence[s
     read, warnings = 0, []
     with committing(session, config, "replay") as commit:
         commit.is_replay = commit.is_revising = commit.has_changed_spend = True
+        commit.touch_leads()
         revision = Revision(commit)
         for name in sorted(stored.keys() & (names or stored)):
             source = _SourceReplay(commit, revision, name, _platform(stored[name], config, context))
@@ -115,6 +116,10 @@ class _SourceReplay:
             with revision.of_records("silver.sale_versions", ids) as fresh:
                 if frame is not None:
                     sales.add_versions(commit, name, frame, into=fresh)
+        elif kind == "leads":
+            with revision.of_records("silver.lead_versions", ids) as fresh:
+                if frame is not None:
+                    leads.add_versions(commit, name, frame, into=fresh)
         elif kind == "rates":
             with revision.of_records("silver.rate_versions", ids) as fresh:
                 if frame is not None:

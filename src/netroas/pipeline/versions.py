@@ -14,7 +14,7 @@ from netroas.sources.base import ApiSource
 from netroas.support.errors import BadRecordError
 from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
-from netroas.warehouse.folds import sales, spend, visits
+from netroas.warehouse.folds import leads, sales, spend, visits
 from netroas.warehouse.history import erasure
 
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
@@ -49,7 +49,7 @@ def normalise_payloads(source: ApiSource[Any], batch: pl.DataFrame) -> Normalise
 
 
 def add_records(commit: Commit, source: str, kept: pl.DataFrame, normalised: Normalised) -> int:
-    """Write records that each stand by themselves. Gives how many of them are sales.
+    """Write records that each stand by themselves. Gives how many of them are sales or leads.
 
     Nothing is folded yet, since the caller may have more to write.
     """
@@ -58,9 +58,11 @@ def add_records(commit: Commit, source: str, kept: pl.DataFrame, normalised: Nor
         spend.add_versions(commit, source, frames["spend"])
     if "rates" in frames:
         spend.add_rates(commit, frames["rates"])
+    if "leads" in frames:
+        leads.add_versions(commit, source, frames["leads"])
     if "sales" in frames:
         commit.unfolded_sales.append(sales.add_versions(commit, source, frames["sales"]))
-    return frames["sales"]["record_id"].n_unique() if "sales" in frames else 0
+    return sum(frames[kind]["record_id"].n_unique() for kind in frames.keys() & {"sales", "leads"})
 
 
 def fold_added(commit: Commit, progress: Callable[[float], None] = lambda share: None) -> None:

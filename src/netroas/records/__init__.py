@@ -22,7 +22,33 @@ MAX_MONEY = Decimal(10**12)
 FIRST_YEAR, LAST_YEAR = 1980, 2100
 
 
-class Order(Struct, kw_only=True, omit_defaults=True, gc=False):
+class Tracked(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """What an order or a sign-up tells of where it came from, and of when."""
+
+    campaign_id: str | None = None
+    adset_id: str | None = None
+    ad_id: str | None = None
+    utm_source: str | None = None
+    utm_medium: str | None = None
+    utm_campaign: str | None = None
+    utm_content: str | None = None
+    utm_term: str | None = None
+    src: str | None = None
+    sck: str | None = None
+    xcod: str | None = None
+    utm_id: str | None = None
+    landing_page_url: str | None = None
+    is_date_only: bool | None = None  # so its time of creation is a noon that means nothing
+
+
+class Lead(Tracked, kw_only=True):
+    """One sign-up."""
+
+    customer: str
+    created_at: datetime
+
+
+class Order(Tracked, kw_only=True):
     """One version of an order. Only a true order record has `ordered_at`."""
 
     order_id: str | None = None
@@ -37,17 +63,6 @@ class Order(Struct, kw_only=True, omit_defaults=True, gc=False):
     kind: OrderKind | None = None
     parent_order_id: str | None = None
     affiliate: str | None = None
-    campaign_id: str | None = None
-    adset_id: str | None = None
-    ad_id: str | None = None
-    utm_source: str | None = None
-    utm_medium: str | None = None
-    utm_campaign: str | None = None
-    utm_content: str | None = None
-    utm_term: str | None = None
-    src: str | None = None
-    sck: str | None = None
-    xcod: str | None = None
 
     def __post_init__(self) -> None:
         if not self.order_id:
@@ -168,7 +183,7 @@ class LeftOut(Struct, frozen=True, gc=False):
     reason: str
 
 
-Record = Order | Spend | AccountTotal | Rate | Traffic | SearchStat
+Record = Order | Lead | Spend | AccountTotal | Rate | Traffic | SearchStat
 
 
 def _check_times(*times: datetime | None) -> None:

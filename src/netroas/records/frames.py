@@ -9,14 +9,25 @@ from typing import Literal, get_args, get_type_hints
 import msgspec
 import polars as pl
 
-from netroas.records import AccountTotal, Order, Payment, Rate, Record, SearchStat, Spend, Traffic
+from netroas.records import (
+    AccountTotal,
+    Lead,
+    Order,
+    Payment,
+    Rate,
+    Record,
+    SearchStat,
+    Spend,
+    Traffic,
+)
 
 # An order is a row of `sales` without a payment_id.
-Kind = Literal["sales", "spend", "totals", "rates", "traffic", "search"]
+Kind = Literal["sales", "leads", "spend", "totals", "rates", "traffic", "search"]
 
 KINDS: dict[type[Record], Kind] = {
     Order: "sales",
     Payment: "sales",
+    Lead: "leads",
     Spend: "spend",
     AccountTotal: "totals",
     Rate: "rates",
@@ -36,6 +47,7 @@ def schema(kind: Kind) -> dict[str, pl.DataType]:
         datetime: TIME,
         date: pl.Date(),
         int: pl.Int64(),
+        bool: pl.Boolean(),
         Decimal: _DECIMALS.get(kind, _OTHER_DECIMALS),
     }
     return {
@@ -63,9 +75,11 @@ def to_frame(records: Sequence[Record], rows: Sequence[int], kind: Kind) -> pl.D
     frame = pl.read_ndjson(lines, schema=dict.fromkeys(columns, pl.String()))
     times = [name for name, dtype in columns.items() if dtype == TIME]
     days = [name for name, dtype in columns.items() if dtype == pl.Date]
+    flags = [name for name, dtype in columns.items() if dtype == pl.Boolean]
     frame = frame.with_columns(
         pl.col(times).str.to_datetime("%+", time_unit="us", time_zone="UTC"),
         pl.col(days).str.to_date("%F"),
+        pl.col(flags) == "true",
         row=pl.Series(rows, dtype=pl.Int64),
     )
     return conform(frame, kind)
@@ -80,3 +94,10 @@ class Normalised(msgspec.Struct):
 
 
 PROBLEMS = {"row": pl.Int64(), "error": pl.String()}
+
+
+def known_customer() -> pl.Expr:
+    """An e-mail address is one customer in any letter case."""
+    customer = pl.col("customer").str.strip_chars()
+    is_email = customer.str.contains("@", literal=True)
+    return pl.when(is_email).then(customer.str.to_lowercase()).otherwise(customer)

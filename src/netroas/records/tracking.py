@@ -14,7 +14,7 @@ from urllib.parse import unquote_plus
 import polars as pl
 from msgspec import Struct
 
-from netroas.records.channels import AD_CHANNELS, channel_of
+from netroas.records.channels import AD_CHANNELS, UNPAID_MEDIUMS, channel_of, paid_channel_of
 from netroas.records.keys import digest
 from netroas.records.values import TRACKING_FIELDS
 
@@ -29,7 +29,10 @@ _UTMS_OF: dict[Level, tuple[str, ...]] = {
 _PACKED_UTMS = ("utm_source", "utm_campaign", "utm_medium", "utm_content", "utm_term")
 _PACKED_SEPARATOR = "hQwK21wXxR"
 _PACKED_FIELDS = ("xcod", "sck", "src")
+_ONE_VISITORS = r"[0-9a-fA-F]{12}|[0-9]{8}|[A-Za-z0-9]{20}"
 _NOTHING = r"(?i)^(|-+|null|undefined|\(none\)|\(not set\)|\(direct\))$"
+# An id of Meta, Google or TikTok inside a label, unless all of that is a visitor's id.
+_ID_IN_LABEL = re.compile(r"^[0-9]+_[0-9]+$|(?<![0-9])([0-9]{9,19})(?![0-9])")
 # Meta's {{ad.id}}, Google's {campaignid} and TikTok's __CID__, left as they were typed.
 _MACRO = re.compile(r"\{\{[^{}]*\}\}|\{[A-Za-z_.]+\}|__[A-Z_]+__")
 
@@ -50,6 +53,10 @@ class Tracking(Struct, kw_only=True):
 
     tracking_key: int = 0
     channel: str | None
+    # Its channel where no campaign is found, if that differs.
+    bare_channel: str | None = None
+    # The medium, if it says that no ad was paid for. An ad set of that name says otherwise.
+    unpaid_medium: str | None = None
     # Ids that make a row of their own if no spend knows them, and the names beside them.
     campaign_id: str | None = None
     campaign: str | None = None
@@ -65,6 +72,7 @@ class Tracking(Struct, kw_only=True):
     value: str | None
     description: str
     clues: list[Clue] = []
+    fields: dict[str, str] = {}  # as rules see them
 
 
 class _Value(NamedTuple):
@@ -118,10 +126,18 @@ def _clean(fields: pl.DataFrame) -> pl.DataFrame:
     is_packed = {name: pl.col(name).str.contains(_PACKED_SEPARATOR) for name in _PACKED_FIELDS}
     packed = pl.coalesce(pl.when(test).then(name) for name, test in is_packed.items())
     has_no_utms = pl.all_horizontal(pl.col("utm_campaign", "utm_content").is_null())
+    url = pl.col("landing_page_url")
+    from_url = [
+        pl.coalesce(name, url.str.extract(rf"(?i)(?:[?&#]|&amp;){name}=([^&#]*)"))
+        for name in TRACKING_FIELDS
+        if name != "landing_page_url" and "landing_page_url" in fields
+    ]
     slots = pl.col("packed").list
     return (
         fields.lazy()
         .with_columns(trimmed(pl.all()), **absent)
+        .with_columns(from_url)
+        .with_columns(trimmed(pl.all()))
         .with_columns(packed=pl.when(has_no_utms).then(packed).str.split(_PACKED_SEPARATOR))
         .with_columns(
             *(
@@ -132,12 +148,17 @@ def _clean(fields: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(
             # A lead id follows the source, and a click id the content.
+            url.str.replace(r"(?s)[?#].*", "").str.replace_all(r"\/", "/", literal=True),
             pl.col("utm_source").str.replace(r"jLj[0-9a-fA-F]*$", ""),
             pl.col("utm_content").str.replace(r"(?s)(::|%3[Aa]%3[Aa]).*", ""),
         )
         .with_columns(trimmed(pl.col(_PACKED_UTMS)))
-        # Beside UTMs the free labels say nothing more, and they often differ on every order.
-        .with_columns(pl.when(has_no_utms).then(name).alias(name) for name in _PACKED_FIELDS)
+        # Beside UTMs, only a rule reads the free labels. Those that differ on every order go.
+        .with_columns(
+            pl.when(has_no_utms | ~pl.col(name).str.contains(_ONE_VISITORS)).then(name).alias(name)
+            for name in _PACKED_FIELDS
+        )
+        .with_columns(pl.when(~url.str.contains(_ONE_VISITORS)).then(url))
         .select(TRACKING_FIELDS)
         .collect()
     )
@@ -150,9 +171,21 @@ def _parse(values_of_fields: tuple[str | None, ...]) -> Tracking | None:
     if not fields:
         return None
     usable = {name: value for name, value in fields.items() if not _MACRO.search(value)}
-    shown = ("campaign_id", "utm_campaign", "utm_content", "sck", "xcod", "src", "utm_source")
+    shown = (
+        "campaign_id",
+        "utm_campaign",
+        "utm_content",
+        "sck",
+        "xcod",
+        "src",
+        "utm_id",
+        "utm_source",
+    )
+    source, medium = usable.get("utm_source"), slug(usable.get("utm_medium", ""))
     tracking = Tracking(
-        channel=channel_of(usable.get("utm_source")),
+        channel=paid_channel_of(source),
+        bare_channel=channel_of(source),
+        fields=fields,
         has_macro=len(usable) < len(fields),
         value=next((fields[name] for name in shown if name in fields), None),
         description=" ".join(f"{name}={value}" for name, value in fields.items()),
@@ -165,10 +198,17 @@ def _parse(values_of_fields: tuple[str | None, ...]) -> Tracking | None:
         named = next((value for value in values if value.id and own_id in (None, value.id)), None)
         setattr(tracking, f"{level}_id", own_id or (named and named.id))
         setattr(tracking, level, named and named.name)
+    if (utm_id := usable.get("utm_id")) and "campaign_id" not in usable:
+        tracking.clues.append(Clue("campaign", 5, "id", utm_id, is_decisive=not has_own_ids))
+        tracking.campaign_id = tracking.campaign_id or (utm_id if utm_id.isdigit() else None)
+    if medium.replace(" ", "_") in UNPAID_MEDIUMS:
+        tracking.unpaid_medium = medium
+        if tracking.channel in (None, *AD_CHANNELS):
+            tracking.bare_channel = "_".join(filter(None, (slug(source or ""), medium)))
     levels = {clue.level for clue in tracking.clues}
     tracking.names_campaign = "campaign" in levels
     if not levels & {"campaign", "ad"} and not tracking.adset_id:
-        tracking.is_blank = tracking.channel in (None, *AD_CHANNELS)
+        tracking.is_blank = tracking.bare_channel in (None, *AD_CHANNELS)
         _read_labels(tracking, usable)
     tracking.tracking_key = digest(
         tracking.description, tracking.channel, *map(tuple, tracking.clues)
@@ -194,11 +234,14 @@ def _clues(
 
 
 def _read_labels(tracking: Tracking, fields: Mapping[str, str]) -> None:
-    """A free label counts only if it is a known name or id, or lists them after an ad channel."""
+    """A label counts only as a known name, by a known id in it, or by names after a channel."""
     for label in filter(None, map(fields.get, _PACKED_FIELDS)):
         first, *rest = label.split("|")
+        for known in filter(None, _ID_IN_LABEL.findall(label)):  # in whichever part it stands
+            tracking.clues += [Clue(level, 4, "id", known, is_decisive=True) for level in _UTMS_OF]
         if channel_of(first) in AD_CHANNELS:
             tracking.channel = tracking.channel or channel_of(first)
+            tracking.bare_channel = tracking.bare_channel or tracking.channel
             for level in _UTMS_OF:
                 tracking.clues += [Clue(level, 50, "id", part.strip()) for part in rest]
                 tracking.clues += [Clue(level, 51, "name", slug(part)) for part in rest]

@@ -14,6 +14,7 @@ T = TypeVar("T")
 TRACKING_FIELDS = (
     *("campaign_id", "adset_id", "ad_id"),
     *("utm_source", "utm_medium", "utm_campaign", "utm_content", "utm_term", "src", "sck", "xcod"),
+    *("utm_id", "landing_page_url"),
 )
 
 

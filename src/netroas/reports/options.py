@@ -10,8 +10,20 @@ from netroas.records.channels import channel_of
 from netroas.support import clock
 from netroas.support.errors import UsageError, unknown
 
-FILTERS = ("source", "channel", "campaign", "adset", "product", "kind", "affiliate")
+FILTERS = (
+    "source",
+    "channel",
+    "campaign",
+    "adset",
+    "product",
+    "kind",
+    "affiliate",
+    "ad",
+    "creative",
+    "evidence",
+)
 PERIODS = ("today", "yesterday", "7d", "30d", "this-month", "last-month")
+_WORDS = {"kind": get_args(OrderKind), "evidence": ("order", "parent", "rule", "lead")}
 Day = date | str | None
 # `{"channel": "meta"}`, `{"channel": ["meta", "google"]}`, or `["channel=meta"]`.
 Filters = Mapping[str, str | Sequence[str]] | Sequence[str] | None
@@ -81,8 +93,8 @@ def parse_filters(filters: Filters) -> dict[str, list[str]]:
             )
         if field not in FILTERS:
             raise unknown("filter", field, FILTERS)
-        if field == "kind" and value not in get_args(OrderKind):
-            raise unknown("kind", value, get_args(OrderKind))
+        if field in _WORDS and value not in _WORDS[field]:
+            raise unknown(f"--filter {field}", value, _WORDS[field])
         parsed.setdefault(field, []).append((field == "channel" and channel_of(value)) or value)
     return parsed
 

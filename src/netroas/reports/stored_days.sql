@@ -1,4 +1,4 @@
--- The first and the last day that have a sale or spend.
+-- The first and the last day that have a sale, spend or a sign-up.
 select min(day) as first_day, max(day) as last_day
 from (
     select min(day) as day from silver.known_sales where amount is not null
@@ -8,4 +8,6 @@ from (
     select min(day) from silver.known_spend
     union all
     select max(day) from silver.known_spend
+    union all
+    select unnest(array[min(day), max(day)]) from silver.known_leads
 ) as ends;

@@ -69,19 +69,13 @@ def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]
     found += warnings_about_zones(scope, zones)
     filters = scope.query.filters
     if "product" in filters or "affiliate" in filters:
-        found.append(
-            notice(
-                "spend_not_filtered",
-                "Spend has no product or affiliate, so it is left out, also of the profit.",
-            )
+        message = t("Spend has no product or affiliate, so it is left out, also of the profit.")
+        found.append(notice("spend_not_filtered", message))
+    elif "kind" in filters or "evidence" in filters:
+        message = t(
+            "Spend has no kind of order or evidence, so all of it stands against these sales."
         )
-    elif "kind" in filters:
-        found.append(
-            notice(
-                "spend_not_filtered",
-                "Spend has no kind of order, so all of it stands against these sales.",
-            )
-        )
+        found.append(notice("spend_not_filtered", message))
     return found
 
 

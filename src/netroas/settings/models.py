@@ -1,13 +1,15 @@
 """What netroas.toml may say."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Struct
 
+from netroas.records.values import TRACKING_FIELDS
 from netroas.sources.base import Settings
 from netroas.support.errors import InvalidValueError, UsageError
 from netroas.support.translation import Language
@@ -53,6 +55,38 @@ class Costs(Struct, frozen=True):
     product: list[ProductCost] = []
 
 
+class Rule(Struct, frozen=True, kw_only=True):
+    when: dict[str, str | int]
+    channel: str | None = None
+    campaign: str | int | None = None
+    adset: str | int | None = None
+    ad: str | int | None = None
+    since: date | None = None
+    until: date | None = None
+    override: bool = False
+
+    def __post_init__(self) -> None:
+        known = (*TRACKING_FIELDS, "product", "affiliate")
+        for field in self.when.keys() - known:
+            raise ValueError(
+                t("when cannot ask for {field}. Use: {known}", field=field, known=", ".join(known))
+            )
+        if not self.when or not (self.names_ad or (self.channel or "").strip()):
+            raise ValueError(t("a rule needs a when, and a campaign, adset, ad or channel"))
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(t("a rule's since is after its until"))
+
+    @property
+    def names_ad(self) -> bool:
+        return any((self.campaign, self.adset, self.ad))
+
+
+class Attribution(Struct, frozen=True, kw_only=True):
+    lead_window: timedelta = timedelta(days=90)
+    lead_pick: Literal["last", "first"] = "last"
+    rule: list[Rule] = []
+
+
 class Config(Struct, frozen=True, kw_only=True):
     name: str = "default"
     timezone: str = "America/Sao_Paulo"
@@ -63,6 +97,7 @@ class Config(Struct, frozen=True, kw_only=True):
     # For each source whose order ids refer to another's, that other source.
     order_links: dict[str, str] = {}
     alerts: Alerts = Alerts()
+    attribution: Attribution = msgspec.field(default_factory=Attribution)
     costs: Costs = msgspec.field(default_factory=Costs)
 
     def __post_init__(self) -> None:

@@ -33,12 +33,18 @@ class Commit:
         # Sales are folded again that may well come out as they were.
         self.is_revising = False
         # What attribution must look at again when the commit ends.
+        self.first_lead_record: int | None = None  # the customers of those from it on are refolded
         self.has_new_trackings = False
         self.has_changed_spend = False
+        self.weighs_all_evidence = False
 
     def run(self, script: str, /, **params: Any) -> None:
         """As `session.run`, with the parameters `commit` and `zone`."""
         self.session.run(script, commit=self.id, zone=self.config.timezone, **params)
+
+    def touch_leads(self, from_record: int = 0) -> None:
+        earlier = self.first_lead_record
+        self.first_lead_record = from_record if earlier is None else min(earlier, from_record)
 
     def bring_up_to_date(self, table: str, fresh: str, keys: str, within: str = "true") -> int:
         """Make the current rows of `table` that are `within` equal to those of the table `fresh`.
@@ -59,9 +65,10 @@ def committing(
     commit = Commit(session, config, last["id"] + 1 if last else 1, run_id or 0)
     yield commit
     session.adapt_to_growth()
-    _settle_sales(commit)
     _attribute(commit)
+    _fold_leads(commit)
     session.adapt_to_growth()
+    _settle_sales(commit)
     at = clock.now()
     if last:
         # Hosts' clocks differ, and commits must stay in order by time too.
@@ -71,25 +78,53 @@ def committing(
     )
 
 
-def _settle_sales(commit: Commit) -> None:
-    session, days = commit.session, commit.folded_days
-    columns = ", ".join(c for c in session.columns("silver.sales") if not c.startswith("known_"))
-    # A payment is a retry of those up to three days before it was paid, which may be weeks later.
-    first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
-    commit.run(fold("find_given_up"), first_day=first, last_day=last)
-    if session.value("select 1 from changed limit 1"):
-        commit.run(fold("give_up_pending").format(columns=columns))
-    if commit.is_revising:
-        commit.run(fold("keep_unchanged_sales").format(columns=columns))
-
-
 def _attribute(commit: Commit) -> None:
     if commit.has_changed_spend or commit.has_new_trackings:
         commit.run(fold("identify_places"))
         commit.run(fold("attribute"), everything=commit.has_changed_spend)
-        commit.bring_up_to_date(
-            "silver.attributions",
-            "attributed",
-            keys="origin_key",
-            within="origin_key in (select origin_key from attributed)",
+        within = "origin_key in (select origin_key from attributed)"
+        changed = commit.bring_up_to_date("silver.attributions", "attributed", "origin_key", within)
+        # A tracking may have gained or lost its campaign.
+        commit.weighs_all_evidence |= commit.has_changed_spend and changed > 0
+
+
+def _fold_leads(commit: Commit) -> None:
+    if commit.first_lead_record is not None:
+        commit.run(fold("touch_leads"), first_record=commit.first_lead_record)
+        commit.run(fold("fold_leads"))
+        within = "customer in (select customer from touched_leads)"
+        keys = "source, customer, created_at"
+        commit.weighs_all_evidence |= (
+            commit.bring_up_to_date("silver.leads", "folded_leads", keys, within) > 0
         )
+
+
+def _settle_sales(commit: Commit) -> None:
+    """What depends on other sales, on leads or on spend, and so on the commit as a whole."""
+    session, days, settings = commit.session, commit.folded_days, commit.config.attribution
+    columns = ", ".join(c for c in session.columns("silver.sales") if not c.startswith("known_"))
+
+    def rewrite(changes: str) -> None:
+        if session.value("select 1 from changed limit 1"):
+            commit.run(fold("rewrite_sales").format(columns=columns, changes=changes))
+
+    # A payment is a retry of those up to three days before it was paid, which may be weeks later.
+    first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
+    commit.run(fold("find_given_up"), first_day=first, last_day=last)
+    rewrite(
+        "given_up = changed.given_up, "
+        "pending = case when changed.given_up is null then amount else 0 end"
+    )
+    if days := [*ALL_DAYS] if commit.weighs_all_evidence else days:
+        commit.run(
+            fold("weigh_evidence"),
+            first_day=min(days),
+            last_day=max(days),
+            has_more=bool(settings.rule or session.value("select control.has_leads()")),
+            has_overrides=any(rule.override for rule in settings.rule),
+            picks_last=settings.lead_pick == "last",
+            lead_window=int(settings.lead_window.total_seconds()),
+        )
+        rewrite("origin_key = changed.origin_key, evidence = changed.evidence")
+    if commit.is_revising:
+        commit.run(fold("keep_unchanged_sales").format(columns=columns))

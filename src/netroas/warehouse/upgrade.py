@@ -10,7 +10,7 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from netroas.settings.costs import cost_rows
-from netroas.settings.models import Config, Costs
+from netroas.settings.models import Attribution, Config, Costs
 from netroas.sources import READING_EDITION
 from netroas.support import clock
 from netroas.support.errors import SettingsError
@@ -21,6 +21,7 @@ MIGRATIONS = sorted(
     path for path in (Path(__file__).parent / "migrations").glob("*.sql") if "." not in path.stem
 )
 _ANY_RATE = "select 1 from silver.rate_versions limit 1"
+_ANY_LEAD = "select 1 from silver.lead_versions limit 1"
 # Reads again the raw records that an earlier edition has read, which the warehouse cannot do.
 CatchUp = Callable[[Session, Config, int], None]
 
@@ -35,10 +36,13 @@ def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
     session.define_constant("currency", f"'{config.currency}'", "text")
     session.define_constant("has_costs", str(config.costs != Costs()), "boolean")
     session.define_constant("has_rates", str(bool(session.value(_ANY_RATE))), "boolean")
+    session.define_constant("has_leads", str(bool(session.value(_ANY_LEAD))), "boolean")
     if stored.get("views") != wanted["views"]:
         views.create(session)
     if stored.get("settings") != wanted["settings"]:
         _adopt_settings(session, config)
+    if stored.get("attribution", _edition(Attribution(), config.timezone)) != wanted["attribution"]:
+        _adopt_attribution(session, config)
     reading = int(stored.get("reading", 1))
     if reading < READING_EDITION and session.value("select max(id) from control.runs"):
         catch_up(session, config, reading)
@@ -48,12 +52,18 @@ def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
 
 
 def _editions(config: Config) -> dict[str, str]:
-    settings = config.name, config.timezone, config.currency, config.order_links, config.costs
     return {
         "views": views.edition(),
-        "settings": xxh3_64_hexdigest(repr(settings).encode()),
+        "settings": _edition(
+            config.name, config.timezone, config.currency, config.order_links, config.costs
+        ),
+        "attribution": _edition(config.attribution, config.timezone),
         "reading": str(READING_EDITION),
     }
+
+
+def _edition(*settings: object) -> str:
+    return xxh3_64_hexdigest(repr(settings).encode())
 
 
 def _stored_editions(session: Session) -> dict[str, str]:
@@ -120,3 +130,13 @@ def _adopt_settings(session: Session, config: Config) -> None:
         with committing(session, config, "settings") as commit:
             for source in sorted(relinked):
                 sales.refold_source(commit, source)
+
+
+def _adopt_attribution(session: Session, config: Config) -> None:
+    from netroas.warehouse.commit import committing
+    from netroas.warehouse.folds import rules
+
+    with committing(session, config, "settings") as commit:
+        rules.store(commit)
+        commit.touch_leads()
+        commit.weighs_all_evidence = True

@@ -13,5 +13,5 @@ select
     bool_or(spread_from is not null) as has_spread,
     array_agg(distinct timezone) as timezones
 from silver.selected($first_day, $last_day, $filters)
-where not is_sale
+where not is_sale and leads is null
 group by 1, 2;

@@ -24,7 +24,7 @@ OUTPUTS = {
         keys=("source", "payment_id"),
         texts=(
             *("order_id", "day", "sold_at", "status", "method", "order_method", "kind", "product"),
-            *("affiliate", "customer", "account", *_PLACE, "reason", "counts_as_order"),
+            *("affiliate", "customer", "account", *_PLACE, "reason", "counts_as_order", "evidence"),
             *("is_purchase", "created_at", "paid_at", "refunded_at", "charged_back_at"),
             *("lacks_rate", "original_currency"),
         ),
@@ -58,6 +58,11 @@ OUTPUTS = {
         keys=("source", "day", "query", "page"),
         texts=("timezone", "clicks", "impressions"),
         amounts=("position",),
+    ),
+    "leads": Output(
+        "silver.known_leads left join silver.known_attributions using (origin_key)",
+        keys=("source", "customer", "created_at"),
+        texts=("day", "is_counted", *_PLACE),
     ),
     "rejected": Output("bronze.rejected", keys=("source", "record_key")),
 }

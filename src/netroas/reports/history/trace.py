@@ -192,7 +192,7 @@ class _Trace:
         }
 
     def _attribution(self) -> Row:
-        sale, key = self.priced, self.sale["tracking_key"]
+        sale, key = self.priced, self.priced["tracking_key"]
         clues = self.session.rows(sql_file(__file__, "matched_clues"), tracking=key) if key else []
         reason = None if sale["campaign_key"] else sale["reason"] or "no_tracking"
         tracking = (v["tracking"] for v in self.lineage.versions if v["tracking_key"] == key)

@@ -36,6 +36,14 @@ class Roas(TypedDict):
     ctr: float | None
     platform_revenue: Decimal | None
     platform_roas: float | None
+    checkouts: int
+    approval_rate: float | None
+    aov: Decimal | None
+    refund_rate: float | None
+    margin: float | None
+    cpm: Decimal | None
+    leads: int
+    cpl: Decimal | None
 
 
 _KINDS = Roas.__annotations__
@@ -47,7 +55,7 @@ def added_up(sums: Iterable[Row]) -> Row:
     rows = list(sums)
     claims = [row["platform_revenue"] for row in rows if row["platform_revenue"] is not None]
     return {
-        **{field: exact_sum(row[field] or 0 for row in rows) for field in _SUMS},
+        **{field: exact_sum(row[field] or 0 for row in rows) for field in (*_SUMS, "approvals")},
         "platform_revenue": exact_sum(claims) if claims else None,
         "lacks_rate": any(row["lacks_rate"] for row in rows),
     }
@@ -72,9 +80,15 @@ def figures(rows: Iterable[Row]) -> Row:
         "cpa": per(spend, sums["orders"]),
         "cpc": per(spend, sums["clicks"]),
         "platform_roas": ratio(claimed, spend),
+        "aov": per(sums["gross_revenue"], sums["orders"]),
+        "refund_rate": ratio(sums["gross_revenue"] - net, sums["gross_revenue"]),
+        "margin": ratio(sums["profit"], net),
+        "cpm": per(spend * 1000, sums["impressions"]),
+        "cpl": per(spend, sums["leads"]),
     }
     printed = {
         **{field: (int if _KINDS[field] is int else cents)(sums[field]) for field in _SUMS},
+        "approval_rate": ratio(sums["approvals"], sums["checkouts"]),
         "ctr": ratio(sums["clicks"], sums["impressions"]),
         "platform_revenue": None if claimed is None else cents(claimed),
         **(dict.fromkeys(need_every_rate) if sums["lacks_rate"] else need_every_rate),

@@ -12,11 +12,14 @@ from netroas.support.clock import each_day
 from netroas.warehouse.engines.base import Row
 
 TIME_GRAINS = ("day", "week", "month")
+_CLOCK = ("hour", "weekday")
 _AD_LEVELS = ("campaign", "adset", "ad")
 
 
 class RoasRow(Place, Roas):
-    pass
+    key: str | None  # as a filter's value, it picks this row apart from its namesakes
+    campaign: str | None
+    adset: str | None
 
 
 def build(scope: Scope) -> Body:
@@ -25,7 +28,15 @@ def build(scope: Scope) -> Body:
     coverage = Coverage(scope.session, scope.config, scope.sources)
     maturity = coverage.maturity(first, last)
     if scope.by not in TIME_GRAINS:
-        rows = [{**identity(row, scope.by), "maturity": maturity, **figures([row])} for row in sums]
+        rows = [
+            {
+                **identity(row, scope.by),
+                "maturity": maturity,
+                **figures([row]),
+                **_parents(row, scope.by),
+            }
+            for row in (sorted(sums, key=_by_clock) if scope.by in _CLOCK else sums)
+        ]
     elif first and last and (sums or scope.stored_days[0]):
         rows = _periods(sums, first, last, scope.by, coverage)
     else:
@@ -41,12 +52,21 @@ def summed(scope: Scope, **params: object) -> list[Row]:
 
 def identity(row: Row, by: str) -> Row:
     key = row["row_key"]
-    has_channel = key is not None and by not in ("product", "method")
+    has_channel = key is not None and by not in ("product", "method", "evidence", *_CLOCK)
     return {
         "id": row["id"] if by in _AD_LEVELS else key,
         "name": row["name"] if by in _AD_LEVELS else key,
         "channel": row["channel"] if has_channel else None,
     }
+
+
+def _parents(row: Row, by: str) -> Row:
+    own = {"key": row["row_key"], "campaign": row["campaign"], "adset": row["adset"]}
+    return own if row["row_key"] and by in _AD_LEVELS else dict.fromkeys(own)
+
+
+def _by_clock(row: Row) -> int:
+    return int(row["row_key"] or 24)
 
 
 def period_of(day: date, grain: str) -> date:
@@ -68,6 +88,7 @@ def _periods(sums: list[Row], first: date, last: date, grain: str, coverage: Cov
             "channel": None,
             "maturity": coverage.maturity(days[0], days[-1]),
             **figures(by_day[day] for day in days if day in by_day),
+            **dict.fromkeys(("key", "campaign", "adset")),
         }
         for start, days in periods.items()
     ]
@@ -85,7 +106,18 @@ def _largest_first(row: Row) -> tuple[object, ...]:
 REPORT = Report(
     build=build,
     rows=dict.fromkeys(
-        (*_AD_LEVELS, "channel", "account", "product", "method", *TIME_GRAINS), RoasRow
+        (
+            *_AD_LEVELS,
+            "channel",
+            "account",
+            "product",
+            "method",
+            *TIME_GRAINS,
+            "evidence",
+            "creative",
+            *_CLOCK,
+        ),
+        RoasRow,
     ),
     total=Roas,
     columns="name spend orders net_revenue pending profit platform_roas net_roas break_even_roas "

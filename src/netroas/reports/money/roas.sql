@@ -4,6 +4,9 @@ select
         when 'campaign' then campaign_key when 'adset' then adset_key when 'ad' then ad_key
         when 'channel' then channel when 'account' then account
         when 'product' then product when 'method' then method
+        when 'evidence' then evidence when 'creative' then ad
+        when 'hour' then cast(cast(extract(hour from timed_at at time zone $zone) as integer) as text)
+        when 'weekday' then cast(cast(extract(isodow from day) as integer) as text)
     end as row_key,
     case when cast($by as text) in ('day', 'week', 'month') then day end as day,
     min(case cast($by as text)
@@ -12,6 +15,8 @@ select
     min(case cast($by as text)
         when 'campaign' then campaign when 'adset' then adset when 'ad' then ad
     end) as name,
+    min(case when cast($by as text) in ('adset', 'ad') then campaign end) as campaign,
+    min(case when cast($by as text) = 'ad' then adset end) as adset,
     case when min(channel) = max(channel) then min(channel) end as channel,
     sum(spend) as spend,
     sum(orders) as orders,
@@ -30,10 +35,13 @@ select
     sum(impressions) as impressions,
     sum(clicks) as clicks,
     sum(platform_revenue) as platform_revenue,
+    sum(checkouts) as checkouts,
+    sum(approvals) as approvals,
+    sum(leads) as leads,
     bool_or(lacks_rate) as lacks_rate,
     bool_or(has_stale_rate) as has_stale_rate,
     count(spread_from) > 0 as has_spread,
     array[min(nullif(timezone, $zone)), max(nullif(timezone, $zone))] as timezones
 from silver.selected($first_day, $last_day, $filters)
-where status is distinct from 'failed'
+where status is distinct from 'failed' or checkouts = 1
 group by 1, 2;

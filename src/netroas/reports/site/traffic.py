@@ -5,7 +5,7 @@ from decimal import Decimal, localcontext
 from msgspec.structs import replace
 from typing_extensions import TypedDict
 
-from netroas.records.channels import AD_CHANNELS
+from netroas.records.channels import AD_CHANNELS, UNPAID_MEDIUMS
 from netroas.reports.declaring import Place, Report
 from netroas.reports.health.maturity import Maturity
 from netroas.reports.money.roas import identity
@@ -20,16 +20,6 @@ _COUNTS = (
 )
 # Any other medium, such as an ad set's name, leaves it to the campaign to say if a visit was paid.
 _PAID_MEDIUMS = ("cpc", "ppc", "cpm", "cpv", "cpa", "display", "retargeting", "ads", "pago")
-_UNPAID_MEDIUMS = (
-    "organic",
-    "organico",
-    "orgânico",
-    "referral",
-    "social",
-    "bio",
-    "email",
-    "e-mail",
-)
 
 
 class Traffic(TypedDict):
@@ -58,7 +48,7 @@ def build(scope: Scope) -> Body:
         properties=site.sources,
         ad_channels=list(AD_CHANNELS),
         paid_mediums=list(_PAID_MEDIUMS),
-        unpaid_mediums=list(_UNPAID_MEDIUMS),
+        unpaid_mediums=list(UNPAID_MEDIUMS),
     )
     if scope.by == "day":
         rows = [{**row, "channel": None} for row in site.days(sums, _figures)]

@@ -21,9 +21,9 @@ with visits as (
         and traffic.source = any(cast($properties as text[]))
         and control.allows($filters, 'source', attributions.account)
         and control.allows($filters, 'channel', attributions.channel)
-        and (
-            control.allows($filters, 'campaign', attributions.campaign_id)
-            or control.allows($filters, 'campaign', attributions.campaign)
+        and control.allows_any(
+            $filters, 'campaign', attributions.campaign_key, attributions.campaign_id,
+            attributions.campaign
         )
 ),
 
@@ -53,7 +53,7 @@ stacked as (
         spend, clicks, orders,
         lacks_rate and not is_sale, has_stale_rate and not is_sale, spread_from is not null
     from silver.selected($first_day, $last_day, $filters)
-    where orders = 1 or not is_sale
+    where orders = 1 or line_key is not null
 )
 
 select

@@ -184,6 +184,12 @@ class Fields(Cells):
         zone = "UTC" if self.header.unit(field) == "UTC" else self.reading.timezone
         return self.dated(times.parse(self.text(field), self.reading.date_order, zone), field)
 
+    def is_date_only(self, field: str) -> pl.Series:
+        """True or empty. A clock has a colon or an h, and Excel's and Unix's times are numbers."""
+        texts = self.text(field)
+        is_so = ~texts.str.contains(r"[0-9][:h][0-9]|^[0-9]{5}[.,][0-9]*[1-9]|^1[0-9]{9}")
+        return only(is_so, is_so)
+
     def dated(self, values: pl.Series, field: str) -> pl.Series:
         example = "31/01/2026" if self.reading.date_order == "dmy" else "01/31/2026"
         reason = t("this is not a date. Write it like 2026-01-31 or {example}.", example=example)

@@ -17,7 +17,7 @@ _BLANK = rf"[\s{SEPARATOR}]*$"
 def roles(cells: Cells) -> pl.Series:
     layout = cells.header.layout
     # A column that details fill, and where a repeated header shows.
-    anchor = {"spend": "spend", "rates": "rate"}.get(layout.kind) or (
+    anchor = {"spend": "spend", "rates": "rate", "leads": "customer"}.get(layout.kind) or (
         "status" if layout.has_payments else "created_at"
     )
     cases = [(_is_header(cells, anchor) | layout.is_filler(cells), NOTHING)]

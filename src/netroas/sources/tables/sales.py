@@ -47,6 +47,7 @@ class SalesLayout(Layout):
                 **{name: fields.name(name) for name in ("product", "affiliate")},
                 **{name: fields.time(name) for name in TIMES},
                 "kind": fields.word("kind", kinds),
+                "is_date_only": fields.is_date_only("created_at"),
             }
         )
         if not self.has_payments:

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from netroas.records.channels import channel_of
+from netroas.records.channels import channel_of, paid_channel_of
 from netroas.sources.tables import dates
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.layout import COUNTS, LEVELS, Layout
@@ -69,7 +69,7 @@ class SpendLayout(Layout):
         amounts = {name: fields.number(name) for name in _FRACTIONAL}
         # Platforms leave the cell blank where nothing was delivered; a person may have forgotten.
         spend = amounts["spend"].fill_null(0) if reading.platform else amounts["spend"]
-        channels = each_distinct(fields.text("channel"), channel_of)
+        channels = each_distinct(fields.text("channel"), paid_channel_of)
         frame = pl.DataFrame(
             {
                 "row": fields.rows,

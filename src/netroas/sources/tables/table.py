@@ -120,7 +120,7 @@ class Table:
         days, moments = [day for day in self._stated if day], list[datetime]()
         reading, zone = self.reading, ZoneInfo(self.reading.timezone)
         for chunk in self._details():
-            if reading.kind == "sales":
+            if reading.kind in ("sales", "leads"):
                 created, updated = (
                     _ends(times.parse(chunk[name], reading.date_order, reading.timezone))
                     for name in SPAN_TIMES

@@ -3,7 +3,10 @@
 
 drop table if exists pending_trackings;
 create temp table pending_trackings as
-select *
+select
+    *,
+    unpaid_medium is not null
+    and not exists (select 1 from identified where adset_slug = unpaid_medium) as is_unpaid
 from silver.trackings as trackings
 where
     $everything
@@ -53,7 +56,9 @@ select
 from silver.clues as clues
 inner join labels using (level, kind, value)
 inner join pending_trackings as trackings using (tracking_key)
-where clues.is_decisive or (labels.channel != trackings.channel) is not true;
+where
+    clues.is_decisive
+    or ((labels.channel != trackings.channel) is not true and not trackings.is_unpaid);
 analyze candidates;
 
 -- The best candidates of each level. A name must lie within what the level above has found.
@@ -177,7 +182,13 @@ placed as (
     select
         trackings.*,
         found.is_ambiguous,
-        case when found.is_placed then found.channel else trackings.channel end as found_channel,
+        case
+            when found.is_placed then found.channel
+            when trackings.campaign_id is not null then trackings.channel
+            when trackings.is_unpaid or trackings.unpaid_medium is null
+                then coalesce(trackings.bare_channel, trackings.channel)
+            else trackings.channel
+        end as found_channel,
         case when found.is_placed then found.account end as account,
         coalesce(found.campaign_key, case
             when found.knows_campaign_id is not true then '?' || trackings.campaign_id

@@ -7,6 +7,7 @@ from netroas.records.keys import SEPARATOR, digests
 from netroas.records.tracking import Clue, slug, with_tracking_keys
 from netroas.warehouse.commit import Commit
 
+_OF_TRACKINGS = ("silver.trackings", "silver.clues", "silver.tracking_fields")
 _LEVELS = ("campaign", "adset", "ad")
 _PLACE = ("source", "channel", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
 
@@ -15,10 +16,17 @@ def with_stored_trackings(commit: Commit, frame: pl.DataFrame) -> pl.DataFrame:
     """`frame` with a `tracking_key` in place of its ids and UTMs."""
     frame, trackings = with_tracking_keys(frame)
     by_key = {tracking.tracking_key: tracking for tracking in trackings}
-    keys = _unknown(commit, "tracking_key", list(by_key), "silver.trackings", "silver.clues")
+    keys = _unknown(commit, "tracking_key", list(by_key), *_OF_TRACKINGS)
     if keys:
         rows = [msgspec.structs.asdict(by_key[key]) for key in keys]
         clues = [(row["tracking_key"], *clue) for row in rows for clue in row.pop("clues")]
+        fields = [
+            (row["tracking_key"], *field) for row in rows for field in row.pop("fields").items()
+        ]
+        commit.session.append(
+            "silver.tracking_fields",
+            pl.DataFrame(fields, ["tracking_key", "field", "value"], orient="row"),
+        )
         columns = ["tracking_key", *Clue._fields]
         commit.session.append("silver.trackings", pl.DataFrame(rows, infer_schema_length=None))
         commit.session.append("silver.clues", pl.DataFrame(clues, columns, orient="row"))

@@ -45,6 +45,8 @@ select
     min(coalesce(order_id, payment_id)) as order_id,
     coalesce(any_value(ordered_at order by place), min(whole_sold_at)) as sold_at,
     any_value(customer order by place) as customer,
+    any_value(pseudonym order by place) as pseudonym,
+    any_value(is_date_only order by ordered_at is null, created_at) as is_date_only,
     any_value(product order by place) as product,
     any_value(kind order by place) as kind,
     any_value(parent_order_id order by place) as parent_order_id,
@@ -72,7 +74,7 @@ create temp table inherited as
 with recursive lineage as (
     select
         order_key, order_source, kind, parent_order_id, tracking_key, is_blank, customer,
-        0 as depth
+        pseudonym, 0 as depth
     from orders
     where kind != 'main' and parent_order_id is not null
 
@@ -80,7 +82,7 @@ with recursive lineage as (
 
     select
         lineage.order_key, parents.order_source, parents.kind, parents.parent_order_id,
-        parents.tracking_key, parents.is_blank, parents.customer,
+        parents.tracking_key, parents.is_blank, parents.customer, parents.pseudonym,
         lineage.depth + 1 as depth
     from lineage
     inner join orders as parents
@@ -91,14 +93,16 @@ with recursive lineage as (
     -- The limit ends a loop, and allows ten years of renewals that each name the one before.
     where
         lineage.kind != 'main'
-        and (lineage.is_blank or lineage.customer is null)
+        and (lineage.depth = 0 or lineage.is_blank or lineage.customer is null)
         and lineage.depth < 120
 )
 
 select
     order_key,
-    any_value(tracking_key order by is_blank, depth, tracking_key) as tracking_key,
-    any_value(customer order by depth, customer) as customer
+    any_value(tracking_key order by is_blank, depth, tracking_key)
+    filter (where depth > 0) as parent_key,
+    any_value(customer order by depth, customer) as customer,
+    any_value(pseudonym order by depth, pseudonym) as pseudonym
 from lineage
 group by order_key;
 analyze inherited;
@@ -115,7 +119,7 @@ insert into silver.sales (
     order_source, order_id, status, method, order_method, kind, product, affiliate, customer,
     currency, amount, gross_revenue, refunds, chargebacks, pending, fee, fee_currency, commission,
     commission_currency, created_at, updated_at, paid_at, refunded_at, charged_back_at, net_gap,
-    shop_gap
+    shop_gap, pseudonym, is_date_only, stands_for_order, parent_key
 )
 with placed as (
     select
@@ -126,7 +130,10 @@ with placed as (
         coalesce(orders.product, items.product) as order_product,
         coalesce(orders.affiliate, items.affiliate) as order_affiliate,
         coalesce(inherited.customer, orders.customer, items.customer) as order_customer,
-        coalesce(inherited.tracking_key, orders.tracking_key, items.tracking_key) as order_tracking,
+        coalesce(inherited.pseudonym, orders.pseudonym, items.pseudonym) as order_pseudonym,
+        coalesce(orders.is_date_only, items.is_date_only) as has_no_time,
+        coalesce(orders.tracking_key, items.tracking_key) as order_tracking,
+        inherited.parent_key,
         items.is_captured and items.ref = coalesce(orders.largest_ref, items.ref) as leads_order,
         orders.largest_ref is null
         and items.ref = coalesce(orders.latest_ref, items.ref) as is_open,
@@ -192,5 +199,9 @@ select
             and own_gap is not null
             then gap
     end as net_gap,
-    case when shop_gap > 0.02 then shop_gap end as shop_gap
+    case when shop_gap > 0.02 then shop_gap end as shop_gap,
+    order_pseudonym,
+    nullif(has_no_time, false) as is_date_only,
+    leads_order or is_open as stands_for_order,
+    parent_key
 from placed;

@@ -36,6 +36,9 @@ with folded as (
         any_value(own_gap order by place) as own_gap,
         any_value(ordered_at order by place) as ordered_at,
         any_value(customer order by place) as customer,
+        any_value(pseudonym order by place) as pseudonym,
+        any_value(coalesce(is_date_only, false) order by place)
+        filter (where coalesce(ordered_at, created_at) is not null) as is_date_only,
         any_value(product order by place) as product,
         any_value(kind order by place) as kind,
         any_value(parent_order_id order by place) as parent_order_id,
@@ -51,7 +54,8 @@ with folded as (
         ref, source, payment_id, status, order_id, order_ref, updated_at, method, created_at,
         paid_at, refunded_at, charged_back_at, currency, amount, refunded_amount,
         chargeback_amount, fee, fee_currency, commission, commission_currency, checkable_net,
-        own_gap, ordered_at, customer, product, kind, parent_order_id, affiliate, tracking_key
+        own_gap, ordered_at, customer,
+        pseudonym, is_date_only, product, kind, parent_order_id, affiliate, tracking_key
     from silver.checked_sale_versions
     inner join counted using (ref)
     where counted.versions = 1

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from netroas.records.frames import known_customer
 from netroas.records.keys import digests
 from netroas.warehouse.commit import ALL_DAYS, Commit
 from netroas.warehouse.engines.base import Row, Session
@@ -20,8 +21,6 @@ def add_versions(
     commit: Commit, source: str, frame: pl.DataFrame, into: str = "silver.sale_versions"
 ) -> pl.Series:
     """Store a frame of sales with its `record_id`, `run_id` and `read_at`. Gives their refs."""
-    customer = pl.col("customer").str.strip_chars()
-    is_email = customer.str.contains("@", literal=True)
     # Shops write an order as #1001, and their gateways as either that or 1001.
     bare_ids = pl.col("order_id", "parent_order_id").str.strip_prefix("#")
     frame = with_stored_trackings(commit, frame).with_columns(bare_ids)
@@ -31,7 +30,7 @@ def add_versions(
     ).to_series()
     frame = frame.with_columns(
         source=pl.lit(source),
-        customer=pl.when(is_email).then(customer.str.to_lowercase()).otherwise(customer),
+        customer=known_customer(),
         ref=pl.coalesce(
             payment_refs(source, frame["payment_id"]),
             digests(order_records, salt=f"{source}/orders"),

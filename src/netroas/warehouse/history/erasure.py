@@ -8,7 +8,7 @@ import polars as pl
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engines.base import Session, sql_file
 from netroas.warehouse.folds import sales
-from netroas.warehouse.history.forgotten import MASK
+from netroas.warehouse.history.forgotten import MASK, pseudonym_of
 
 _PLACE = ("channel", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
 # Where an address may stand in someone else's record, or in a message.
@@ -17,8 +17,9 @@ _FREE_TEXT = {
     "bronze.records": ("error",),
     "silver.sale_versions": ("affiliate", "product"),
     "silver.sales": ("affiliate", "product"),
-    "silver.trackings": ("description", "value", *_PLACE),
+    "silver.trackings": ("description", "value", "bare_channel", *_PLACE),
     "silver.clues": ("value",),
+    "silver.tracking_fields": ("value",),
     "silver.attributions": ("campaign_key", "adset_key", "ad_key", *_PLACE),
     "silver.traffic": ("utm_medium",),
     "silver.search": ("query", "page"),
@@ -29,7 +30,13 @@ def erase_customer(commit: Commit, customer: str, source: str | None, records: l
     """Erase the customer wherever it is stored, these records, and all that belongs with either."""
     session = commit.session
     session.stage("erased", "id bigint", pl.DataFrame({"id": records}, {"id": pl.Int64}))
-    commit.run(sql_file(__file__, "erase_customer"), customer=customer, source=source, erased=MASK)
+    commit.run(
+        sql_file(__file__, "erase_customer"),
+        customer=customer,
+        source=source,
+        erased=MASK,
+        pseudonym=pseudonym_of(customer, source),
+    )
     _spread(commit)
     # Another customer, from a lower version, may now be the order's.
     marked = "select distinct ref from silver.sale_versions where is_forgotten"
@@ -91,5 +98,8 @@ def rejected_with(session: Session, customer: str, source: str) -> list[tuple[An
 
 
 def sources_of(session: Session, customer: str) -> set[str]:
-    query = "select distinct source from silver.sale_versions where customer = $customer"
+    query = " union ".join(
+        f"select source from silver.{table} where customer = $customer"
+        for table in ("sale_versions", "lead_versions")
+    )
     return {name for (name,) in session.tuples(query, customer=customer)}

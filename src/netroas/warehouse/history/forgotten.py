@@ -22,6 +22,11 @@ def digest_of(customer: str, source: str | None) -> str:
     return sha256(SEPARATOR.join(parts).encode()).hexdigest()
 
 
+def pseudonym_of(customer: str, source: str | None) -> str:
+    """What links a forgotten person's leads and sales. Like an address, it holds across sources."""
+    return f"{digest_of(customer, source)[:32]}@"
+
+
 class Forgotten:
     def __init__(self, digests: set[str]) -> None:
         self._digests = digests

@@ -8,6 +8,8 @@ select
             (customer like '%@%' and customer != $address)
             or (lower(affiliate) = $address and customer is distinct from $address)
         union all
+        select record_id from silver.lead_versions where customer != $address
+        union all
         select record_id from silver.traffic
         union all
         select record_id from silver.search

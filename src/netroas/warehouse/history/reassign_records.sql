@@ -37,3 +37,7 @@ where records.id = homes.id and records.run_id != homes.run_id;
 update silver.sale_versions set run_id = homes.run_id
 from homes
 where sale_versions.record_id = homes.id and sale_versions.run_id != homes.run_id;
+
+update silver.lead_versions set run_id = homes.run_id
+from homes
+where lead_versions.record_id = homes.id and lead_versions.run_id != homes.run_id;

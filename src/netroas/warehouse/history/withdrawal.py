@@ -29,6 +29,7 @@ def _settle(commit: Commit, run_id: int) -> int:
     )
     refs = sales.refs_of(session, touched)
     sales.refold(commit, refs)
+    commit.touch_leads(session.value("select coalesce(min(id), 0) from sighted"))
     # Without its window, a pending payment of any day may no longer have lapsed.
     commit.folded_days += ALL_DAYS
     commit.run(sql_file(__file__, "reassign_windows"), run=run_id)

@@ -15,10 +15,12 @@ select
     coalesce(sum(taxes), 0) as taxes,
     coalesce(sum(product_cost), 0) as product_cost,
     coalesce(sum(ad_tax), 0) as ad_tax,
-    case when not bool_or(lacks_rate) then sum(profit) end as profit,
+    case when not bool_or(lacks_rate) then coalesce(sum(profit), 0) end as profit,
     cast(coalesce(sum(impressions), 0) as bigint) as impressions,
     cast(coalesce(sum(clicks), 0) as bigint) as clicks,
-    sum(platform_revenue) as platform_revenue
+    sum(platform_revenue) as platform_revenue,
+    cast(coalesce(sum(checkouts), 0) as bigint) as checkouts,
+    cast(coalesce(sum(leads), 0) as bigint) as leads
 from silver.figures
-where status is distinct from 'failed'
+where status is distinct from 'failed' or checkouts = 1
 group by day, channel, account, campaign_id, campaign, adset_id, adset, ad_id, ad

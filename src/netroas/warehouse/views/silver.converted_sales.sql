@@ -12,7 +12,12 @@ with rated as (
 )
 
 select
-    ref, tracking_key, source, payment_id, order_source, order_id, day, sold_at, created_at,
+    coalesce(origin_key, tracking_key) as tracking_key,
+    evidence,
+    case when is_date_only is null then sold_at end as timed_at,
+    -- History from before orders were marked knows only those that were paid.
+    kind = 'main' and coalesce(stands_for_order, leads_order) as is_checkout,
+    ref, source, payment_id, order_source, order_id, day, sold_at, created_at,
     updated_at, paid_at, refunded_at, charged_back_at, status, method, order_method, kind, product,
     affiliate, customer, leads_order, is_purchase, counts_as_order,
     amount * rate as amount,

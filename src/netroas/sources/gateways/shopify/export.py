@@ -50,7 +50,9 @@ class ShopifyExport(ShopLayout):
             status=pl.when(is_captured & is_partly_paid).then(pl.lit("paid")).otherwise("status"),
             amount=pl.when(is_captured).then(received).otherwise("amount"),
             **{
-                name: notes.str.extract(rf"(?im)^_?{name}:[^\S\n]*(\S.*?)\s*$")
+                name: notes.str.extract(
+                    rf"(?im)^_?{name.replace('_', '[_ -]?')}:[^\S\n]*(\S.*?)\s*$"
+                )
                 for name in TRACKING_FIELDS
             },
         )

@@ -11,12 +11,13 @@ where
         )
     )
     and control.allows(filters, 'channel', channel)
-    and (
-        control.allows(filters, 'campaign', campaign_id)
-        or control.allows(filters, 'campaign', campaign)
-    )
-    and (control.allows(filters, 'adset', adset_id) or control.allows(filters, 'adset', adset))
-    -- Spend is never guessed onto a product or an affiliate, and stands against any kind of order.
+    and control.allows_any(filters, 'campaign', campaign_key, campaign_id, campaign)
+    and control.allows_any(filters, 'adset', adset_key, adset_id, adset)
+    and control.allows_any(filters, 'ad', ad_key, ad_id, ad)
+    and control.allows(filters, 'creative', ad)
+    -- Spend is never guessed onto a product or an affiliate, and stands against any kind of order,
+    -- or any evidence.
     and control.allows(filters, 'product', product)
     and control.allows(filters, 'affiliate', affiliate)
     and (control.allows(filters, 'kind', kind) or not is_sale)
+    and (control.allows(filters, 'evidence', evidence) or not is_sale)

@@ -12,7 +12,7 @@ where
     and known_until = 2147483647 and known_from < $commit;
 
 update silver.sales
-set given_up = changed.given_up, pending = case when changed.given_up is null then amount else 0 end
+set {changes}
 from changed
 where sales.ref = changed.ref
     and sales.payment_id = changed.payment_id
