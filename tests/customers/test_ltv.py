@@ -12,7 +12,7 @@ SPEND = """
     day,channel,campaign_id,campaign,spend
     2026-01-01,meta,1,Cold,210.00
     2026-02-10,google,3,Brand,70.00
-    2026-03-19,meta,2,Warm,40.00
+    2026-03-20,meta,2,Warm,40.00
 """
 
 
@@ -47,12 +47,12 @@ def test_a_customer_belongs_to_the_first_purchase_and_pays_back_its_spend(shop):
     }
     by_cohort = shop.report("ltv")
     assert columns(by_cohort, "cac") == [("105.00",), (None,), ("40.00",), (None,)]
-    assert by_cohort["total"]["cac"] == "80.00"
+    assert by_cohort["total"]["cac"] == "106.67"  # d came after the last day of spend
 
     cold = shop.total(name="ltv", filters={"campaign": "Cold"})
     assert [cold[field] for field in figures] == [2, "210.00", "105.00", "120.00", 30]
     late = shop.total(name="ltv", first_day="2026-01-15")
-    assert [late[field] for field in figures] == [2, "110.00", "55.00", "9.00", None]
+    assert [late[field] for field in figures] == [2, "110.00", "110.00", "9.00", None]
 
 
 def test_spend_with_no_rate_leaves_the_cost_unknown(duck_shop):

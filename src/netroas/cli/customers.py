@@ -45,6 +45,16 @@ def rfm(result: Result, fields: Sequence[str]) -> None:
     table(result["rows"], ("segment", "advice"))
 
 
+def ltv(result: Result, fields: Sequence[str]) -> None:
+    total = result["total"]
+    table(
+        result["rows"], fields, total={**total, fields[0]: "Total"}, headings={"name": result["by"]}
+    )
+    if total["cac"]:
+        print()
+        print(t("The total's and a cohort's CAC divide spend by new customers, from ads or not."))
+
+
 def predicted_ltv(result: Result, fields: Sequence[str]) -> None:
     table(result["rows"], fields, total={**result["total"], fields[0]: "Total"})
     model, holdout = result["model"], result["holdout"]
@@ -79,4 +89,4 @@ def _percent(share: float | None) -> str:
     return NOTHING if share is None else f"{spell(share * 100)}%"
 
 
-DRAWINGS = {"cohorts": cohorts, "rfm": rfm, "predicted-ltv": predicted_ltv}
+DRAWINGS = {"cohorts": cohorts, "rfm": rfm, "ltv": ltv, "predicted-ltv": predicted_ltv}

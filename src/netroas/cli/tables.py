@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from netroas.support.display import label, spell
+from netroas.support.display import SHARES, label, spell, value_name
 from netroas.support.translation import t
 
 Result = dict[str, Any]
@@ -23,8 +23,17 @@ _STYLES = {
     "stale": "yellow",
 }
 # Left out, in this order, until a table fits the terminal. A figure is never cut short.
-_DISPENSABLE = ("pending", "orders", "break_even_roas", "platform_roas", "watermark", "examples")
+_DISPENSABLE = (
+    "adset",
+    "pending",
+    "orders",
+    "break_even_roas",
+    "platform_roas",
+    "watermark",
+    "examples",
+)
 _NARROWEST_TEXT = 20
+_PARENTS = {"adset": ("campaign",), "ad": ("campaign", "adset")}
 
 
 def printable(text: str) -> str:
@@ -94,7 +103,7 @@ def _cell(row: Result, field: str) -> tuple[str, str]:
         return label(value), _STYLES.get(value, "")
     if field == "id":
         return str(value or spell(None)), ""
-    if field == "ctr" and value:
+    if field in SHARES and value:
         return f"{spell(value * 100)}%", ""
     is_loss = value is False or (field == "profit" and value and value < 0)
     return printable(spell(value)), "red" if is_loss else ""
@@ -115,13 +124,15 @@ def report(result: Result) -> None:
         fields = [
             field for field in report_named(name).columns.split() if field in result["rows"][0]
         ]
+        if name == "roas":
+            fields[1:1] = _PARENTS.get(by, ())
         if "maturity" in fields and by not in ("day", "week", "month"):
             fields.remove("maturity")
             about.append(label(total["maturity"]).lower())
         print(" · ".join(about), end="\n\n")
         rows = [{**row, "name": _name(row, by)} if "name" in row else row for row in result["rows"]]
         if name in DRAWINGS:
-            DRAWINGS[name](result, fields)
+            DRAWINGS[name]({**result, "rows": rows}, fields)
         else:
             table(rows, fields, total={**total, fields[0]: "Total"}, headings={"name": by})
     warnings(result)
@@ -131,7 +142,7 @@ def _name(row: Result, by: str) -> object:
     if by in ("day", "week"):
         return date.fromisoformat(row["id"])
     nameless = t("(anonymised)") if by == "query" else t("(not placed)")
-    return row["name"] or row.get("id") or nameless
+    return (row["name"] and value_name(by, row["name"])) or row.get("id") or nameless
 
 
 def runs(result: Result) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from typing_extensions import TypedDict
 
-from netroas.reports.options import FILTERS
+from netroas.reports.options import SALE_FILTERS
 from netroas.support.errors import unknown
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Report(Struct, kw_only=True):
     total: type
     columns: str  # the fields that a terminal shows, if a row has them
     extra: type | None = None  # further fields beside `rows` and `total`
-    filters: tuple[str, ...] = FILTERS
+    filters: tuple[str, ...] = SALE_FILTERS
     options: tuple[str, ...] = ()  # of `as_of` and `horizon`
     reads_sales: bool = True
 

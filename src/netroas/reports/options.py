@@ -10,7 +10,7 @@ from netroas.records.channels import channel_of
 from netroas.support import clock
 from netroas.support.errors import UsageError, unknown
 
-FILTERS = (
+SALE_FILTERS = (
     "source",
     "channel",
     "campaign",
@@ -22,6 +22,7 @@ FILTERS = (
     "creative",
     "evidence",
 )
+FILTERS = (*SALE_FILTERS, "won_by")
 PERIODS = ("today", "yesterday", "7d", "30d", "this-month", "last-month")
 _WORDS = {"kind": get_args(OrderKind), "evidence": ("order", "parent", "rule", "lead")}
 Day = date | str | None
@@ -97,6 +98,18 @@ def parse_filters(filters: Filters) -> dict[str, list[str]]:
             raise unknown(f"--filter {field}", value, _WORDS[field])
         parsed.setdefault(field, []).append((field == "channel" and channel_of(value)) or value)
     return parsed
+
+
+def parse_won_by(values: Sequence[str]) -> dict[str, list[str]]:
+    """What a customer's first purchase must fit. Each value is a campaign, or a whole filter."""
+    return parse_filters(
+        [
+            text
+            if "=" in text and text.split("=")[0].strip() in SALE_FILTERS
+            else f"campaign={text}"
+            for text in values
+        ]
+    )
 
 
 def _period(period: str, today: date) -> tuple[date, date]:

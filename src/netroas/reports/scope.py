@@ -74,6 +74,7 @@ class Scope:
     def filters_json(self, **changes: list[str]) -> str:
         """As `silver.selected` takes them."""
         filters = self.query.filters | changes
+        filters.pop("won_by", None)  # it picks people, not sales
         if "source" in filters:
             # A source that has sales of its own does not also stand for those that it brought.
             has_sales = "select 1 from silver.known_sales where source = $source limit 1"

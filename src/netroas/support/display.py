@@ -6,6 +6,7 @@ from decimal import Decimal
 from netroas.support.translation import catalogue, current_language, t
 
 NOTHING = "–"
+SHARES = ("ctr", "approval_rate", "refund_rate", "margin")  # shown as percentages
 # Fields whose label is not their own name with spaces.
 _LABELS = {
     "net_roas": "Net ROAS",
@@ -15,7 +16,9 @@ _LABELS = {
     "platform_revenue": "Panel revenue",
     "expected_net_roas": "Expected ROAS",
     "adset": "Ad set",
-    **{field: field.upper() for field in ("cpa", "cpc", "ctr", "cac", "ltv", "id")},
+    "cac_customers": "Customers in CAC",
+    **{field: field.upper() for field in ("cpa", "cpc", "cpm", "cpl", "ctr", "aov")},
+    **{field: field.upper() for field in ("cac", "ltv", "id")},
     **{f"ltv_{days}": f"LTV {days}" for days in (30, 90, 180, 365)},
 }
 
@@ -24,6 +27,24 @@ def label(field: str) -> str:
     """The heading of a field, or the words for a code such as `never_run`."""
     english = _LABELS.get(field) or field.replace("_", " ").replace("-", " ").capitalize()
     return english and catalogue(current_language(), "labels").gettext(english)
+
+
+def value_name(field: str, value: str) -> str:
+    """A value of a grouping or a filter, in words where it is a code."""
+    if field == "weekday":
+        from babel.dates import get_day_names
+
+        return get_day_names(locale=current_locale())[int(value) - 1].capitalize()
+    if field == "hour":
+        return f"{value:0>2}:00"
+    if field == "evidence":
+        return {
+            "order": t("The order's own tracking"),
+            "parent": t("Its parent order's tracking"),
+            "rule": t("An attribution rule"),
+            "lead": t("The buyer's lead"),
+        }.get(value, value)
+    return label(value) if field == "method" else value
 
 
 def current_locale() -> str:

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from typing_extensions import TypedDict
 
-from netroas.reports.customers.common import lived_to, warnings_about_customers
+from netroas.reports.customers.common import end_at_last_money, lived_to, warnings_about_customers
 from netroas.reports.declaring import Report
 from netroas.reports.money.roas import period_of
 from netroas.reports.scope import Body, Scope
@@ -31,6 +31,7 @@ class CohortsRow(Cohorts):
 
 
 def build(scope: Scope) -> Body:
+    end_at_last_money(scope)
     sums = scope.rows(__file__)
     last = lived_to(scope)
     is_period_end = period_of(last + timedelta(days=1), scope.by) > last

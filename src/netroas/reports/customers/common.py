@@ -6,23 +6,34 @@ from netroas.reports.scope import Notice, Scope, notice
 from netroas.reports.warnings import has_rate_problem, warnings_about_rates
 from netroas.support import clock
 from netroas.support.money import spelled
-from netroas.support.translation import plural
-from netroas.warehouse.engines.base import Row
+from netroas.support.translation import plural, t
+from netroas.warehouse.engines.base import Row, sql_file
+
+
+def end_at_last_money(scope: Scope) -> None:
+    """With no `--to`. An unpaid order with a mistyped year would otherwise age every customer."""
+    if not scope.query.last_day and (last := _last_money(scope)):
+        scope.default_to(scope.first_day, last)
+
+
+def _last_money(scope: Scope) -> date | None:
+    last: date | None = scope.session.value(sql_file(__file__, "last_day"))
+    return last
 
 
 def lived_to(scope: Scope) -> date:
     """The period's last day, unless that is still to come: such days are not days without sales."""
     today = clock.today(scope.config.zone)
     last = scope.last_day or today
-    return last if last <= today else min(last, max(today, scope.stored_days[1] or today))
+    return last if last <= today else min(last, max(today, _last_money(scope) or today))
 
 
 def warnings_about_customers(
-    scope: Scope, sums: list[Row], *, is_whole: bool = True
+    scope: Scope, sums: list[Row], *, is_whole: bool = True, **params: object
 ) -> list[Notice]:
     """`is_whole` where a customer's payments count whatever the filters and the first day say."""
     found = []
-    anonymous = scope.rows(__file__, "anonymous")[0]
+    anonymous = scope.rows(__file__, "anonymous", **params)[0]
     if anonymous["sales"]:
         message = plural(
             "{count} sale ({amount}) names no customer, and is left out of this report.",

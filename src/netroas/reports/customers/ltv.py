@@ -7,12 +7,14 @@ from itertools import accumulate
 
 from typing_extensions import TypedDict
 
-from netroas.reports.customers.common import lived_to, warnings_about_customers
+from netroas.reports.customers.common import end_at_last_money, lived_to, warnings_about_customers
 from netroas.reports.declaring import Place, Report
+from netroas.reports.money.gaps import ANY_CHANNEL, covered_days
 from netroas.reports.money.roas import identity
-from netroas.reports.scope import Body, Scope
+from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.reports.warnings import warnings_about_spend
 from netroas.support.money import EXACT, cents, exact_sum, per
+from netroas.support.translation import plural
 from netroas.warehouse.engines.base import Row, sql_file
 
 _SPANS = (30, 90, 180, 365)
@@ -31,17 +33,24 @@ class Ltv(TypedDict):
     curve: list[Decimal | None]
 
 
+class LtvTotal(Ltv):
+    cac_customers: int  # those won on days whose spend is loaded
+
+
 class LtvCohort(Ltv):
     cohort: str
+    cac_customers: int
 
 
-class LtvPlace(Place, Ltv):
+class LtvPlace(Place, LtvTotal):
     pass
 
 
 def build(scope: Scope) -> Body:
+    end_at_last_money(scope)
     last = lived_to(scope)
-    earned, spent = scope.rows(__file__, lived_to=last), scope.rows(__file__, "acquisition")
+    spent = scope.rows(__file__, "acquisition")
+    earned = scope.rows(__file__, lived_to=last, **_days_with_spend(scope, spent))
     sides: dict[tuple[str | None, date | None], tuple[list[Row], list[Row]]]
     sides = defaultdict(lambda: ([], []))
     for side, sums in enumerate((earned, spent)):
@@ -53,14 +62,46 @@ def build(scope: Scope) -> Body:
     }
     rows = [
         {**_identity(key, cohort, scope.by, names), **_figures(*own, last)}
-        for (key, cohort), own in sorted(sides.items(), key=lambda item: str(item[0]))
+        for (key, cohort), own in sorted(sides.items(), key=lambda item: _in_order(*item[0]))
     ]
     if scope.by != "cohort":
         rows.sort(key=lambda row: (row["id"] is None, -row["customers"]))
 
     warnings = warnings_about_customers(scope, earned + spent)
     warnings += warnings_about_spend(scope, spent, "month" if scope.by == "cohort" else scope.by)
-    return Body(rows, _figures(earned, spent, last), warnings)
+    total = _figures(earned, spent, last)
+    return Body(rows, total, warnings + _left_out_of_cac(total))
+
+
+def _days_with_spend(scope: Scope, spent: list[Row]) -> Row:
+    """Each channel beside each day whose spend is loaded, as two lists."""
+    first, last = scope.first_day, scope.last_day
+    covered = covered_days(scope, first, last)[1] if first and last else {}
+    for row in spent:
+        for channel in (ANY_CHANNEL, row["channel"] or ANY_CHANNEL):
+            covered.setdefault(channel, set()).update(row["days"])
+    # A channel with no such day in the period is still one whose customers cost something.
+    pairs = [(channel, day) for channel, days in covered.items() for day in days or [date.min]]
+    return {"channels": [channel for channel, _ in pairs], "days": [day for _, day in pairs]}
+
+
+def _left_out_of_cac(total: Row) -> list[Notice]:
+    left_out = total["customers"] - total["cac_customers"]
+    if not (left_out and total["spend"]):
+        return []
+    message = plural(
+        "CAC and payback leave out {count} customer of {all}, who was won on a day whose spend "
+        "is not loaded.",
+        "CAC and payback leave out {count} customers of {all}, who were won on days whose spend "
+        "is not loaded.",
+        left_out,
+        all=total["customers"],
+    )
+    return [notice("partial_cac", message)]
+
+
+def _in_order(key: str | None, cohort: date | None) -> tuple[str, date]:
+    return key or "", cohort or date.min
 
 
 def _identity(key: str | None, cohort: date | None, by: str, campaigns: dict[str, Row]) -> Row:
@@ -76,18 +117,21 @@ def _figures(earned: list[Row], spent: list[Row], last: date) -> Row:
     spend = exact_sum(row["spend"] for row in spent)
     # No spend may be spend that was never loaded, so it is not a CAC of zero.
     has_cost = spend > 0 and not any(row["lacks_rate"] for row in spent)
-    so_far = [] if any(row["lacks_rate"] for row in earned) else _running_total(earned, last)
-    paid_back = (age for age, revenue in enumerate(so_far) if revenue >= spend)
+    costed = [row for row in earned if row["has_known_cost"]]
+    cac_customers = sum(row["customers"] for row in costed)
+    paid_back = (age for age, paid in enumerate(_running_total(costed, last)) if paid >= spend)
+    so_far = _running_total(earned, last)
     # A point every seven days, and a last one for the week that has begun.
     weekly = [so_far[min(age, len(so_far) - 1)] for age in range(0, len(so_far) + 6, 7) if so_far]
     return {
         "customers": customers,
         "spend": cents(spend),
-        "cac": per(spend, customers) if has_cost else None,
+        "cac": per(spend, cac_customers) if has_cost else None,
         "ltv": _average(earned),
         **{f"ltv_{days}": _average_at(days, earned) for days in _SPANS},
         "payback_days": next(paid_back, None) if has_cost else None,
         "curve": [per(revenue, customers) for revenue in weekly],
+        "cac_customers": cac_customers,
     }
 
 
@@ -104,6 +148,8 @@ def _average(earned: list[Row]) -> Decimal | None:
 
 def _running_total(earned: list[Row], last: date) -> list[Decimal]:
     """All that had been paid by each age in days, up to that of the oldest customer."""
+    if any(row["lacks_rate"] for row in earned):
+        return []
     oldest = max(((last - row["first_day"]).days for row in earned), default=-1)
     by_age = [Decimal(0)] * (oldest + 1)
     with localcontext(EXACT):
@@ -115,6 +161,6 @@ def _running_total(earned: list[Row], last: date) -> list[Decimal]:
 REPORT = Report(
     build=build,
     rows={"cohort": LtvCohort, "channel": LtvPlace, "campaign": LtvPlace},
-    total=Ltv,
+    total=LtvTotal,
     columns="cohort name customers cac ltv ltv_30 ltv_90 ltv_180 ltv_365 payback_days",
 )

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from netroas.models import NoFitError
 from netroas.models.lifetime import Prediction, predict
-from netroas.reports.customers.common import lived_to, warnings_about_customers
+from netroas.reports.customers.common import end_at_last_money, lived_to, warnings_about_customers
 from netroas.reports.declaring import Days, Report
 from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.support.errors import UsageError
@@ -57,6 +57,7 @@ def build(scope: Scope) -> Body:
         raise UsageError(
             "--horizon takes 1 to {most} days, not {days}.", most=LONGEST_HORIZON, days=horizon
         )
+    end_at_last_money(scope)
     customers = scope.rows(__file__, cut=scope.last_day)
     warnings = warnings_about_customers(scope, customers)
 

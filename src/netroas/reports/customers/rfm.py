@@ -1,11 +1,14 @@
 """`rfm`: customers by how lately, how often and how much they bought, and what to do about each."""
 
+from datetime import date
 from decimal import Decimal
 
+from msgspec.structs import replace
 from typing_extensions import TypedDict
 
-from netroas.reports.customers.common import warnings_about_customers
+from netroas.reports.customers.common import end_at_last_money, warnings_about_customers
 from netroas.reports.declaring import Report
+from netroas.reports.options import FILTERS, parse_won_by
 from netroas.reports.scope import Body, Scope
 from netroas.support.money import cents, exact_sum, per, ratio
 from netroas.support.translation import t
@@ -38,7 +41,13 @@ class RfmCustomer(TypedDict):
 
 
 def build(scope: Scope) -> Body:
-    sums = scope.rows(__file__)
+    end_at_last_money(scope)
+    won_by = parse_won_by(scope.query.filters.get("won_by", []))
+    first_purchases = replace(scope.query, last_day=scope.last_day, filters=won_by)
+    winners = Scope(scope.session, scope.config, first_purchases, scope.by)
+    sums = scope.rows(
+        __file__, won_by=winners.filters_json(), has_won_by=bool(won_by), ever=date.min
+    )
     if scope.by == "customer":
         rows = [_customer(row) for row in sums]
     else:
@@ -48,7 +57,9 @@ def build(scope: Scope) -> Body:
             for segment, advice in _advice().items()
             if segment in by_segment
         ]
-    warnings = warnings_about_customers(scope, sums, is_whole=False)
+    warnings = warnings_about_customers(
+        scope, sums, is_whole=False, filters=scope.filters_json(**won_by)
+    )
     return Body(rows, _averages(sums), warnings)
 
 
@@ -88,5 +99,6 @@ REPORT = Report(
     build=build,
     rows={"segment": RfmSegment, "customer": RfmCustomer},
     total=Rfm,
+    filters=FILTERS,
     columns="customer segment customers recency_days frequency monetary r f m net_revenue advice",
 )

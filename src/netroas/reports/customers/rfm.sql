@@ -1,5 +1,11 @@
 -- A row per segment, or per customer of the period with three scores, the most valuable first.
-with customers as materialized (
+with won as (
+    select distinct customer as won_customer, coalesce(source, '') as won_source
+    from silver.customer_histories($ever, $last_day, $won_by)
+    where cast($has_won_by as boolean) and first_day is not null
+),
+
+customers as materialized (
     select
         customer,
         source,
@@ -14,7 +20,8 @@ with customers as materialized (
     from (
         select scatter, customer, source, day, is_purchase, net_revenue, has_stale_rate
         from silver.customer_payments($first_day, $last_day, $filters)
-        where is_selected
+        left join won on customer = won_customer and coalesce(source, '') = won_source
+        where is_selected and (not cast($has_won_by as boolean) or won_customer is not null)
         order by scatter, customer, source
     ) as sorted
     group by scatter, customer, source

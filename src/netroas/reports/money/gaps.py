@@ -12,30 +12,30 @@ from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
 
 _TOLERATED = Decimal("0.1")
-_ALL = ""  # in the place of a channel
+ANY_CHANNEL = ""
 
 
 def gaps(scope: Scope) -> list[Notice]:
     first, last = scope.first_day, scope.last_day
     if not (first and last):
         return []
-    sold, spent = _covered_days(scope, first, last)
+    sold, spent = covered_days(scope, first, last)
     whole = (last - first).days + 1
-    if not spent[_ALL] or all(len(days) == whole for days in (sold, *spent.values())):
+    if not spent[ANY_CHANNEL] or all(len(days) == whole for days in (sold, *spent.values())):
         return []
     sums = scope.rows(__file__, "daily_sums")
     # A sale may fall on its order's day, outside the span of its own file.
     sold |= {row["day"] for row in sums if row["has_sales"]}
-    channels = sorted(spent.keys() - {_ALL})
+    channels = sorted(spent.keys() - {ANY_CHANNEL})
     sides = [
         _Sides(
             scope,
-            [row for row in sums if channel in (_ALL, row["channel"])],
+            [row for row in sums if channel in (ANY_CHANNEL, row["channel"])],
             channel,
             sold,
             spent[channel],
         )
-        for channel in (_ALL, *channels)
+        for channel in (ANY_CHANNEL, *channels)
     ]
     if not any(row["has_sales"] for row in sums) or not any(row["spend"] for row in sums):
         return []
@@ -48,7 +48,7 @@ def gaps(scope: Scope) -> list[Notice]:
     return found
 
 
-def _covered_days(scope: Scope, first: date, last: date) -> tuple[set[date], dict[str, set[date]]]:
+def covered_days(scope: Scope, first: date, last: date) -> tuple[set[date], dict[str, set[date]]]:
     """The period's days that have sales loaded, and those that have each channel's spend."""
     windows = scope.session.lasting_rows(sql_file(__file__, "covered_days"))
     sold: set[date] = set()
@@ -63,8 +63,8 @@ def _covered_days(scope: Scope, first: date, last: date) -> tuple[set[date], dic
             if provides == "sales":
                 sold |= days
             else:
-                spent[_ALL] |= days
-                spent[window["channel"] or _ALL] |= days
+                spent[ANY_CHANNEL] |= days
+                spent[window["channel"] or ANY_CHANNEL] |= days
     return sold, spent
 
 

@@ -9,20 +9,35 @@ from fastapi.responses import RedirectResponse
 
 from netroas.commands import Result
 from netroas.reports.declaring import report_named
+from netroas.support.display import value_name
 from netroas.support.errors import unknown
 from netroas.web.pages.listing import Listing
-from netroas.web.pages.request import CurrentPage, PageRequest, local
+from netroas.web.pages.request import YEAR_SECONDS, CurrentPage, PageRequest, local
 
-_LEVELS = ("campaign", "adset", "ad", "channel", "account", "product", "method")
-_FIELDS = (
-    *("name", "spend", "orders", "net_revenue", "profit"),
+_LEVELS = (
+    *("campaign", "adset", "ad", "creative", "channel", "account"),
+    *("product", "method", "hour", "weekday", "evidence"),
+)
+# What can be shown, in the table's order: along the funnel, then the money, then the returns.
+COLUMNS = (
+    *("spend", "impressions", "cpm", "clicks", "ctr", "cpc", "leads", "cpl"),
+    *("checkouts", "approval_rate", "orders", "cpa", "aov"),
+    *("gross_revenue", "refunds", "chargebacks", "refund_rate", "net_revenue", "renewal_revenue"),
+    *("pending", "disputed", "fees", "taxes", "product_cost", "ad_tax", "profit", "margin"),
+    *("platform_revenue", "platform_roas", "gross_roas", "net_roas", "break_even_roas"),
+)
+_USUAL_COLUMNS = (
+    *("spend", "orders", "net_revenue", "profit"),
     *("platform_roas", "net_roas", "break_even_roas"),
 )
+_COLUMNS_COOKIE = "netroas_columns"
 _IDENTITY = ("id", "name", "channel", "spend", "net_revenue")
 # The filter that picks a row of each level, and the level under it.
 _DRILLS = {
     "campaign": ("campaign", "adset"),
     "adset": ("adset", "ad"),
+    "creative": ("creative", "ad"),
+    "evidence": ("evidence", "campaign"),
     "channel": ("channel", "campaign"),
     "account": ("source", "campaign"),
     "product": ("product", "campaign"),
@@ -36,7 +51,12 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
     if by not in _LEVELS:
         raise unknown("by", by, _LEVELS)
     report = page.report("roas", by)
-    listing = Listing(report["rows"], _FIELDS, page.query)
+    chosen = page.request.cookies.get(_COLUMNS_COOKIE, "").split(".")
+    columns = [field for field in COLUMNS if field in chosen] or list(_USUAL_COLUMNS)
+    rows = [
+        {**row, "shown_name": row["name"] and value_name(by, row["name"])} for row in report["rows"]
+    ]
+    listing = Listing(rows, ["name", *columns], page.query)
     return page.render(
         "campaigns.html",
         report=report,
@@ -44,7 +64,9 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
         links=drill_links(page, report, listing.rows),
         names=Counter(row["name"] for row in report["rows"]),
         levels=_LEVELS,
-        fields=_FIELDS,
+        columns=columns,
+        all_columns=COLUMNS,
+        are_usual=tuple(columns) == _USUAL_COLUMNS,
         has_forecast=by in report_named("forecast").rows,
         slot_of=_slot_of,
         tracking=page.report("tracking"),
@@ -63,6 +85,16 @@ def add_filter(back: str, field: str, value: str) -> Response:
     return RedirectResponse(f"{local(back)}{'&' if '?' in back else '?'}{added}", 303)
 
 
+@router.get("/columns")
+def choose_columns(page: CurrentPage, back: str = "/campaigns") -> Response:
+    """Remembers the ticked columns. With none, the usual ones come back."""
+    ticked = [] if "reset" in page.query else page.query.getlist("column")
+    response = RedirectResponse(local(back), 303)
+    chosen = ".".join(field for field in COLUMNS if field in ticked)
+    response.set_cookie(_COLUMNS_COOKIE, chosen, YEAR_SECONDS if chosen else 0, httponly=True)
+    return response
+
+
 def drill_links(
     page: PageRequest, report: Result, rows: list[Result], **days: str | None
 ) -> list[str]:
@@ -71,17 +103,23 @@ def drill_links(
         return [""] * len(rows)
     field, below = _DRILLS[report["by"]]
     others = [text for text in page.filters if not text.startswith(f"{field}=")]
-    bearers = Counter(row["id"] or row["name"] for row in report["rows"])
+    keys = _keys_of_namesakes(page, report)
 
     def link(row: Result) -> str:
-        key = row["id"] or row["name"]
+        key = row.get("key") or keys.get(_slot_of(row)) or row["id"] or row["name"]
         filters = [*others, f"{field}={key}"]
-        if bearers[key] > 1 and row["channel"]:
-            filters = [text for text in filters if not text.startswith("channel=")]
-            filters.append(f"channel={row['channel']}")
         return page.link("/campaigns", by=below, filter=filters, **days) if key else ""
 
     return [link(row) for row in rows]
+
+
+def _keys_of_namesakes(page: PageRequest, report: Result) -> dict[str, str]:
+    """Only a key tells them apart, and only roas has keys."""
+    rows = report["rows"]
+    if report["report"] == "roas" or len({row["id"] or row["name"] for row in rows}) == len(rows):
+        return {}
+    roas = page.report("roas", report["by"], first_day=report["from"], last_day=report["to"])
+    return {_slot_of(row): row["key"] for row in roas["rows"]}
 
 
 def _slot_of(row: Result) -> str:

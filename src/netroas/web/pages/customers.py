@@ -54,6 +54,8 @@ def cohorts(page: CurrentPage) -> Response:
 
 @router.get("/parts/rfm")
 def rfm(page: CurrentPage) -> Response:
+    # As in the other parts, a filter picks people by their first purchase. The downloads follow.
+    page.filters = [f"won_by={text}" for text in page.filters]
     return page.render_part("rfm.html", report=page.report("rfm", period=None))
 
 

@@ -8,7 +8,7 @@ from starlette.datastructures import QueryParams
 from netroas.commands import Result
 
 _PAGE_ROWS = 100
-_SEARCHED = ("name", "id")
+_SEARCHED = ("name", "id", "shown_name", "campaign")
 
 
 class Listing:
@@ -34,4 +34,7 @@ class Listing:
 
 
 def _rank(value: Any) -> Any:
-    return value.casefold() if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    # Hour 2 comes before hour 10.
+    return value.zfill(2) if value.isdecimal() else value.casefold()

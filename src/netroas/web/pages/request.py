@@ -12,8 +12,8 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from netroas.commands import Result
-from netroas.reports.options import FILTERS
-from netroas.support.display import label, spell
+from netroas.reports.options import SALE_FILTERS
+from netroas.support.display import label, spell, value_name
 from netroas.support.translation import Language, current_language, plural, t
 from netroas.web import assets
 from netroas.web.pages import spelling
@@ -22,7 +22,7 @@ from netroas.web.state import CurrentProject, state_of
 # What a reader takes along from page to page.
 SELECTION = ("period", "from", "to", "filter")
 _LANGUAGE_COOKIE = "netroas_language"
-_YEAR_SECONDS = 365 * 24 * 3600
+YEAR_SECONDS = 365 * 24 * 3600
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parents[1] / "templates"),
@@ -32,8 +32,9 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(t=t, label=label, spell=spell, days=spelling.days, asset=assets.url_of)
-_templates.globals.update(filter_fields=FILTERS, plural=plural)
+_templates.globals.update(filter_fields=SALE_FILTERS, plural=plural, value_name=value_name)
 _templates.filters.update(
+    figure=spelling.figure,
     money=spelling.money,
     number=spelling.number,
     percent=spelling.percent,
@@ -77,12 +78,15 @@ class PageRequest:
         self.filters = [text for text in self.filters if text not in self.unused_filters]
 
     def filter_name(self, text: str) -> str:
-        """A filter in words: the URL holds a campaign's id, and people know it by its name."""
+        """A filter in words: the URL holds a campaign's key, and people know it by its name."""
         field, _, value = (part.strip() for part in text.partition("="))
-        if field in ("campaign", "adset"):
-            rows = self.report("roas", field, filters=[text])["rows"]
-            value = next((row["name"] for row in rows if row["name"]), value)
-        return f"{label(field)}: {value}"
+        if field in ("campaign", "adset", "ad") and value:
+            rows = (
+                self.report("roas", field, filters=[text])["rows"]
+                or self.report("roas", field, filters=[text], period=None)["rows"]
+            )
+            value = next(filter(None, (row["name"] or row["id"] for row in rows)), value)
+        return f"{label(field)}: {value_name(field, value) if field in SALE_FILTERS else value}"
 
     def link(self, path: str, **changes: object) -> str:
         """To another page, with the period and the filters."""
@@ -114,7 +118,7 @@ def render_bare(request: Request, template: str, code: int = 200, /, **context: 
     language = current_language()
     response = HTMLResponse(_templates.get_template(template).render(context, lang=language), code)
     if "lang" in request.query_params:
-        response.set_cookie(_LANGUAGE_COOKIE, language, _YEAR_SECONDS, httponly=True)
+        response.set_cookie(_LANGUAGE_COOKIE, language, YEAR_SECONDS, httponly=True)
     return response
 
 

@@ -1,8 +1,10 @@
 """Figures and days as pages show them. What is unknown is a dash, never a zero."""
 
 import re
+from collections.abc import Mapping
 from datetime import date, datetime
 from decimal import Decimal
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_interval, format_skeleton, format_timedelta
@@ -10,7 +12,7 @@ from babel.numbers import format_currency, format_percent
 from markupsafe import Markup, escape
 
 from netroas.support import clock
-from netroas.support.display import NOTHING, current_locale, spell
+from netroas.support.display import NOTHING, SHARES, current_locale, spell
 
 Number = Decimal | float | int
 
@@ -29,6 +31,14 @@ def percent(share: Number | None, *, signed: bool = False) -> str:
     if share is None:
         return NOTHING
     return _signed(format_percent(share, "#,##0.0%", current_locale()), share, signed)
+
+
+def figure(row: Mapping[str, Any], field: str, currency: str) -> str:
+    """Any figure of a row, as its kind is spelled."""
+    value = row[field]
+    if field in SHARES:
+        return percent(value)
+    return money(value, currency) if isinstance(value, Decimal) else number(value)
 
 
 def day(value: date | str | None, skeleton: str = "yMMMd") -> str:

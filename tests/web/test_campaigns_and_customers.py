@@ -1,0 +1,92 @@
+import html
+import re
+
+import pytest
+
+from netroas.cli import tables
+from netroas.reports.money.figures import Roas
+from netroas.support.display import label
+from netroas.support.translation import catalogue
+from netroas.web.pages.campaigns import COLUMNS
+from tests.customers.buying import sell
+from tests.shop import Shop
+from tests.web.shops import stocked
+from tests.web.test_pages import with_parts, words
+
+
+@pytest.fixture(scope="module")
+def stocked_shop(tmp_path_factory):
+    return stocked(Shop(tmp_path_factory.mktemp("shop")))
+
+
+def table(answer):
+    assert answer.status_code == 200, answer.text
+    found = re.search(r'(?s)<table class="cards" id="campaigns">.*</table>', answer.text)[0]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", found)).split())
+
+
+def row_links(answer):
+    return map(html.unescape, re.findall(r'<th scope="row">\s*<a href="([^"]+)"', answer.text))
+
+
+def test_codes_are_shown_in_words_and_an_ad_beside_its_campaign(visit, stocked_shop, capsys):
+    client = visit(stocked_shop)
+    assert "Video meta · Course · Cold" in table(client.get("/campaigns?by=ad"))
+    assert "Warm meta · Course R$" in table(client.get("/campaigns?by=adset"))
+    assert "10:00" in table(client.get("/campaigns?by=hour"))
+    assert "The order's own tracking" in table(client.get("/campaigns?by=evidence"))
+    *_, photo = row_links(client.get("/campaigns?by=creative"))
+    assert "Creative: Photo" in words(client.get(photo))
+    days = table(client.get("/campaigns?by=weekday&lang=pt-BR"))
+    assert re.search(r"Segunda-feira R\$ 1.100,00 .* Domingo R\$ 300,00", days)
+
+    for by, shown in (("ad", r"Video +Course +Cold"), ("weekday", "Monday")):
+        tables.report(stocked_shop.project.report(by=by))
+        assert re.search(shown, capsys.readouterr().out)
+
+
+def test_the_choice_of_columns_is_remembered_until_it_is_reset(visit, stocked_shop):
+    client = visit(stocked_shop)
+    usual = table(client.get("/campaigns"))
+    client.get("/columns?back=/campaigns&column=aov&column=approval_rate&column=nonsense")
+    chosen = table(client.get("/campaigns?sort=-aov"))
+    assert chosen.startswith("Campaign Approval rate AOV Expected ROAS Course meta 75.0% R$366.67")
+    assert table(client.get("/columns?column=aov&reset=1")) == usual
+
+
+def test_every_figure_can_be_chosen_and_has_its_portuguese():
+    assert set(COLUMNS) == Roas.__annotations__.keys() - {"maturity"}
+    assert {label(field) for field in COLUMNS} - set(catalogue("pt-BR")) == set()
+
+
+def test_namesakes_with_no_id_open_their_own_figures(visit, duck_shop):
+    duck_shop.load(
+        "day,channel,campaign,adset,ad,spend\n"
+        "2026-03-01,meta,A,Broad,One,70\n2026-03-01,meta,B,Broad,Two,30"
+    )
+    client = visit(duck_shop)
+    first, second = row_links(client.get("/campaigns?by=adset"))
+    assert "Total R$70.00" in table(client.get(first))
+    assert "Total R$30.00" in table(client.get(second))
+    assert "Ad set: Broad" in words(client.get(f"{second}&period=today"))
+
+
+def test_a_campaign_filter_on_customers_keeps_their_other_purchases(visit, duck_shop):
+    others = [f"c{n},2026-0{n}-01,10,2" for n in range(1, 6)]
+    own = ["ana,2024-01-01,50,1", "ana,2026-06-01,900,", "bia,2024-01-02,10,1"]
+    more = [f"d{n},2026-0{n}-01,10,1" for n in range(1, 4)]
+    sell(duck_shop, "campaign_id", "\n".join(others + own + more))
+    client = visit(duck_shop)
+    *_, rfm = with_parts(client, "/customers?filter=campaign=1")
+    assert re.search(r"Champions \D+ 1 0 2.00 R\$950.00", words(rfm))
+    assert "Recency is measured on Jun 1, 2026" in words(rfm)
+    download = client.get(html.unescape(re.search(r'href="(/api[^"]+csv)"', rfm.text)[1]))
+    assert len(download.text.splitlines()) == 1 + 5
+    assert re.search("ana,.*,champions", download.text)
+
+
+def test_the_page_keeps_the_latest_cohorts(visit, duck_shop):
+    months = [f"{2023 + n // 12}-{n % 12 + 1:02}" for n in range(30)]
+    sell(duck_shop, "", "\n".join(f"{month},{month}-01,10" for month in months))
+    shown = re.findall(r'"row">(\w+ \d+)', visit(duck_shop).get("/parts/ltv?by=cohort").text)
+    assert (shown[0], shown[6], shown[-1]) == ("Jun 2025", "Dec 2024", "Jul 2023")
