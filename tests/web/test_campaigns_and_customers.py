@@ -10,7 +10,7 @@ from netroas.support.translation import catalogue
 from netroas.web.pages.campaigns import COLUMNS
 from tests.customers.buying import sell
 from tests.shop import Shop
-from tests.web.shops import stocked
+from tests.web.shops import days_ago, stocked
 from tests.web.test_pages import with_parts, words
 
 
@@ -83,6 +83,24 @@ def test_a_campaign_filter_on_customers_keeps_their_other_purchases(visit, duck_
     download = client.get(html.unescape(re.search(r'href="(/api[^"]+csv)"', rfm.text)[1]))
     assert len(download.text.splitlines()) == 1 + 5
     assert re.search("ana,.*,champions", download.text)
+
+
+def test_the_total_cac_says_what_it_divides(visit, stocked_shop):
+    page = words(visit(stocked_shop).get("/parts/ltv"))
+    assert "R$700.00 R$1,400.00 ÷ 2 new customers, from ads or not" in page
+
+
+def test_a_verdict_on_one_of_two_namesakes_opens_its_own_figures(visit, duck_shop):
+    days = [days_ago(age) for age in range(45)]
+    for source, name, spend in (("a", "Good", 100), ("b", "Bad", 2000)):
+        rows = "".join(f"{day},meta,Same,{name},{spend}\n" for day in days)
+        duck_shop.load(f"day,channel,campaign,adset,spend\n{rows}", source=source)
+    sales = [f"{day}-{n},{day},100,{('Good', 'Bad')[n % 2]}" for day in days for n in range(12)]
+    sell(duck_shop, "utm_medium", "\n".join(sales))
+    client = visit(duck_shop)
+    links = re.findall(r'class="entry" href="([^"]+)"', client.get("/parts/actions").text)
+    opened = [table(client.get(html.unescape(link))) for link in links]
+    assert [re.findall("Good|Bad", each) for each in opened] == [["Bad"], ["Good"]]
 
 
 def test_the_page_keeps_the_latest_cohorts(visit, duck_shop):

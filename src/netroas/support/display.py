@@ -34,7 +34,7 @@ def value_name(field: str, value: str) -> str:
     if field == "weekday":
         from babel.dates import get_day_names
 
-        return get_day_names(locale=current_locale())[int(value) - 1].capitalize()
+        return str(get_day_names(locale=current_locale())[int(value) - 1]).capitalize()
     if field == "hour":
         return f"{value:0>2}:00"
     if field == "evidence":

@@ -7,6 +7,8 @@ with covered as (
     ) as pairs
 ),
 
+paid as (select distinct channel from covered),
+
 aged as (
     select
         case cast($by as text)
@@ -33,7 +35,7 @@ aged as (
     from silver.customer_histories($first_day, $last_day, $filters) as histories
     left join silver.known_attributions as attributions
         on histories.first_tracking_key = attributions.origin_key
-    left join (select distinct channel from covered) as paid on attributions.channel = paid.channel
+    left join paid on attributions.channel = paid.channel
     -- An ad channel's customer needs that channel's spend, and any other needs any.
     left join covered
         on histories.first_day = covered.day and coalesce(paid.channel, '') = covered.channel
