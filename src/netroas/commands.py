@@ -60,6 +60,7 @@ class Commands:
         last_day: date | str | None = None,
         columns: Mapping[str, str] | None = None,
         encoding: str | None = None,
+        layout: str | None = None,
         progress: Callable[[str, int, int], None] = lambda name, done, total: None,
     ) -> Result:
         """Load each file whole or not at all. A refused one is a failed run, not an exception.
@@ -84,6 +85,7 @@ class Commands:
                 last_day=last,
                 columns=dict(columns or {}),
                 encoding=encoding,
+                layout=layout,
             )
             how = Import(
                 options=options,

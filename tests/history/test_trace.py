@@ -102,3 +102,45 @@ def test_an_id_is_found_in_every_source_whether_it_counts_or_not(duck_shop):
 def test_an_unknown_id_is_an_error(duck_shop):
     with pytest.raises(UsageError, match="No source has a payment 'p'"):
         duck_shop.project.trace("p")
+
+
+def test_it_names_the_evidence_that_placed_a_sale(shop):
+    shop.configure("""
+        [[attribution.rule]]
+        when = { utm_source = "nl" }
+        channel = "email"
+        [[attribution.rule]]
+        when = { utm_campaign = "old" }
+        campaign = 7
+    """)
+    shop.load("day,campaign_id,campaign,spend\n2026-03-01,7,Launch,10")
+    leads = """
+        email,created_at,utm_campaign
+        a@example.com,2026-03-01 09:00,Launch
+        a@example.com,2026-03-02 09:00,Launch
+        a@example.com,2026-03-09 09:00,Launch
+        b@example.com,2026-03-01,old
+    """
+    shop.load(leads, source="list")
+    shop.load("""
+        payment_id,order_id,parent_order_id,kind,status,amount,created_at,email,utm_source,utm_campaign
+        own,1,,,paid,1,2026-03-05,,,Launch
+        bump,2,1,bump,paid,1,2026-03-05,,,
+        ruled,3,,,paid,1,2026-03-05,,,old
+        mail,4,,,paid,1,2026-03-05,,nl,
+        a,5,,,paid,1,2026-03-05,a@example.com,,
+        b,6,,,paid,1,2026-03-05,b@example.com,,
+    """)
+    expected = {
+        "own": ("order", None, "utm_campaign=Launch"),
+        "bump": ("parent", None, "utm_campaign=Launch"),
+        "ruled": ("rule", 2, "utm_campaign=old"),
+        "mail": ("rule", 1, "utm_source=nl"),
+        "a": ("lead", None, "utm_campaign=Launch"),
+        "b": ("lead", 2, "utm_campaign=old"),
+    }
+    found = {name: traced(shop, name)["files"]["attribution"] for name in expected}
+    assert {n: (a["evidence"], a["rule"], a["tracking"]) for n, a in found.items()} == expected
+    lead = {"source": "list", "day": "2026-03-02", "created_at": "2026-03-02T09:00:00-03:00"}
+    assert (found["a"]["lead"], found["mail"]["reason"]) == (lead, None)
+    assert "in the source list. Attribution rule 2" in found["b"]["why"]

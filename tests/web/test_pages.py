@@ -226,3 +226,15 @@ def test_a_doubt_is_spelled_out_once_and_a_card_only_counts_its_own(visit, duck_
     assert unfolded.count("1 aviso sobre estes números") == 2
     assert unfolded.count("netroas trace") == 1
     assert "R$\xa02.590,00 ao todo" in unfolded
+
+
+def test_campaigns_show_proposed_rules_and_an_upload_can_be_called_leads(duck_shop, visit):
+    duck_shop.load("day,campaign_id,campaign,spend\n2026-03-01,7,Black Friday,10")
+    duck_shop.load("payment_id,status,amount,created_at,src\np,paid,5,2026-03-01,<blak friday>")
+    client = visit(duck_shop)
+    page = client.get("/campaigns?period=all").text
+    assert "when = { src = &#34;&lt;blak friday&gt;&#34; }" in page
+    file = ("list.csv", "email,data,status\na@example.com,2026-03-01,active\n")
+    address = client.post("/sources/uploads", files={"files": file}).url.path
+    client.post(address, data={"layout": "leads"})
+    assert duck_shop.total()["leads"] == 1

@@ -35,6 +35,9 @@ def import_files(
         list[str] | None, typer.Option(metavar="FIELD=HEADER", help="Map an unknown header.")
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="If not UTF or Windows-1252.")] = None,
+    layout: Annotated[
+        str | None, typer.Option(help="leads, for sign-ups with columns like those of sales.")
+    ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Load exports of ad platforms and gateways, or plain files. Each loads whole or not at all."""
@@ -57,6 +60,7 @@ def import_files(
             last_day=last_day,
             columns=dict(pair.split("=", 1) for pair in column or ()),
             encoding=encoding,
+            layout=layout,
             progress=progress,
         )
     _show_runs(result, form)

@@ -135,7 +135,18 @@ def report(result: Result) -> None:
             DRAWINGS[name]({**result, "rows": rows}, fields)
         else:
             table(rows, fields, total={**total, fields[0]: "Total"}, headings={"name": by})
+        if name == "tracking":
+            _proposed_rules(result["rows"])
     warnings(result)
+
+
+def _proposed_rules(rows: Sequence[Result]) -> None:
+    """As TOML, comments and all, and never wrapped, so that it can be pasted whole."""
+    rules = {row["rule"]: row["rule_net_revenue"] for row in rows if row.get("rule")}
+    if rules:
+        print(f"\n# {t('Check each, and paste it at the end of netroas.toml.')}")
+    for rule, amount in rules.items():
+        print(f"\n# {t('This would place {amount}.', amount=spell(amount))}\n{rule}")
 
 
 def _name(row: Result, by: str) -> object:

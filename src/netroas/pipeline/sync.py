@@ -129,6 +129,7 @@ def _load_tables(warehouse: Warehouse, source: TableSource[Any], run: Run, how: 
         currency=settings.currency,
         columns=settings.columns,
         encoding=settings.encoding,
+        layout=settings.layout,
     )
     plan = Import(options=options, source=run["source"], skip_bad_rows=True, is_rewritten=True)
     has_news, refusals = False, []

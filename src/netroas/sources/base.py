@@ -46,6 +46,7 @@ class TableSettings(Settings, kw_only=True, frozen=True):
     currency: str | None = None
     encoding: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
+    layout: Literal["leads"] | None = None
 
 
 S = TypeVar("S", bound=Settings)

@@ -28,6 +28,7 @@ _MODULES = (
     "ads.google.export",
     "ads.tiktok.export",
     "files.plain",
+    "lists.export",
 )
 
 
@@ -57,8 +58,12 @@ def normalise(reading: Reading, batch: pl.DataFrame) -> Normalised:
 def is_outdated(reading: Reading) -> bool:
     """Whether the file must be imported again, since its stored rows no longer suffice."""
     layout = layouts()[reading.layout]
+    # A list of leads is told only from other lists, and may have been named as one.
+    rivals = [
+        each for each in layouts().values() if (each.kind == "leads") == (layout.kind == "leads")
+    ]
     try:
-        found = find_header([reading.header], list(layouts().values()), reading.columns)
+        found = find_header([reading.header], rivals, reading.columns)
     except FileRefusedError:
         return True
     # The title is not stored, so nothing speaks against a layout that it may have told.

@@ -78,6 +78,12 @@ class TracedOrder(BaseModel):
     versions: list[Version]
 
 
+class TracedLead(BaseModel):
+    source: str
+    day: date
+    created_at: datetime | None
+
+
 class Attribution(BaseModel):
     channel: str | None
     account: str | None
@@ -91,6 +97,9 @@ class Attribution(BaseModel):
     matches: list[dict[str, str]]
     reason: str | None
     why: str
+    evidence: Literal["order", "parent", "rule", "lead"] | None
+    rule: int | None
+    lead: TracedLead | None
 
 
 class TracedPayment(BaseModel):

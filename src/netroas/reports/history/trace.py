@@ -2,9 +2,10 @@
 
 from datetime import datetime
 from decimal import Decimal
-from zoneinfo import ZoneInfo
 
 from netroas.reports.money.tracking import fixes
+from netroas.settings.models import Config
+from netroas.support.display import spell
 from netroas.support.errors import UsageError
 from netroas.support.money import cents, spelled
 from netroas.support.translation import t
@@ -39,7 +40,7 @@ def trace(warehouse: Warehouse, payment_id: str) -> Row:
                 id=repr(payment_id),
             )
         payments = [
-            _Trace(session, warehouse.config.zone, lineage, source, payment_id).result(own)
+            _Trace(session, warehouse.config, lineage, source, payment_id).result(own)
             for source in sorted({version["source"] for version in own})
         ]
     return {"payment_id": payment_id, "currency": warehouse.config.currency, "payments": payments}
@@ -49,9 +50,10 @@ class _Trace:
     """One source's payment."""
 
     def __init__(
-        self, session: Session, zone: ZoneInfo, lineage: Lineage, source: str, payment_id: str
+        self, session: Session, config: Config, lineage: Lineage, source: str, payment_id: str
     ) -> None:
-        self.session, self.zone, self.lineage, self.source = session, zone, lineage, source
+        self.session, self.zone, self.lineage, self.source = session, config.zone, lineage, source
+        self.settings = config.attribution
         key = (source, payment_id)
         self.item = next((i for i in lineage.items if (i["source"], i["payment_id"]) == key), {})
         self.sale, self.priced = (
@@ -147,6 +149,8 @@ class _Trace:
         relatives.sort(key=nearness)
         members = [other for other in relatives if other["order_key"] == item["order_key"]]
         order = {**item, **self.sale}
+        if order.get("evidence") == "parent":
+            order["tracking_key"] = order["origin_key"]
         fields = []
         for name in ("sold_at", *_ORDER_FIELDS[1:]):
             key = "tracking_key" if name == "tracking" else name
@@ -196,18 +200,59 @@ class _Trace:
         clues = self.session.rows(sql_file(__file__, "matched_clues"), tracking=key) if key else []
         reason = None if sale["campaign_key"] else sale["reason"] or "no_tracking"
         tracking = (v["tracking"] for v in self.lineage.versions if v["tracking_key"] == key)
+        evidence = sale["evidence"] or (
+            "order" if sale["campaign_key"] or sale["account"] else None
+        )
+        giver = self._giver(evidence)
+        rule, lead = giver.get("rule"), None
+        if evidence == "lead" and giver:
+            lead = {field: self._shown(giver[field]) for field in ("source", "day", "created_at")}
+        if evidence == "rule" and not sale["account"]:
+            reason = None
+        why = [] if rule else [fixes()[reason] if reason else _why(clues, sale)]
         return {
             **{field: sale[field] for field in _PLACE},
-            "tracking": next(tracking, None),
+            "tracking": giver["tracking"] if giver else next(tracking, None),
             "matches": clues,
             "reason": reason,
-            "why": fixes()[reason] if reason else _why(clues, sale),
+            "why": " ".join([*_whence(evidence, rule, lead), *why]),
+            "evidence": evidence,
+            "rule": rule,
+            "lead": lead,
         }
+
+    def _giver(self, evidence: str | None) -> Row:
+        """The fold stored only what it took. This finds the rule or the lead that gave it."""
+        if evidence not in ("rule", "lead"):
+            return {}
+        found = self.session.row(
+            sql_file(__file__, f"placing_{evidence}"),
+            ref=self.sale["ref"],
+            payment_id=self.sale["payment_id"],
+            lead_window=int(self.settings.lead_window.total_seconds()),
+            picks_last=self.settings.lead_pick == "last",
+        )
+        return found or {}
 
     def _shown(self, value: object) -> object:
         if isinstance(value, Decimal):
             return cents(value) if cents(value) == value else value.normalize()
         return value.astimezone(self.zone) if isinstance(value, datetime) else value
+
+
+def _whence(evidence: str | None, rule: int | None, lead: Row | None) -> list[str]:
+    said = [t("It follows its parent order.")] if evidence == "parent" else []
+    if lead:
+        said.append(
+            t(
+                "It follows its buyer's lead of {day}, in the source {source}.",
+                day=spell(lead["day"]),
+                source=lead["source"],
+            )
+        )
+    if rule:
+        said.append(t("Attribution rule {number} of netroas.toml places it.", number=rule))
+    return said
 
 
 def _why(clues: list[Row], sale: Row) -> str:

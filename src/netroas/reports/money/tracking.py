@@ -6,10 +6,14 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from netroas.reports.declaring import Report
-from netroas.reports.scope import Body, Scope
+from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.reports.warnings import warnings_about_rates
-from netroas.support.money import cents
-from netroas.support.translation import t
+from netroas.support.money import cents, spelled
+from netroas.support.translation import plural, t
+from netroas.warehouse.engines.base import Row
+
+# The largest values. Each is held against every campaign's name.
+_MOST_PROPOSALS = 500
 
 
 class Tracking(TypedDict):
@@ -22,6 +26,8 @@ class TrackingRow(Tracking):
     value: NotRequired[str | None]
     examples: list[str]
     fix: str
+    rule: NotRequired[str | None]
+    rule_net_revenue: NotRequired[Decimal | None]
 
 
 def build(scope: Scope) -> Body:
@@ -43,7 +49,59 @@ def build(scope: Scope) -> Body:
         "net_revenue": cents(sum(row["net_revenue"] for row in found)),
     }
     has_rate_problem = any(row["has_rate_problem"] for row in found)
-    return Body(rows, total, warnings_about_rates(scope) if has_rate_problem else [])
+    warnings = warnings_about_rates(scope) if has_rate_problem else []
+    unplaced = []
+    if rows and (scope.by == "value" or scope.session.value("select control.has_leads()")):
+        window = int(scope.config.attribution.lead_window.total_seconds())
+        unplaced = scope.rows(__file__, "unplaced", lead_window=window)
+    if rows and scope.by == "value":
+        _propose(scope, rows, unplaced)
+    return Body(rows, total, warnings + _about_the_window(scope, unplaced) + _about_rules(scope))
+
+
+def _propose(scope: Scope, rows: list[Row], unplaced: list[Row]) -> None:
+    # Here, so that other reports do not wait for Polars.
+    from netroas.reports.money.proposals import Proposals
+
+    proposals = Proposals(scope, unplaced)
+    for place, row in enumerate(rows):
+        found = proposals.of(row["value"]) if row["value"] and place < _MOST_PROPOSALS else None
+        row["rule"] = found.rule if found else None
+        row["rule_net_revenue"] = cents(found.net_revenue) if found else None
+
+
+def _about_the_window(scope: Scope, unplaced: list[Row]) -> list[Notice]:
+    late = [group for group in unplaced if group["lead_days"] is not None]
+    orders, worth = (sum(group[field] for group in late) for field in ("orders", "net_revenue"))
+    if not (orders or worth):
+        return []
+    message = plural(
+        'With lead_window = "{days}d" under [attribution], older leads would place {amount} more '
+        "({count} order). Contact lists keep a returning person's first date.",
+        'With lead_window = "{days}d" under [attribution], older leads would place {amount} more '
+        "({count} orders). Contact lists keep a returning person's first date.",
+        orders,
+        days=max(group["lead_days"] for group in late),
+        amount=spelled(Decimal(worth), scope.config.currency),
+    )
+    return [notice("short_lead_window", message)]
+
+
+def _about_rules(scope: Scope) -> list[Notice]:
+    rules, warnings = scope.config.attribution.rule, []
+    for rule, found in zip(
+        rules, scope.rows(__file__, "rule_places") if rules else (), strict=False
+    ):
+        named = {level: getattr(rule, level) for level in ("campaign", "adset", "ad")}
+        if lost := [f'{level} = "{n}"' for level, n in named.items() if n and not found[level]]:
+            message = t(
+                "Attribution rule {number} has {names}, which no spend has, or more than one "
+                "place does. Give its id, or load its spend.",
+                number=found["rule"],
+                names=", ".join(lost),
+            )
+            warnings.append(notice("unmatched_rule", message))
+    return warnings
 
 
 def fixes() -> dict[str, str]:

@@ -8,7 +8,10 @@ with by_value as (
         bool_or(sales.lacks_rate or sales.has_stale_rate) as has_rate_problem
     from silver.selected($first_day, $last_day, $filters) as sales
     left join silver.trackings as trackings using (tracking_key)
-    where sales.is_sale and sales.campaign_key is null and sales.status not in ('pending', 'failed')
+    where
+        sales.is_sale and sales.campaign_key is null and sales.status not in ('pending', 'failed')
+        -- A rule has said that no ad brought these.
+        and (sales.evidence is distinct from 'rule' or sales.account is not null)
     group by 1, 2
 ),
 

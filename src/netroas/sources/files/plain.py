@@ -8,7 +8,6 @@ from netroas.sources.tables import dates
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import Layout, load_layouts
-from netroas.sources.tables.leads import LeadsLayout
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.spend import SpendLayout, has_total_label, is_undated
 from netroas.sources.tables.table import Table
@@ -97,7 +96,5 @@ class Rates(Layout):
         return frame.filter(fields.is_good)
 
 
-LAYOUTS = load_layouts(
-    __file__, orders=Orders, payments=Payments, spend=SpendLayout, rates=Rates, leads=LeadsLayout
-)
+LAYOUTS = load_layouts(__file__, orders=Orders, payments=Payments, spend=SpendLayout, rates=Rates)
 _PAYMENTS = LAYOUTS[1]

@@ -102,6 +102,7 @@ token_env = "ASAAS_TOKEN"
             status=status,
             method=method_of(word(payload, "billingType")),
             created_at=need(self._time, payload, "dateCreated"),
+            is_date_only=":" not in need(word, payload, "dateCreated") or None,
             paid_at=self._time(payload, "confirmedDate") or self._time(payload, "paymentDate"),
             refunded_at=max(filter(None, refund_times), default=None) if refunded else None,
             charged_back_at=disputed_at if charged_back else None,

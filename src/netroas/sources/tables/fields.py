@@ -15,7 +15,7 @@ from netroas.sources.tables.words import NOT_AVAILABLE, PLACEHOLDERS, each_disti
 from netroas.support.translation import t
 
 # What a spreadsheet or a data frame leaves of a long id.
-_LOST_DIGITS = r"^(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{17,}[.,]0+)$"
+LOST_DIGITS = r"^(?:[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+|[0-9]{17,}[.,]0+)$"
 _DRESSED_ID = r"""^(?:="(.*)"|'([0-9]+)|([0-9]{1,16})[.,]00?)$"""
 _LONGEST_QUOTE = 80
 
@@ -102,7 +102,7 @@ class Fields(Cells):
         self._check_width()
         for is_left_out in header.layout.left_out(self).values():
             self.is_good &= ~is_left_out.fill_null(False)
-        if not reading.platform:
+        if not reading.platform and reading.kind != "leads":  # forms repeat their questions
             self._check_twins()
 
     def normalised(self) -> Normalised:
@@ -131,10 +131,10 @@ class Fields(Cells):
 
     def id(self, field: str) -> pl.Series:
         texts = self.text(field)
-        if not texts.str.contains(f"{_LOST_DIGITS}|{_DRESSED_ID}").any():
+        if not texts.str.contains(f"{LOST_DIGITS}|{_DRESSED_ID}").any():
             return texts
         self.reject(
-            texts.str.contains(_LOST_DIGITS),
+            texts.str.contains(LOST_DIGITS),
             field,
             "a spreadsheet has dropped digits of this id. "
             "Use the file as it was exported, or keep the column as text.",
@@ -172,8 +172,12 @@ class Fields(Cells):
 
     def forget(self, field: str, is_unwanted: pl.Series) -> None:
         """Reads these cells as empty from now on."""
+        self.restate(field, only(self.text(field), ~is_unwanted))
+
+    def restate(self, field: str, texts: pl.Series) -> None:
+        """Reads these in place of the field's cells from now on."""
         if field in self:
-            self._texts[self.header.index[field]] = only(self.text(field), ~is_unwanted)
+            self._texts[self.header.index[field]] = texts
 
     def count(self, field: str) -> pl.Series:
         values = self.number(field)

@@ -161,6 +161,7 @@ def _best_layout(headers: list[Header], title: list[str], chosen: Mapping[str, s
             all(field in header.layout.columns for field in chosen),
             not header.missing,
             not header.missing and header.layout.has_payments,
+            header.layout.kind == "leads" and bool(header.layout.signs),
             len(header.index),
         ),
     )

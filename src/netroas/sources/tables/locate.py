@@ -8,6 +8,7 @@ from netroas.sources.tables import grid
 from netroas.sources.tables.grid import Grid
 from netroas.sources.tables.header import Found, check_header, find_header
 from netroas.sources.tables.layout import Layout
+from netroas.sources.tables.leads import has_sales_column
 from netroas.sources.tables.reading import ReadOptions
 from netroas.sources.tables.workbook import is_workbook, sheet_grids
 from netroas.support.errors import FileRefusedError
@@ -19,7 +20,31 @@ def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple
     digest, sample = grid.fingerprint(path)
     is_book = is_workbook(path)
     grids = sheet_grids(path) if is_book else grid.text_grids(path, sample, options.encoding)
-    tried = _headers(grids, layouts, options.columns)
+    grids = list(grids)
+    others = [layout for layout in layouts if layout.kind != "leads"]
+    tried = [] if options.layout else _headers(grids, others, options.columns)
+    if any(found.is_complete for _, found in tried):
+        return digest, *_chosen(tried)
+    # An address and a date are in nearly every file of sales too, so leads come last.
+    lists = _headers(grids, [each for each in layouts if each.kind == "leads"], options.columns)
+    if options.layout:
+        return digest, *_chosen(lists)
+    likely = [found.header for _, found in lists if found.is_complete or found.header.layout.signs]
+    if not likely or not options.columns.keys() <= likely[0].layout.columns.keys():
+        return digest, *_chosen(tried)
+    misses = [found.header for _, found in tried]
+    cells = [cell for header in (*likely, *misses) for cell in header.cells]
+    is_export = any(header.layout.platform for header in misses)
+    if not is_export and not has_sales_column(cells, likely[0].layout, others):
+        return digest, *_chosen(lists)
+    try:
+        return digest, *_chosen(tried)
+    except FileRefusedError as error:
+        hint = t("If these are sign-ups and no sales, add --layout leads.")
+        raise FileRefusedError(f"{error} {hint}", options=error.options) from None
+
+
+def _chosen(tried: list[tuple[Grid, Found]]) -> tuple[Grid, Found]:
     if not tried:
         raise FileRefusedError(
             "No header of a known layout or export is in the first {rows} rows. Name the "
@@ -30,7 +55,7 @@ def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple
         )
     source, found = _only_table(tried) or max(tried, key=lambda pair: pair[1].rank)
     check_header(found)
-    return digest, source, found
+    return source, found
 
 
 def _check_file(path: Path) -> None:

@@ -19,6 +19,8 @@ from netroas.support.errors import FileRefusedError, UsageError
 
 def check_options(options: ReadOptions, layouts: Sequence[Layout]) -> None:
     habits_of(options.locale)
+    if options.layout not in (None, "leads"):
+        raise UsageError(t("--layout takes only leads. Every other layout is told by its header."))
     if options.encoding is not None:
         try:
             io.TextIOWrapper(io.BytesIO(), options.encoding)
@@ -43,7 +45,7 @@ def check_options(options: ReadOptions, layouts: Sequence[Layout]) -> None:
         raise UsageError("--from must not be after --to, and both must be in likely years.")
     for field in options.columns:
         if not any(field in layout.columns for layout in layouts):
-            plain = (layout for layout in layouts if not layout.platform)
+            plain = (layout for layout in layouts if not (layout.platform or layout.signs))
             known = sorted({name for layout in plain for name in layout.columns})
             raise UsageError(
                 '--column knows no field "{field}". Use one of: {fields}.',

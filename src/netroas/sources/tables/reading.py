@@ -25,6 +25,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True):
     last_day: date | None = None
     columns: dict[str, str] = {}  # field -> header
     encoding: str | None = None
+    layout: str | None = None
 
 
 class Reading(Struct, frozen=True, kw_only=True):

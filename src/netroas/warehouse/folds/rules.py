@@ -24,7 +24,7 @@ def store(commit: Commit) -> None:
     session, rules = commit.session, commit.config.attribution.rule
     session.run("delete from control.rules; delete from control.rule_conditions")
     for number, rule in enumerate(rules, start=1):
-        patterns = {field: _pattern(str(text)) for field, text in rule.when.items()}
+        patterns = {field: pattern_of(str(text)) for field, text in rule.when.items()}
         session.insert(
             "control.rules",
             rule=number,
@@ -45,7 +45,7 @@ def _origin(commit: Commit, rule: Rule) -> int:
     return int(with_stored_trackings(commit, pl.DataFrame([named]))["tracking_key"][0] or 0)
 
 
-def _pattern(text: str) -> str:
+def pattern_of(text: str) -> str:
     """Each letter in both cases, since PostgreSQL's own folding of case stops at ASCII."""
 
     def part(letter: str) -> str:

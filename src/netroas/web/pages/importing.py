@@ -30,6 +30,7 @@ class Answers(BaseModel):
     first_day: str = ""
     last_day: str = ""
     encoding: Typed = ""
+    layout: Literal["", "leads"] = ""
     field: list[str] = []
     header: list[str] = []
 

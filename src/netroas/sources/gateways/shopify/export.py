@@ -56,7 +56,8 @@ class ShopifyExport(ShopLayout):
                 for name in TRACKING_FIELDS
             },
         )
-        return self.as_orders(fields, frame)
+        landing = pl.col("landing_page_url").fill_null(fields.text("landing_page_url"))
+        return self.as_orders(fields, frame.with_columns(landing))
 
 
 LAYOUTS = load_layouts(__file__, shopify=ShopifyExport)

@@ -112,12 +112,14 @@ def _tracking(order: Json) -> Json:
     journey = mapping(order, "customerJourneySummary")
     # An unfinished journey may name the wrong visit. The lookback reads the order again.
     visit = (journey.get("ready") is not False and journey.get("lastVisit")) or {}
-    landing_query = (word(visit, "landingPage") or "").partition("#")[0].partition("?")[2]
-    return tracking_in(
+    landing = word(visit, "landingPage")
+    landing_query = (landing or "").partition("#")[0].partition("?")[2]
+    found = tracking_in(
         {f"utm_{name}": value for name, value in mapping(visit, "utmParameters").items()},
         dict(parse_qsl(landing_query)),
         {each["key"]: each.get("value") for each in entries(order, "customAttributes")},
     )
+    return tracking_in({"landing_page_url": landing}) | found
 
 
 def _amount(bag: Json | None) -> Decimal:

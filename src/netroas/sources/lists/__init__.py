@@ -1,0 +1,1 @@
+"""Lists of sign-ups, as forms and e-mail tools export them."""
