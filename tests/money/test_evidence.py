@@ -193,3 +193,13 @@ def test_the_media_buyers_figures_and_groupings(shop):
     assert (first["campaign"], first["adset"]) == ("Launch", "Cold")
     assert shop.total(filters={"ad": first["key"]})["spend"] == "100.00"
     assert shop.total(filters={"creative": "Video"})["spend"] == "150.00"
+
+
+def test_a_folder_of_leads_is_not_waited_for_as_a_source_of_sales(duck_shop):
+    duck_shop.configure('[sources.list]\ntype = "files"\npath = "list.csv"')
+    duck_shop.file(LEADS + "a@example.com,2026-03-01,fb,Launch", "list.csv")
+    (run,) = duck_shop.project.sync(dry_run=True, since="2026-03-01")["runs"]
+    assert [day["leads"] for day in run["days"]] == [1]
+    duck_shop.sync()
+    duck_shop.load(SPEND)
+    assert (duck_shop.total()["leads"], duck_shop.total()["maturity"]) == (1, "maturing")

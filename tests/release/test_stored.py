@@ -38,12 +38,34 @@ def without_additions(found, expected):
     return found
 
 
+def corrected(figures):
+    """0.1.0 left the upsell p2 unplaced, since its own UTM names no campaign. Its parent's does."""
+    sales = {sale["payment_id"]: sale for sale in figures["gold.sales"]}
+    if sales["p2"]["campaign"]:
+        return figures
+    sales["p2"] |= {
+        key: sales["p1"][key] for key in ("channel", "account", "campaign_id", "campaign")
+    }
+    moved = {
+        "gross_revenue": "97",
+        "refunds": "97",
+        "fees": "4.85",
+        "product_cost": "5",
+        "profit": "-9.85",
+    }
+    for row in figures["roas"]:
+        if sign := {sales["p1"]["campaign_id"]: 1, None: -1}.get(row["id"]):
+            row |= {key: str(Decimal(row[key]) + sign * Decimal(by)) for key, by in moved.items()}
+            del row["gross_roas"], row["break_even_roas"]
+    return figures
+
+
 def test_the_first_release_is_kept():
     assert RELEASES[0].name == "0.1.0"
 
 
 def test_it_gives_the_same_figures_and_history(shop, known):
-    expected = known["figures"]
+    expected = corrected(known["figures"])
     assert without_additions(figures(shop, known["before"]), expected) == expected
     replayed = shop.project.replay(dry_run=True)
     assert (replayed["rows_different"], replayed["rows_compared"] > 15) == (0, True)

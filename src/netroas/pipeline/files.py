@@ -264,7 +264,7 @@ class _FileLoad:
 
     def _note_span(self) -> None:
         span, reading = self.table.span, self.table.reading
-        if span and (reading.kind == "spend" or reading.has_payments):
+        if span and (reading.kind in ("spend", "leads") or reading.has_payments):
             # No file says when it was exported: not before its last row, nor after it was saved.
             last_row = clock.end_of(span.last_day, self.commit.config.zone)
             saved = datetime.fromtimestamp(self.path.stat().st_mtime, UTC)

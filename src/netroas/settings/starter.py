@@ -43,6 +43,12 @@ language = {language}  # "pt-BR" or "en"
 # product = "Course"
 # per_order = 5.00
 
+# A rule places sales whose link was broken. `netroas report tracking --by value` proposes some.
+#
+# [[attribution.rule]]
+# when = {{ utm_source = "fb", utm_campaign = "bf-*" }}
+# campaign = "Black Friday"
+
 # [alerts]
 # urls_env = "ALERT_URLS"  # Apprise URLs, separated by spaces
 # heartbeat_url_env = "HEARTBEAT"  # called after each good sync, for an outside watchdog

@@ -13,7 +13,9 @@ def of_source(session: Session, source: str, since: date) -> dict[str, list[Row]
         return [{k: cents(v) if isinstance(v, Decimal) else v for k, v in r.items()} for r in found]
 
     return {
-        "days": [day for kind in ("sales", "spend", "traffic", "search") for day in rows(kind)],
+        "days": [
+            day for kind in ("sales", "leads", "spend", "traffic", "search") for day in rows(kind)
+        ],
         "net_mismatches": rows("net_mismatches"),
         "left_out": rows("rejected"),
     }
