@@ -145,3 +145,10 @@ def test_any_order_repetition_or_split_gives_the_same_report(new_shop, rows, dat
         assert {**report["total"], "maturity": None} == total
         for field in ("spend", "orders", "net_revenue", "pending", "fees", "profit"):
             assert sum(Decimal(row[field]) for row in report["rows"]) == Decimal(total[field])
+
+
+def test_a_landing_page_with_no_utms_does_not_blank_an_earlier_versions(shop):
+    header = "payment_id,status,amount,created_at,updated_at,"
+    shop.load(header + "campaign_id\np,paid,1,2026-03-01,2026-03-01,7")
+    shop.load(header + "Landing Site\np,paid,1,2026-03-01,2026-03-02,/mug")
+    assert shop.sql("select campaign_id from gold.sales") == [("7",)]

@@ -10,6 +10,7 @@ SPEND = """
     2026-03-01,meta,202,Promo Verão A,,1
     2026-03-01,meta,203,Promo Verão B,,1
     2026-03-01,meta,204,Turma 12 Python,,1
+    2026-03-01,meta,205,Turma 11 Python,,1
     2026-03-01,google,,Marca | Busca,,1
 """
 SALES = "payment_id,status,amount,created_at,email,utm_source,utm_campaign\n"
@@ -33,14 +34,17 @@ def test_a_pasted_proposal_moves_exactly_its_money(shop, capsys):
 9,paid,256,2026-03-02,,fb,turma 13 python
 10,paid,512,2026-03-02,,fb,x_202_203_y
 11,paid,1024,2026-03-02,,fb,*-201-x
-12,paid,2048,2026-03-02,,fb,202-201-x""")  # fmt: skip
+12,paid,2048,2026-03-02,,fb,202-201-x
+13,paid,4096,2026-03-02,,fb,turma 12 pyton""")  # fmt: skip
     proposed = {value: row for value, row in by_value(shop).items() if row["rule"]}
     assert {value: row["rule_net_revenue"] for value, row in proposed.items()} == {
         "blak-friday": "11.00",
         r'a "b" \d* 120200000000000301 x': "48.00",
         r'A "b" \dee 120200000000000301 x': "32.00",
         "marca_busca": "64.00",
+        "turma 12 pyton": "4096.00",
     }
+    assert proposed.pop("turma 12 pyton")["rule"].endswith('campaign = "204"')
     tables.report(shop.project.report("tracking", by="value"))
     printed, before = capsys.readouterr().out, shop.column("net_revenue")
     for value, row in proposed.items():

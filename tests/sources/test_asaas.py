@@ -137,3 +137,8 @@ def test_a_spent_quota_fails_at_once_and_says_why(fake):
     with pytest.raises(SourceError, match="25,000 calls"):
         read(fake)
     assert len(fake.requests) == 1
+
+
+def test_a_payment_has_a_day_and_no_hour(fake):
+    fake.sell(1, ago(days=2))
+    assert [payment.is_date_only for payment in read(fake)] == [True]

@@ -181,3 +181,11 @@ def test_the_same_cells_make_the_same_file_on_another_day(sheet, time_machine):
 def test_settings_that_could_read_the_wrong_tab_are_refused(sheet, settings, advice):
     with pytest.raises(msgspec.ValidationError, match=advice):
         source_for(sheet, **settings)
+
+
+def test_a_sheet_of_sign_ups_loads_as_leads(sheet, duck_shop):
+    sheet.text = "Carimbo de data/hora,E-mail,Status\r\n01/03/2026 09:00,a@example.com,novo"
+    duck_shop.connect(sheet, layout="leads")
+    duck_shop.sync()
+    report = duck_shop.report()
+    assert (report["from"], report["total"]["leads"]) == ("2026-03-01", 1)

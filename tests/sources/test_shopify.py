@@ -98,6 +98,12 @@ def test_tracking_comes_from_the_journey_the_page_or_the_attributes(fake, ready,
     assert [order.utm_campaign for order in read(fake)] == [campaign]
 
 
+def test_the_landing_page_is_kept_for_its_utm_id_and_for_rules(fake):
+    visit = {"utmParameters": {"source": "fb"}, "landingPage": "/mug?utm_id=7"}
+    fake.sell(1, THEN, extra={"customerJourneySummary": {"ready": True, "lastVisit": visit}})
+    assert [(o.utm_source, o.landing_page_url) for o in read(fake)] == [("fb", "/mug?utm_id=7")]
+
+
 def test_throttling_under_http_200_is_waited_out(fake):
     fake.sell(1, THEN)
     replies = [Response({"errors": [{"message": "Throttled"}]})] * 2

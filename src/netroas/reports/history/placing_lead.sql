@@ -3,11 +3,13 @@ select
     leads.source,
     leads.day,
     case when not leads.is_date_only then leads.created_at end as created_at,
-    case when leads.origin_key is distinct from leads.tracking_key then leads.rule end as rule,
+    case when leads.origin_key != coalesce(leads.tracking_key, 0) then leads.rule end as rule,
     trackings.description as tracking
 from silver.known_sales as sales
 inner join silver.known_leads as leads
-    on coalesce(sales.customer, sales.pseudonym) = leads.customer and sales.origin_key = leads.origin_key
+    on
+        coalesce(sales.customer, sales.pseudonym) = leads.customer
+        and sales.origin_key = leads.origin_key
 left join silver.trackings as trackings on leads.tracking_key = trackings.tracking_key
 where
     ref = $ref and payment_id = $payment_id

@@ -135,7 +135,10 @@ class _Campaigns:
                 spellings["".join(words)] = words
         if not joined or joined in names:
             return names[joined] if joined else set()
-        rivals = {*get_close_matches(joined, names, 9, _RIVAL), *(n for n in names if joined in n)}
+        numbers = {word for word in own if word.isdigit()}
+        possible = [name for name, words in spellings.items() if numbers.issubset(words)]
+        rivals = {name for name in possible if joined in name}
+        rivals.update(get_close_matches(joined, possible, 9, _RIVAL))
         is_likely = len(joined) >= _SHORTEST_NAME and any(
             _is_near(own, spellings[name]) for name in rivals
         )

@@ -1,7 +1,12 @@
 -- A row per payment, or per order record: each field from the highest version that has it.
 drop table if exists items;
 create temp table items as
-with folded as (
+-- A landing page with no UTMs must not blank those that another version has.
+with bare_pages as (
+    select tracking_key from silver.trackings where description like 'landing_page_url=%'
+),
+
+folded as (
     select
         ref,
         source,
@@ -43,8 +48,10 @@ with folded as (
         any_value(kind order by place) as kind,
         any_value(parent_order_id order by place) as parent_order_id,
         any_value(affiliate order by place) as affiliate,
-        any_value(tracking_key order by place) as tracking_key
+        any_value(ranked.tracking_key order by bare_pages.tracking_key is not null, place)
+            as tracking_key
     from ranked
+    left join bare_pages on ranked.tracking_key = bare_pages.tracking_key
     group by ref, item_id, source, payment_id, suffix, top_status
 
     union all

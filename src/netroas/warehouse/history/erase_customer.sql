@@ -1,4 +1,4 @@
-update bronze.records set payload = null
+update bronze.records set payload = null, error = case when error is not null then $erased end
 where
     id in (
         select record_id from silver.lead_versions
