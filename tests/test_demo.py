@@ -50,7 +50,7 @@ def assert_sound(project):
 
 def test_the_best_campaign_in_the_panel_loses_money_in_a_sound_project(demo):
     assert_sound(demo)
-    assert [run["warnings"] for run in demo.status(runs=20)["runs"]] == [[]] * 8
+    assert [run["warnings"] for run in demo.status(runs=20)["runs"]] == [[]] * 10
 
 
 def test_the_shop_has_one_of_everything_and_nothing_from_the_future(demo):
@@ -63,6 +63,17 @@ def test_the_shop_has_one_of_everything_and_nothing_from_the_future(demo):
     assert len(demo.report("tracking")["rows"]) == 4
     latest = "greatest(created_at, updated_at, paid_at, refunded_at, charged_back_at)"
     assert sql(demo, f"select max({latest}) from silver.sale_versions")[0][0] <= clock.now()
+
+
+def test_a_lead_funnel_and_a_broken_link_are_not_cut(demo):
+    for period in ("7d", "30d"):
+        rows = demo.report("forecast", period=period)["rows"]
+        reasons = {row["name"]: row["reason"] for row in rows}
+        assert reasons["Semana da Horta"] == "open_leads"
+        assert reasons["Depoimentos de Alunos"] == "untracked_sales"
+        assert reasons[TRAP] == "below_break_even"
+    by_evidence = {row["id"]: row for row in demo.report(by="evidence", period="30d")["rows"]}
+    assert by_evidence["lead"]["orders"] > 10
 
 
 def test_the_kit_loses_on_the_first_order_and_pays_back_by_day_90(demo):

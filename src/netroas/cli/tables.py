@@ -31,6 +31,7 @@ _DISPENSABLE = (
     "platform_roas",
     "watermark",
     "examples",
+    "expected_net_revenue",
 )
 _NARROWEST_TEXT = 20
 _PARENTS = {"adset": ("campaign",), "ad": ("campaign", "adset")}

@@ -31,7 +31,8 @@ _FEES = {
     "boleto": (Decimal(0), Decimal("3.49")),
 }
 _COMMISSION = Decimal("0.40")
-SOURCES = (*_AD_HEADERS, "checkout")
+_LEAD_HEADER = "email,created_at,utm_source,utm_campaign,utm_medium,utm_content"
+SOURCES = (*_AD_HEADERS, "leads", "checkout")
 
 
 def write_export(path: Path, source: str, history: History, first: date, now: datetime) -> None:
@@ -39,6 +40,10 @@ def write_export(path: Path, source: str, history: History, first: date, now: da
     rows: Iterable[Sequence[object]]
     if source in _AD_HEADERS:
         header, rows = _AD_HEADERS[source], _ad_rows(history, source, first, now)
+    elif source == "leads":
+        leads = (lead for lead in history.leads if first <= lead.at.date() and lead.at <= now)
+        header = _LEAD_HEADER
+        rows = ((lead.email, lead.at.isoformat(" ")[:19], *lead.utms) for lead in leads)
     else:
         begun = [p for p in history.payments if first <= _start(p).date() and _start(p) <= now]
         header, rows = _PAYMENT_HEADER, (_payment_row(p, now) for p in sorted(begun, key=_start))

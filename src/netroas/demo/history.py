@@ -64,6 +64,12 @@ class Order(NamedTuple):
     affiliate: str = ""
 
 
+class Lead(NamedTuple):
+    email: str
+    at: datetime
+    utms: Utms
+
+
 # When a payment took each status.
 Life = list[tuple[datetime, str]]
 
@@ -79,9 +85,10 @@ class History:
     def __init__(self, today: date) -> None:
         self.ad_days: list[AdDay] = []
         self.payments: list[Payment] = []
+        self.leads: list[Lead] = []
         self._random = Random(_SEED)
         self._end = clock.end_of(today, shop.ZONE)
-        self._buyers, self._orders = count(1), count(10001)
+        self._people, self._orders = count(1), count(10001)
         ads = list(_ads(shop.campaigns(today)))
         # Checkouts that an ad has paid for and not yet had, so that chance cannot change the story.
         self._owed = {ad.id: self._random.random() for ad in ads}
@@ -101,15 +108,30 @@ class History:
         impressions = round(clicks / click_rate * vary(0.85, 1.15))
         owed = self._owed[ad.id] + spend / campaign.checkout_cost * vary(0.5, 1.5)
         checkouts, self._owed[ad.id] = divmod(owed, 1)
+        if campaign.leads_per_checkout:
+            leads = round(spend / campaign.checkout_cost * campaign.leads_per_checkout)
+            self._sign_up(ad, day, leads, int(checkouts))
+            checkouts = 0
         value = Decimal(round(float(campaign.product.price) * campaign.claims))
         claimed = [(self._moment(day), value) for _ in range(int(checkouts))]
         for at, _ in claimed:
             self._first_order(at, campaign.product, campaign.audience, self._utms_of(ad))
         self.ad_days.append(AdDay(ad, day, round(spend * 100), impressions, clicks, claimed))
 
+    def _sign_up(self, ad: Ad, day: date, leads: int, checkouts: int) -> None:
+        for number in range(leads):
+            lead = Lead(self._person(), self._moment(day), self._utms_of(ad))
+            self.leads.append(lead)
+            if number < checkouts:
+                at = self._moment(day + timedelta(days=self._random.randint(14, 24)))
+                mail, item = Utms("email", "oferta-da-aula"), ad.campaign.product
+                self._first_order(at, item, ad.campaign.audience, mail, customer=lead.email)
+
     def _utms_of(self, ad: Ad) -> Utms:
         campaign, luck = ad.campaign, self._random.random()
         source = _PLATFORMS[campaign.channel][-1]
+        if campaign.broken_link:
+            return Utms(source, campaign.broken_link)
         if luck < 0.03:
             return Utms()
         if luck < 0.045 and campaign.channel == "meta":
@@ -131,9 +153,15 @@ class History:
             self._first_order(self._moment(day), shop.COURSE, Audience(), Utms(), affiliate)
 
     def _first_order(
-        self, at: datetime, item: Product, audience: Audience, utms: Utms, affiliate: str = ""
+        self,
+        at: datetime,
+        item: Product,
+        audience: Audience,
+        utms: Utms,
+        affiliate: str = "",
+        customer: str = "",
     ) -> None:
-        customer = f"cliente{next(self._buyers):05}@example.com"
+        customer = customer or self._person()
         order = Order(self._order_id(), customer, item, utms=utms, affiliate=affiliate)
         method = self._random.choices(_METHODS, audience.methods)[0]
         life = self._life(at, method, audience)
@@ -206,6 +234,9 @@ class History:
 
     def _child(self, parent: Order, item: Product, kind: str) -> Order:
         return Order(self._order_id(), parent.customer, item, kind, parent.id)
+
+    def _person(self) -> str:
+        return f"cliente{next(self._people):05}@example.com"
 
     def _order_id(self) -> str:
         return f"PD{next(self._orders)}"

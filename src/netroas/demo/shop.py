@@ -56,6 +56,10 @@ class Campaign(NamedTuple):
     claims: float = 1.0
     first_day: date = date.min
     last_day: date = date.max
+    # Its checkouts come from an e-mail, weeks after its ads brought this many sign-ups for each.
+    leads_per_checkout: int = 0
+    # What its link gives as utm_campaign, in place of its name and ids.
+    broken_link: str = ""
 
 
 def campaigns(today: date) -> list[Campaign]:
@@ -67,7 +71,7 @@ def campaigns(today: date) -> list[Campaign]:
         Campaign("meta", "Público Semelhante", 520, 76, ("Compradores 1%", "Alunos 3%"), videos),
         # The best in the panel, which counts boletos that nobody pays and sales that go back.
         Campaign(
-            *("meta", "Oferta Relâmpago", 700, 69, ("Aberto 25-54", "Aberto 55+")),
+            *("meta", "Oferta Relâmpago", 700, 75, ("Aberto 25-54", "Aberto 55+")),
             ads=("Vídeo Só Hoje", "Imagem Últimas Vagas"),
             audience=IMPULSIVE,
             claims=1.4,
@@ -98,6 +102,24 @@ def campaigns(today: date) -> list[Campaign]:
             claims=0.9,
         ),
         Campaign("tiktok", "Antes e Depois", 260, 185, ("Aberto 18-44",), ("Varanda", "Cozinha")),
+        # A free class, whose newest leads have not had their e-mail yet.
+        Campaign(
+            *("meta", "Aula Gratuita", 110, 80, ("Iniciantes",), ("Convite Aula",)),
+            first_day=today - timedelta(days=150),
+            last_day=today - timedelta(days=13),
+            leads_per_checkout=12,
+        ),
+        Campaign(
+            *("meta", "Semana da Horta", 150, 80, ("Iniciantes",), ("Convite Semana",)),
+            first_day=today - timedelta(days=12),
+            leads_per_checkout=12,
+        ),
+        # Makes money, and shows none until a rule mends its link.
+        Campaign(
+            *("meta", "Depoimentos de Alunos", 190, 76, ("Engajados",), ("Vídeo Depoimentos",)),
+            first_day=today - timedelta(days=24),
+            broken_link="depoimento-de-alunos",
+        ),
     ]
 
 

@@ -19,6 +19,19 @@ _LABELS = {
     "cac_customers": "Customers in CAC",
     **{field: field.upper() for field in ("cpa", "cpc", "cpm", "cpl", "ctr", "aov")},
     **{field: field.upper() for field in ("cac", "ltv", "id")},
+    # Why a verdict is what it is.
+    "above_break_even": "Clearly above break-even",
+    "below_break_even": "Clearly below break-even",
+    "near_break_even": "Too close to call",
+    "few_orders": "Too few orders to tell",
+    "untracked_sales": "Untracked sales may be its own",
+    "open_leads": "Its leads may pay for it later",
+    "spend_gap": "Some days lack their spend",
+    "sales_gap": "Some days lack their sales",
+    "spend_ahead_of_sales": "Its latest sales are not in yet",
+    "source_trouble": "A source is in trouble",
+    "missing_rate": "An exchange rate is missing",
+    "not_placed": "No ad to judge",
     **{f"ltv_{days}": f"LTV {days}" for days in (30, 90, 180, 365)},
 }
 

@@ -5,14 +5,13 @@ from datetime import timedelta
 from decimal import Decimal, localcontext
 from typing import Any, Literal, get_args
 
-from msgspec import Struct
-from scipy.special import gammainc, gammaincc
 from typing_extensions import TypedDict
 
 from netroas.models.outlook import Change
 from netroas.records import OrderKind
 from netroas.reports.declaring import Place, Report
 from netroas.reports.forecast.timelines import Grouping, Moment, lay_out, money
+from netroas.reports.forecast.verdict import TOTAL, Judge, Prospect, Reason
 from netroas.reports.money.figures import ad_cost, added_up, figures
 from netroas.reports.money.roas import identity, summed
 from netroas.reports.scope import Body, Scope, notice
@@ -25,10 +24,6 @@ _FORECAST = (
     *("expected_net_revenue", "low", "high"),
     *("expected_net_roas", "low_roas", "high_roas", "break_even_roas"),
 )
-# Under _FEW orders, luck must explain the result less often than _LUCK.
-_FEW, _FEWEST_TO_SCALE, _LUCK = 30, 5, 0.05
-# Rows are found by their keys, which are text, and "" for what has no place.
-_TOTAL = ("total",)
 
 
 class Forecast(TypedDict):
@@ -46,33 +41,23 @@ class Forecast(TypedDict):
     high_roas: float | None
     break_even_roas: float | None
     verdict: Literal["scale", "wait", "cut"]
+    reason: Reason
 
 
 class ForecastRow(Place, Forecast):
     pass
 
 
-class Prospect(Struct):
-    """A row as it is expected to end."""
-
-    net: Decimal
-    low: Decimal
-    high: Decimal
-    gross: Decimal
-    orders: float
-    # What is left of `net` to pay for the ads.
-    margin: Decimal
-
-
 def build(scope: Scope) -> Body:
-    found = summed(scope)
+    found = [row for row in summed(scope) if _has_money(row)]
     sums, now = _keyed(found), lay_out(scope)
     warnings = warnings_about_money(scope, found) + (now.warnings() if found else [])
-    forecasts: dict[Any, Row] = defaultdict(lambda: {**dict.fromkeys(_FORECAST), "verdict": "wait"})
+    judge = Judge(scope, now)
+    forecasts: dict[Any, Row] = defaultdict(lambda: dict.fromkeys(_FORECAST))
+    prospects: dict[Any, Prospect] = {}
     if found and now.has_enough_history:
-        early = _spend_ahead_of_sales(scope, now)
-        forecasts |= _forecasts(scope, now, sums, early)
-        if spend := early[_TOTAL]["spend"]:
+        forecasts, prospects = _forecasts(scope, now, sums)
+        if spend := _spend_ahead_of_sales(scope, now):
             message = t(
                 "Sales are known up to {day}, and {amount} was spent after that. "
                 "It lowers the ROAS, but is no reason for a cut.",
@@ -84,20 +69,29 @@ def build(scope: Scope) -> Body:
     def printed(key: Any) -> Row:
         standing = figures([sums[key]])
         fields = ("spend", "orders", "net_revenue", "renewal_revenue", "pending", "net_roas")
-        return {**{field: standing[field] for field in fields}, **forecasts[key]}
+        with localcontext(EXACT):
+            verdict = judge.verdict(key, sums[key], prospects.get(key))
+        return {**{field: standing[field] for field in fields}, **forecasts[key], **verdict}
 
     rows = [{**identity(row, scope.by), **printed(row["row_key"] or "")} for row in found]
-    return Body(rows, printed(_TOTAL), warnings)
+    return Body(rows, printed(TOTAL), warnings)
+
+
+def _has_money(row: Row) -> bool:
+    """A row of sign-ups or failed checkouts alone has nothing to forecast."""
+    fields = ("orders", "gross_revenue", "pending", "lacks_rate")
+    return row["spend"] is not None or any(row[field] for field in fields)
 
 
 def _forecasts(
-    scope: Scope, now: Moment, sums: dict[Any, Row], early: dict[Any, Row]
-) -> dict[Any, Row]:
+    scope: Scope, now: Moment, sums: dict[Any, Row]
+) -> tuple[dict[Any, Row], dict[Any, Prospect]]:
+    """Each row's figures, and its prospect without renewals."""
     groupings: list[Grouping] = [
         lambda row: row["row_key"],
-        lambda row: _TOTAL,
+        lambda row: TOTAL,
         lambda row: None if row["is_renewal"] else row["row_key"],
-        lambda row: None if row["is_renewal"] else _TOTAL,
+        lambda row: None if row["is_renewal"] else TOTAL,
     ]
     if now.has_renewals:
         rows, total, new_rows, new_total = now.forecast(groupings)
@@ -108,17 +102,13 @@ def _forecasts(
         rows, total = new_rows, new_total = now.forecast(groupings[:2])
         new_sums = sums
     changes, new_changes = rows | total, new_rows | new_total
-    is_trusted = not any(source.trouble for source in scope.sources)
-    forecasts = {}
+    forecasts, prospects = {}, {}
     with localcontext(EXACT):
         for key, own in sums.items():
-            verdict = "wait"
-            if is_trusted and key and own["spend"] > 0 and not own["lacks_rate"]:
-                new = _prospect(new_sums[key], new_changes.get(key, Change()), new_sums[_TOTAL])
-                verdict = _verdict(new, ad_cost(own), ad_cost(early[key]), now.usual_payment)
-            prospect = _prospect(own, changes.get(key, Change()), sums[_TOTAL])
-            forecasts[key] = {**_figures(prospect, own), "verdict": verdict}
-    return forecasts
+            forecasts[key] = _figures(_prospect(own, changes.get(key, Change()), sums[TOTAL]), own)
+            change = new_changes.get(key, Change())
+            prospects[key] = _prospect(new_sums[key], change, new_sums[TOTAL])
+    return forecasts, prospects
 
 
 def _prospect(sums: Row, change: Change, total: Row) -> Prospect:
@@ -154,31 +144,18 @@ def _figures(prospect: Prospect, sums: Row) -> Row:
     return dict(zip(_FORECAST, values, strict=True))
 
 
-def _verdict(prospect: Prospect, cost: Decimal, early_cost: Decimal, usual: Decimal) -> str:
-    share = prospect.margin / prospect.net if prospect.margin > 0 else Decimal(0)
-    # Were it just breaking even, its orders would be a Poisson count, of about this worth each.
-    worth = float(prospect.gross + usual) / (prospect.orders + 1)
-    worth *= float(prospect.margin / prospect.gross) if share else 1
-    got, is_many = max(float(prospect.margin), 0) / worth, prospect.orders >= _FEW
-    if prospect.low * share > cost and prospect.orders >= _FEWEST_TO_SCALE:
-        return "scale" if is_many or gammainc(got, float(cost) / worth) < _LUCK else "wait"
-    if prospect.high * share < (due := cost - early_cost):
-        return "cut" if is_many or gammaincc(got + 1, float(due) / worth) < _LUCK else "wait"
-    return "wait"
-
-
-def _spend_ahead_of_sales(scope: Scope, now: Moment) -> dict[Any, Row]:
-    """The sums of the days after the last of which any sale is known."""
+def _spend_ahead_of_sales(scope: Scope, now: Moment) -> Decimal:
+    """Of the days after the last of which any sale is known."""
     unknown = now.time.astimezone(scope.config.zone).date() + timedelta(days=1)
     if not (scope.first_day and scope.last_day) or scope.last_day < unknown:
-        return _keyed([])
-    return _keyed(summed(scope, first_day=max(unknown, scope.first_day)))
+        return Decimal(0)
+    return Decimal(added_up(summed(scope, first_day=max(unknown, scope.first_day)))["spend"])
 
 
 def _keyed(rows: list[Row]) -> dict[Any, Row]:
     nothing = added_up([])
     keyed = {row["row_key"] or "": added_up([row]) for row in rows}
-    return defaultdict(lambda: nothing, {**keyed, _TOTAL: added_up(rows)})
+    return defaultdict(lambda: nothing, {**keyed, TOTAL: added_up(rows)})
 
 
 REPORT = Report(
@@ -186,5 +163,5 @@ REPORT = Report(
     rows=dict.fromkeys(("campaign", "adset", "ad", "channel"), ForecastRow),
     total=Forecast,
     columns="name spend net_revenue expected_net_revenue low high expected_net_roas "
-    "break_even_roas verdict",
+    "break_even_roas verdict reason",
 )

@@ -61,10 +61,17 @@ def _count_sources(scope: Scope, provides: str) -> int:
     return sum(row["provides"] == provides for row in scope.session.lasting_rows(_SOURCES))
 
 
+def doubled_sales(scope: Scope) -> list[Row]:
+    return _pairs(scope, "same_sales") if _count_sources(scope, "sales") > 1 else []
+
+
+def doubled_spend(scope: Scope) -> list[Row]:
+    return _pairs(scope, "same_spend") if _count_sources(scope, "spend") > 1 else []
+
+
 def double_counts(scope: Scope) -> list[tuple[str, bool]]:
     """Each message, and whether it is sure."""
-    sales = _pairs(scope, "same_sales") if _count_sources(scope, "sales") > 1 else []
-    spend = _pairs(scope, "same_spend") if _count_sources(scope, "spend") > 1 else []
+    sales, spend = doubled_sales(scope), doubled_spend(scope)
     return [
         *((_about_sales(row), row["is_sure"]) for row in sales),
         *((_about_spend(row), True) for row in spend),

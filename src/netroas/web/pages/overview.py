@@ -16,6 +16,7 @@ from netroas.web.pages.bridge import bridge
 from netroas.web.pages.campaigns import drill_links
 from netroas.web.pages.request import CurrentPage, PageRequest
 
+_HELD_BACK = ("untracked_sales", "open_leads")
 _ACTIONS_SHOWN = 4
 _LAST_WEEK = {"period": "7d", "from": None, "to": None}
 
@@ -61,13 +62,16 @@ def actions(page: CurrentPage) -> Response:
     rows = forecast["rows"]
     links = drill_links(page, forecast, rows, **_LAST_WEEK)
     decided = [pair for pair in zip(rows, links, strict=True) if pair[0]["verdict"] != "wait"]
+    # These look like losers, and someone would cut them by hand.
+    held = [pair for pair in zip(rows, links, strict=True) if pair[0]["reason"] in _HELD_BACK]
     decided.sort(key=lambda pair: (pair[0]["verdict"] != "cut", -pair[0]["spend"]))
     return page.render_part(
         "actions.html",
         forecast=forecast,
         decided=decided[:_ACTIONS_SHOWN],
         more=len(decided[_ACTIONS_SHOWN:]),
-        losing=[] if decided else _losing_most(page),
+        held=held[:_ACTIONS_SHOWN],
+        losing=[] if decided or held else _losing_most(page),
     )
 
 

@@ -1,0 +1,225 @@
+"""What a row may have earned beyond its figures: sales that name no ad, and leads yet to buy."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from netroas.models import untracked
+from netroas.models.untracked import Ad, Calendar, Series
+from netroas.records.channels import AD_CHANNELS
+from netroas.reports.money.gaps import covered_days
+from netroas.reports.scope import Scope
+from netroas.support.clock import each_day
+from netroas.support.money import exact_sum
+from netroas.warehouse.engines.base import Row
+
+# The column that holds the key of each level, from the widest.
+LEVELS = {"channel": "channel", "campaign": "campaign_key", "adset": "adset_key", "ad": "ad_key"}
+# How far before the period to look for what is usual.
+_LOOK_BACK = timedelta(days=60)
+# With fewer, the leads have not yet been sold to.
+_LEAST_BUYERS = 5
+# How much of what is pending and unplaced is taken to be paid.
+_PAID = Decimal("0.5")
+
+# A key per level, as far as they are known.
+Path = tuple[str | None, ...]
+
+
+class Pool(NamedTuple):
+    """Sales that stop short of the level, and say the same of their origin."""
+
+    path: Path
+    clue: str
+
+
+class Unseen:
+    """Looks at the whole shop, so that a filter does not hide what would save a row."""
+
+    def __init__(self, scope: Scope, depth: int, today: date) -> None:
+        self._scope, self._depth, self._today = scope, depth, today
+
+    def leads(self, paths: Iterable[Path]) -> Decimal:
+        """What these places' leads could leave. It has no limit before any has been sold to."""
+        own, margin = set(paths), Decimal(0)
+        for path, row in self._sign_ups:
+            if path[-1] is not None:
+                share = Decimal(path in own)
+            elif row["campaign_key"]:
+                # A lead that names only the campaign is shared among its ads by their spend.
+                spend = {p: s for p, s in self._spend.items() if _lies_within(p, path)}
+                share = Decimal(sum(spend.get(p, 0) for p in own) / (sum(spend.values()) or 1))
+            else:
+                continue
+            if share and row["open_leads"]:
+                if not row["seasoned_leads"]:
+                    return Decimal("Infinity")
+                each = max(row["seasoned_margin"] or 0, Decimal(0)) / row["seasoned_leads"]
+                margin += share * row["open_leads"] * each
+            margin += share * row["later"]
+        return margin
+
+    def sales(self, paths: Iterable[Path], depth: int) -> Decimal:
+        """The margin of the sales, unplaced at `depth`, that might well be these places' own."""
+        own, margin = [path for path in paths if path in self._spend], Decimal(0)
+        for pool, claims in self._claims.items():
+            if pool.path[depth] is None:
+                share = min(sum(claims.get(path, 0) for path in own), 1)
+                margin += Decimal(share) * self._margins[pool]
+        return margin
+
+    @cached_property
+    def _sign_ups(self) -> list[tuple[Path, Row]]:
+        scope = self._scope
+        if not scope.session.value("select control.has_leads()"):
+            return []
+        window = scope.config.attribution.lead_window.days
+        rows = scope.rows(
+            __file__,
+            "open_leads",
+            today=self._today,
+            window_days=window,
+            least_buyers=_LEAST_BUYERS,
+        )
+        return [(path_of(row, self._depth), row) for row in rows]
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        first = self._scope.first_day or date.min
+        first -= min(_LOOK_BACK, first - date.min)
+        return self._scope.rows(
+            __file__, "daily_places", first_day=first, filters="{}", depth=self._depth
+        )
+
+    @cached_property
+    def _days(self) -> dict[date, int]:
+        days = [row["day"] for row in self._rows]
+        return {day: n for n, day in enumerate(each_day(min(days), max(days)))}
+
+    @cached_property
+    def _calendar(self) -> Calendar:
+        days, first = list(self._days), self._scope.first_day or date.min
+        sold, spent = covered_days(self._scope, days[0], days[-1])
+        sold |= {row["day"] for row in self._rows if row["has_sales"]}
+        both = sold & set().union(*spent.values())
+        masks = (
+            [day >= first for day in days],
+            *([d in own for d in days] for own in (sold, both)),
+        )
+        return Calendar(*map(np.array, masks))
+
+    @cached_property
+    def _places(self) -> dict[Path, list[Row]]:
+        places = defaultdict(list)
+        for row in self._rows:
+            if row[_column(self._depth)] is not None:
+                places[path_of(row, self._depth)].append(row)
+        return places
+
+    @cached_property
+    def _ads(self) -> dict[Path, Ad]:
+        fields = ("spend", "gross_revenue", "orders")
+        return {
+            path: Ad(*(self._series(rows, field) for field in fields))
+            for path, rows in self._places.items()
+            if any(row["spend"] for row in rows)
+        }
+
+    @cached_property
+    def _spend(self) -> dict[Path, float]:
+        """Of the places that spent in the period."""
+        period = self._calendar.period
+        sums = {path: float(ad.spend[period].sum()) for path, ad in self._ads.items()}
+        return {path: spend for path, spend in sums.items() if spend > 0}
+
+    @cached_property
+    def _pools(self) -> dict[Pool, list[Row]]:
+        pools = defaultdict(list)
+        for row in self._rows:
+            path = path_of(row, self._depth)
+            if row["has_sales"] and row["clue"] != "elsewhere":
+                # An id that no spend knows may be that of a place whose export had no ids.
+                known = tuple(None if _is_stray(key) else key for key in path)
+                if known[-1] is None:
+                    pools[Pool(known, "id" if _is_stray(path[-1]) else row["clue"])].append(row)
+        return pools
+
+    @cached_property
+    def _margins(self) -> dict[Pool, Decimal]:
+        first = self._scope.first_day or date.min
+        return {
+            pool: max(
+                exact_sum(r["margin"] + r["pending"] * _PAID for r in rows if r["day"] >= first),
+                Decimal(0),
+            )
+            for pool, rows in self._pools.items()
+        }
+
+    @cached_property
+    def _claims(self) -> dict[Pool, dict[Path, float]]:
+        return {pool: self._claims_on(pool) for pool in self._pools if self._margins[pool]}
+
+    def _claims_on(self, pool: Pool) -> dict[Path, float]:
+        """The share of it that each place may well have brought. They may add up to over one."""
+        days, rows = self._calendar, self._pools[pool]
+        peers = {
+            path: ad
+            for path, ad in self._ads.items()
+            if _lies_within(path, pool.path)
+            and not (pool.clue == "id" and any(row["has_id"] for row in self._places[path]))
+        }
+        running = {path: ad for path, ad in peers.items() if path in self._spend}
+        revenue = self._series(rows, "gross_revenue")
+        if not (running and (whole := float(revenue[days.period].sum()))):
+            return {}
+        ads = Ad(*(np.sum(series, axis=0) for series in zip(*peers.values(), strict=True)))
+        is_link = pool.clue in ("link", "id")
+        alone = {
+            path: whole if is_link else untracked.lost_by_one(revenue, ad, ads, days)
+            for path, ad in running.items()
+        }
+        # What a place with no sales of its own explains is not there for the others.
+        dark = {path for path, ad in running.items() if untracked.is_dark(ad, ads, days)}
+        taken = min(
+            sum(untracked.usual_revenue(running[path], ads, days) for path in dark),
+            max((alone[path] for path in dark), default=0),
+        )
+        by_all = untracked.lost_by_all(revenue, ads, days) if pool.clue == "nothing" else whole
+        by_all = min(by_all, whole - taken)
+        return {
+            path: max(
+                alone[path] - (0 if path in dark else taken),
+                by_all * untracked.fair_share(ad, ads, days),
+            )
+            / whole
+            for path, ad in running.items()
+        }
+
+    def _series(self, rows: list[Row], field: str) -> Series:
+        days = [self._days[row["day"]] for row in rows]
+        values = [float(row[field]) for row in rows]
+        return np.bincount(days, values, len(self._days)).astype(np.float64)
+
+
+def path_of(row: Row, depth: int) -> Path:
+    return tuple(row[_column(level)] for level in range(depth + 1))
+
+
+def _column(depth: int) -> str:
+    return list(LEVELS.values())[depth]
+
+
+def _is_stray(key: str | None) -> bool:
+    return key is not None and key.startswith("?")
+
+
+def _lies_within(path: Path, wider: Path) -> bool:
+    channel, *keys = wider
+    # Spend that names no channel may be any ad channel's.
+    is_on_channel = channel in (None, path[0]) or (path[0] is None and channel in AD_CHANNELS)
+    return is_on_channel and all(k in (None, own) for k, own in zip(keys, path[1:], strict=True))
