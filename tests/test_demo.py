@@ -8,6 +8,7 @@ import pytest
 import time_machine
 
 from netroas import Project
+from netroas.cli import tables
 from netroas.demo.shop import ZONE
 from netroas.support import clock
 from netroas.support.errors import UsageError
@@ -65,13 +66,15 @@ def test_the_shop_has_one_of_everything_and_nothing_from_the_future(demo):
     assert sql(demo, f"select max({latest}) from silver.sale_versions")[0][0] <= clock.now()
 
 
-def test_a_lead_funnel_and_a_broken_link_are_not_cut(demo):
+def test_a_lead_funnel_and_a_broken_link_are_not_cut(demo, capsys):
     for period in ("7d", "30d"):
         rows = demo.report("forecast", period=period)["rows"]
         reasons = {row["name"]: row["reason"] for row in rows}
         assert reasons["Semana da Horta"] == "open_leads"
         assert reasons["Depoimentos de Alunos"] == "untracked_sales"
         assert reasons[TRAP] == "below_break_even"
+    tables.report(demo.report("forecast", period="7d"))
+    assert "Untracked sales may be its own" in capsys.readouterr().out
     by_evidence = {row["id"]: row for row in demo.report(by="evidence", period="30d")["rows"]}
     assert by_evidence["lead"]["orders"] > 10
 

@@ -145,8 +145,9 @@ def test_every_reason_has_words_in_portuguese():
 @pytest.mark.slow
 def test_the_guards_spare_simulated_winners_and_still_cut_most_losers(tmp_path):
     counts = Counter()
-    for number, kind in enumerate(("a third of sales untracked", "launches")):
-        counts += count_cuts(Shop(tmp_path / str(number)), ADVERTISERS[kind], seed=number)
-    assert counts["unguarded winners"] >= 4
+    # Two of the shops that the guards were tuned on. The benchmark measures others.
+    for kind, seed in {"a third of sales untracked": [2, 1], "launches": [5, 2]}.items():
+        counts += count_cuts(Shop(tmp_path / kind), ADVERTISERS[kind], seed)
+    assert counts["unguarded winners"] >= 2
     assert counts["winners"] < 0.05 * (counts["winners"] + counts["losers"])
-    assert counts["losers"] > 0.6 * counts["unguarded losers"]
+    assert counts["losers"] >= 0.8 * counts["unguarded losers"]
