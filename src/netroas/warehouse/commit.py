@@ -102,19 +102,19 @@ def _fold_leads(commit: Commit) -> None:
 def _settle_sales(commit: Commit) -> None:
     """What depends on other sales, on leads or on spend, and so on the commit as a whole."""
     session, days, settings = commit.session, commit.folded_days, commit.config.attribution
-    columns = ", ".join(c for c in session.columns("silver.sales") if not c.startswith("known_"))
+    names = [name for name in session.columns("silver.sales") if not name.startswith("known_")]
+    columns = ", ".join(names)
 
-    def rewrite(changes: str) -> None:
+    def rewrite(**changes: str) -> None:
         if session.value("select 1 from changed limit 1"):
-            commit.run(fold("rewrite_sales").format(columns=columns, changes=changes))
+            values = ", ".join(f"{changes.get(name, f'sales.{name}')} as {name}" for name in names)
+            commit.run(fold("rewrite_sales").format(columns=columns, new_values=values))
 
     # A payment is a retry of those up to three days before it was paid, which may be weeks later.
     first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
     commit.run(fold("find_given_up"), first_day=first, last_day=last)
-    rewrite(
-        "given_up = changed.given_up, "
-        "pending = case when changed.given_up is null then amount else 0 end"
-    )
+    pending = "case when changed.given_up is null then amount else 0 end"
+    rewrite(given_up="changed.given_up", pending=pending)
     if days := [*ALL_DAYS] if commit.weighs_all_evidence else days:
         commit.run(
             fold("weigh_evidence"),
@@ -125,6 +125,6 @@ def _settle_sales(commit: Commit) -> None:
             picks_last=settings.lead_pick == "last",
             lead_window=int(settings.lead_window.total_seconds()),
         )
-        rewrite("origin_key = changed.origin_key, evidence = changed.evidence")
+        rewrite(origin_key="changed.origin_key", evidence="changed.evidence")
     if commit.is_revising:
         commit.run(fold("keep_unchanged_sales").format(columns=columns))
