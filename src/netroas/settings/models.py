@@ -68,13 +68,13 @@ class Rule(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         known = (*TRACKING_FIELDS, "product", "affiliate")
         for field in self.when.keys() - known:
-            raise ValueError(
-                t("when cannot ask for {field}. Use: {known}", field=field, known=", ".join(known))
+            raise InvalidValueError(
+                "when cannot ask for {field}. Use: {known}", field=field, known=", ".join(known)
             )
         if not self.when or not (self.names_ad or (self.channel or "").strip()):
-            raise ValueError(t("a rule needs a when, and a campaign, adset, ad or channel"))
+            raise InvalidValueError("a rule needs a when, and a campaign, adset, ad or channel")
         if self.since and self.until and self.since > self.until:
-            raise ValueError(t("a rule's since is after its until"))
+            raise InvalidValueError("a rule's since is after its until")
 
     @property
     def names_ad(self) -> bool:

@@ -6,7 +6,7 @@ from netroas.reports.scope import Notice, Scope, notice
 from netroas.reports.warnings import has_rate_problem, warnings_about_rates
 from netroas.support import clock
 from netroas.support.money import spelled
-from netroas.support.translation import plural, t
+from netroas.support.translation import plural
 from netroas.warehouse.engines.base import Row, sql_file
 
 

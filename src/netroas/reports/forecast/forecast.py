@@ -11,7 +11,7 @@ from netroas.models.outlook import Change
 from netroas.records import OrderKind
 from netroas.reports.declaring import Place, Report
 from netroas.reports.forecast.timelines import Grouping, Moment, lay_out, money
-from netroas.reports.forecast.verdict import TOTAL, Judge, Prospect, Reason
+from netroas.reports.forecast.verdict import TOTAL, Prospect, Reason, Verdicts
 from netroas.reports.money.figures import ad_cost, added_up, figures
 from netroas.reports.money.roas import identity, summed
 from netroas.reports.scope import Body, Scope, notice
@@ -52,7 +52,7 @@ def build(scope: Scope) -> Body:
     found = [row for row in summed(scope) if _has_money(row)]
     sums, now = _keyed(found), lay_out(scope)
     warnings = warnings_about_money(scope, found) + (now.warnings() if found else [])
-    judge = Judge(scope, now)
+    verdicts = Verdicts(scope, now)
     forecasts: dict[Any, Row] = defaultdict(lambda: dict.fromkeys(_FORECAST))
     prospects: dict[Any, Prospect] = {}
     if found and now.has_enough_history:
@@ -70,7 +70,7 @@ def build(scope: Scope) -> Body:
         standing = figures([sums[key]])
         fields = ("spend", "orders", "net_revenue", "renewal_revenue", "pending", "net_roas")
         with localcontext(EXACT):
-            verdict = judge.verdict(key, sums[key], prospects.get(key))
+            verdict = verdicts.of(key, sums[key], prospects.get(key))
         return {**{field: standing[field] for field in fields}, **forecasts[key], **verdict}
 
     rows = [{**identity(row, scope.by), **printed(row["row_key"] or "")} for row in found]

@@ -63,7 +63,7 @@ class Prospect(Struct):
         return net * self.margin / self.net if self.margin > 0 else Decimal(0)
 
 
-class Judge:
+class Verdicts:
     """Looks into a doubt only when a verdict hangs on it."""
 
     def __init__(self, scope: Scope, now: Moment) -> None:
@@ -73,7 +73,7 @@ class Judge:
         self._depth = max([_DEPTHS[scope.by], *self._filtered])
         self._unseen = Unseen(scope, self._depth, self._today)
 
-    def verdict(self, key: Hashable, sums: Row, prospect: Prospect | None) -> Row:
+    def of(self, key: Hashable, sums: Row, prospect: Prospect | None) -> Row:
         """`prospect` leaves renewals out. There is none with too little history."""
         reason = self._reason(key, sums, prospect)
         return {"verdict": _VERDICTS.get(reason, "wait"), "reason": reason}

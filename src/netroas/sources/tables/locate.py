@@ -12,6 +12,7 @@ from netroas.sources.tables.leads import has_sales_column
 from netroas.sources.tables.reading import ReadOptions
 from netroas.sources.tables.workbook import is_workbook, sheet_grids
 from netroas.support.errors import FileRefusedError
+from netroas.support.translation import t
 
 
 def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple[str, Grid, Found]:

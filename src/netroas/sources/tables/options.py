@@ -20,7 +20,7 @@ from netroas.support.errors import FileRefusedError, UsageError
 def check_options(options: ReadOptions, layouts: Sequence[Layout]) -> None:
     habits_of(options.locale)
     if options.layout not in (None, "leads"):
-        raise UsageError(t("--layout takes only leads. Every other layout is told by its header."))
+        raise UsageError("--layout takes only leads. Every other layout is told by its header.")
     if options.encoding is not None:
         try:
             io.TextIOWrapper(io.BytesIO(), options.encoding)
