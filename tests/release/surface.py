@@ -10,7 +10,7 @@ from netroas.airflow import build_dags
 from netroas.cli.common import app
 from netroas.reports.declaring import all_reports
 from netroas.reports.options import FILTERS, PERIODS
-from netroas.settings.models import AdTax, Alerts, Config, ProductCost, Tax
+from netroas.settings.models import AdTax, Alerts, Attribution, Config, ProductCost, Rule, Tax
 from netroas.sources import SOURCE_TYPES, source_class
 from netroas.web.app import create_app
 
@@ -58,7 +58,8 @@ def _http():
 def _settings():
     costs = {"costs.sales_tax.": Tax, "costs.ad_tax.": AdTax, "costs.product.": ProductCost}
     sources = {f"sources.{name}.": source_class(name).settings_type for name in SOURCE_TYPES}
-    for table, struct in {"": Config, "alerts.": Alerts, **costs, **sources}.items():
+    others = {"": Config, "alerts.": Alerts, "attribution.": Attribution, "attribution.rule.": Rule}
+    for table, struct in {**others, **costs, **sources}.items():
         yield from (
             f"toml {table}{key}" for key in struct.__struct_encode_fields__ if key != "order_links"
         )

@@ -6,8 +6,8 @@ import pytest
 from netroas.cli import tables
 from netroas.reports.money.figures import Roas
 from netroas.support.display import label
-from netroas.support.translation import catalogue
 from netroas.web.pages.campaigns import COLUMNS
+from tests import translations
 from tests.customers.buying import sell
 from tests.shop import Shop
 from tests.web.shops import days_ago, stocked
@@ -56,7 +56,7 @@ def test_the_choice_of_columns_is_remembered_until_it_is_reset(visit, stocked_sh
 
 def test_every_figure_can_be_chosen_and_has_its_portuguese():
     assert set(COLUMNS) == Roas.__annotations__.keys() - {"maturity"}
-    assert {label(field) for field in COLUMNS} - set(catalogue("pt-BR")) == set()
+    assert {label(field) for field in COLUMNS} <= {each.id for each in translations.read("labels")}
 
 
 def test_namesakes_with_no_id_open_their_own_figures(visit, duck_shop):

@@ -31,18 +31,14 @@ class Ltv(TypedDict):
     ltv_365: Decimal | None
     payback_days: int | None
     curve: list[Decimal | None]
-
-
-class LtvTotal(Ltv):
     cac_customers: int  # those won on days whose spend is loaded
 
 
 class LtvCohort(Ltv):
     cohort: str
-    cac_customers: int
 
 
-class LtvPlace(Place, LtvTotal):
+class LtvPlace(Place, Ltv):
     pass
 
 
@@ -161,6 +157,6 @@ def _running_total(earned: list[Row], last: date) -> list[Decimal]:
 REPORT = Report(
     build=build,
     rows={"cohort": LtvCohort, "channel": LtvPlace, "campaign": LtvPlace},
-    total=LtvTotal,
+    total=Ltv,
     columns="cohort name customers cac ltv ltv_30 ltv_90 ltv_180 ltv_365 payback_days",
 )
