@@ -5,7 +5,8 @@ select
         when 'channel' then channel when 'account' then account
         when 'product' then product when 'method' then method
         when 'evidence' then evidence when 'creative' then ad
-        when 'hour' then cast(cast(extract(hour from timed_at at time zone $zone) as integer) as text)
+        when 'hour'
+            then cast(cast(extract(hour from timed_at at time zone $zone) as integer) as text)
         when 'weekday' then cast(cast(extract(isodow from day) as integer) as text)
     end as row_key,
     case when cast($by as text) in ('day', 'week', 'month') then day end as day,

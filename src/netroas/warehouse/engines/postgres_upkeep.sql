@@ -4,7 +4,8 @@ select format('create index %s_by_%s on %s.%s (%s)', tab, col, nsp, tab, col)
 from (
     values
     ('bronze', 'records', 'ref'), ('silver', 'sale_versions', 'ref'),
-    ('silver', 'sale_versions', 'order_ref'), ('silver', 'sales', 'ref'), ('silver', 'sales', 'day'),
+    ('silver', 'sale_versions', 'order_ref'),
+    ('silver', 'sales', 'ref'), ('silver', 'sales', 'day'),
     ('silver', 'lead_versions', 'customer'), ('silver', 'leads', 'customer'),
     ('silver', 'leads', 'day')
 ) as wanted (nsp, tab, col)

@@ -22,7 +22,8 @@ with sign_ups as (
 ),
 
 ruled as (
-    select distinct on (days.tracking_key, day) days.tracking_key, day, rule, origin_key, is_override
+    select distinct on (days.tracking_key, day)
+        days.tracking_key, day, rule, origin_key, is_override
     from (select distinct coalesce(tracking_key, 0) as tracking_key, day from sign_ups) as days
     inner join fits on days.tracking_key = fits.tracking_key and day between since and until
     order by days.tracking_key asc, day asc, is_override desc, rule asc
@@ -33,13 +34,15 @@ select
     ruled.rule,
     ruled.origin_key as rule_key,
     ruled.is_override,
-    -- An e-mail address or a pseudonym holds across sources, and any other identifier within its own.
+    -- An e-mail address or a pseudonym holds across sources, any other identifier within its own.
     row_number() over (
         partition by customer, sign_ups.day, case when customer not like '%@%' then source end
         order by
-            trackings.is_blank is not false, trackings.names_campaign is not true, created_at, source
+            trackings.is_blank is not false, trackings.names_campaign is not true,
+            created_at, source
     ) = 1 as is_counted
 from sign_ups
-left join ruled on coalesce(sign_ups.tracking_key, 0) = ruled.tracking_key and sign_ups.day = ruled.day
+left join ruled
+    on coalesce(sign_ups.tracking_key, 0) = ruled.tracking_key and sign_ups.day = ruled.day
 left join silver.trackings as trackings on sign_ups.tracking_key = trackings.tracking_key;
 analyze folded_leads;

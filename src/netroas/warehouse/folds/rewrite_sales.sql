@@ -2,7 +2,7 @@
 drop table if exists rewritten;
 create temp table rewritten as
 select {new_values}
-from silver.sales as sales
+from silver.sales as sales  -- noqa: AL05
 inner join changed using (ref, payment_id)
 where known_until = 2147483647;
 

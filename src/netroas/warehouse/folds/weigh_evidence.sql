@@ -1,6 +1,6 @@
 -- Finds the sales from `first_day` to `last_day` that are to be placed by other evidence than now.
 -- A campaign comes from the first of these that has one: an overriding rule, the order's own
--- tracking, its parent's, a rule, its customer's lead. With none, the likeliest bare channel stands.
+-- tracking, its parent's, a rule, its customer's lead. With none, the best bare channel stands.
 drop table if exists origins;
 create temp table origins as
 select
@@ -68,7 +68,9 @@ offered as (
         and case
             when doubtful.is_date_only or leads.is_date_only
                 then doubtful.day - leads.day between 0 and $lead_window / 86400.0
-            else control.seconds(sold_at) - control.seconds(leads.created_at) between 0 and $lead_window
+            else
+                control.seconds(sold_at) - control.seconds(leads.created_at)
+                between 0 and $lead_window
         end
 ),
 

@@ -1,4 +1,4 @@
--- Payments, lines of spend and sign-ups stacked, so that each figure is a plain sum. Joining them instead
+-- Payments, lines of spend and sign-ups stacked, so that each figure is a plain sum. Joining them
 -- would multiply revenue by the days of spend. A figure is null on the sides that lack it.
 select
     true as is_sale, day, source, account, channel, campaign_key, campaign_id, campaign, adset_key,
