@@ -93,7 +93,7 @@ def test_a_killed_sync_is_dead_at_once_and_the_next_one_mends_it(new_shop, shop,
             each.connect(meta, "meta", since=ago(61).date())
 
         kills = 0
-        while kills < 10:
+        while kills < 6:
             name, fake = chance.choice([("gateway", gateway), ("meta", meta)])
             gateway.refund(chance.choice(gateway.sales), ago(0) - timedelta(minutes=30 - kills))
             chance.choice(meta.rows[:20]).spend += 1

@@ -121,7 +121,7 @@ def test_an_export_goes_to_the_one_source_of_its_platform(shop):
     export = f"{META_RANGE}\n2026-03-01,2026-03-01,A,10"
     assert shop.load(export)["source"] == "meta"
     shop.load(export, source="second")
-    assert "campaign-days" in shop.failed_checks()["double_counting"]
+    assert "share 1 campaign-day," in shop.failed_checks()["double_counting"]
     assert shop.attempt(export)["settled_by"] == ["source"]
     google = "Campaign,Day,Currency code,Cost\nA,2026-03-01,BRL,9.00"
     assert "meta_ads" in shop.attempt(google, source="meta")["error"]

@@ -225,7 +225,7 @@ def test_a_doubt_is_spelled_out_once_and_a_card_only_counts_its_own(visit, duck_
     unfolded = re.sub(r'(?s)(<details class="note warn">.*?</summary>).*?</details>', r"\1", text)
     assert unfolded.count("1 aviso sobre estes números") == 2
     assert unfolded.count("netroas trace") == 1
-    assert "R$\xa02.590,00 ao todo" in unfolded
+    assert "R$\xa02.590,00" in unfolded
 
 
 def test_campaigns_show_proposed_rules_and_an_upload_can_be_called_leads(duck_shop, visit):

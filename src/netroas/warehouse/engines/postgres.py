@@ -222,7 +222,8 @@ def _statements(script: str) -> list[tuple[str, list[str]]]:
             text = re.sub(r"(?<=\w) text\b", ' text collate "C"', text)
         names = Template(text).get_identifiers()
         numbers = {name: f"${number}" for number, name in enumerate(names, start=1)}
-        found.append((Template(text).safe_substitute(numbers), names))
+        # To a template, $$ is one dollar. To PostgreSQL it is a quote.
+        found.append((Template(text.replace("$$", "$$$$")).safe_substitute(numbers), names))
     return found
 
 
