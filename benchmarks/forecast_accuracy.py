@@ -1,7 +1,7 @@
 """How good is `report forecast`? Measured on simulated shops, through the real pipeline.
 
     python -m benchmarks.forecast_accuracy [--seeds 20] [--times events] [SHOP...]
-    python -m benchmarks.forecast_accuracy --verdicts [--seeds 20] [--first-seed 1000]
+    python -m benchmarks.forecast_accuracy --verdicts [--seeds 20] [--first-seed 3000]
 
 Each shop is exported as one payments file on its last day. The forecast of the last seven days
 is then compared with what the simulator knows became of them. With --verdicts, the shops
@@ -33,7 +33,7 @@ def main() -> None:
         "--times", default="events", choices=("events", "updated", "both", "versions", "none")
     )
     parser.add_argument("--verdicts", action="store_true", help="measure the cuts instead")
-    parser.add_argument("--first-seed", type=int, default=1000, help="of --verdicts")
+    parser.add_argument("--first-seed", type=int, default=3000, help="of --verdicts")
     options = parser.parse_args()
     if options.verdicts:
         measure_cuts(range(options.first_seed, options.first_seed + options.seeds))

@@ -76,6 +76,14 @@ def test_steady_organic_revenue_shields_no_loser_that_it_did_not_rise_with(duck_
     assert found["loser"] == found["barren"] == "below_break_even"
 
 
+def test_what_a_broken_link_explains_is_not_shared_out_again(duck_shop):
+    sold = sales(range(40), 20, ",,,") + sales(range(40, 60), 27, ",,,")
+    sold += sales(ALL, 8, "fb,loser,,")
+    load(duck_shop, sold, spend(range(40, 60), "broken", 650) + spend(ALL, "loser", 1200))
+    found = reasons(duck_shop)
+    assert (found["broken"], found["loser"]) == ("untracked_sales", "below_break_even")
+
+
 def test_sales_that_name_only_the_campaign_may_be_its_ads_and_no_others(duck_shop):
     spent = spend(WEEK, "vague", 500, ad="1") + spend(WEEK, "barren", 500, ad="2")
     load(duck_shop, sales(WEEK, 8, "fb,vague,,"), spent)

@@ -15,8 +15,8 @@ Days = NDArray[np.bool_]
 _LEAST_DAYS = 7
 # Standard errors: the end of an 80% interval, and what chance seldom explains.
 _LIKELY, _SURE = 1.28, 2.0
-# Lost for each one that is tracked, where the days cannot tell: two sales in five.
-_ASSUMED_LOSS = 2 / 3
+# Lost for each one that is tracked, where the days cannot tell: one sale in three.
+_ASSUMED_LOSS = 1 / 2
 # A link is dark if it brings under this part of what the others do for the same spend.
 _DARK = 0.1
 
@@ -38,7 +38,8 @@ class Calendar(NamedTuple):
 
 def lost_by_all(unplaced: Series, ads: Ad, days: Calendar) -> float:
     """The part of the period's `unplaced` that follows the spend. The rest would come anyway."""
-    whole, least, most = unplaced[days.period].sum(), 0.0, np.inf
+    whole, tracked = unplaced[days.period].sum(), ads.revenue[days.period].sum()
+    lost = _ASSUMED_LOSS * tracked
     spend, revenue = ads.spend[days.covered], unplaced[days.covered]
     if len(spend) >= 2 * _LEAST_DAYS and spend.std() > 1e-6 * spend.mean():
         apart = spend - spend.mean()
@@ -47,9 +48,10 @@ def lost_by_all(unplaced: Series, ads: Ad, days: Calendar) -> float:
         noise = (revenue - anyway - slope * spend).std(ddof=2)
         length = (days.period & days.sold).sum()
         doubt = noise * np.sqrt(1 / len(spend) + spend.mean() ** 2 / (apart @ apart) + 1 / length)
-        least, most = (whole - (anyway + side * _LIKELY * doubt) * length for side in (1, -1))
-    assumed = _ASSUMED_LOSS * ads.revenue[days.period].sum()
-    return float(np.clip(np.clip(assumed, least, most), 0, whole))
+        # Each counts by its precision. The assumption may be off by all that the ads brought.
+        trust = tracked**2 / (tracked**2 + (doubt * length) ** 2) if tracked else 1
+        lost += trust * (whole - anyway * length - lost)
+    return float(np.clip(lost, 0, max(whole, 0)))
 
 
 def fair_share(ad: Ad, ads: Ad, days: Calendar) -> float:
@@ -69,6 +71,14 @@ def is_dark(ad: Ad, ads: Ad, days: Calendar) -> bool:
     return bool(ad.revenue[days.period].sum() <= _DARK * usual_revenue(ad, ads, days))
 
 
+def spread_over_dark_days(amount: float, dark: list[Ad], ads: Ad, days: Calendar) -> Series:
+    """What these broken links lost each day, if it was `amount` in the period."""
+    spend = np.zeros_like(ads.spend)
+    for ad in dark:
+        spend += ad.spend * (days.period | ~_working_days(ad, ads, days))
+    return spend * amount / (spend[days.period].sum() or 1)
+
+
 def lost_by_one(unplaced: Series, ad: Ad, ads: Ad, days: Calendar) -> float:
     """What a broken link of its own could explain: the rise in `unplaced` since it last worked."""
     running = days.period & (np.cumsum(ad.spend * days.period) > 0)
@@ -76,8 +86,7 @@ def lost_by_one(unplaced: Series, ad: Ad, ads: Ad, days: Calendar) -> float:
     whole = float(unplaced[running].sum())
     if is_dark(ad, ads, days):
         # It may have been dark for long, and on days whose spend was never loaded.
-        usual = ads.revenue[days.covered].sum() / max(ads.spend[days.covered].sum(), 1)
-        before &= days.covered & (ad.revenue >= ad.spend * usual * 3 * _DARK)
+        before &= days.covered & _working_days(ad, ads, days)
         if before.sum() < _LEAST_DAYS or _has_been_dark(ad, before):
             return whole
     elif not _has_changed(ad, before & days.covered, running):
@@ -88,6 +97,11 @@ def lost_by_one(unplaced: Series, ad: Ad, ads: Ad, days: Calendar) -> float:
     doubt = unplaced[before].std() * np.sqrt(length + length**2 / before.sum())
     rise = whole - unplaced[before].mean() * length
     return float(np.clip(rise + _LIKELY * doubt, 0, whole))
+
+
+def _working_days(ad: Ad, ads: Ad, days: Calendar) -> Days:
+    usual = ads.revenue[days.covered].sum() / max(ads.spend[days.covered].sum(), 1)
+    return np.greater_equal(ad.revenue, ad.spend * usual * 3 * _DARK)
 
 
 def _has_been_dark(ad: Ad, days: Days) -> bool:

@@ -189,8 +189,10 @@ class Unseen:
             sum(untracked.usual_revenue(running[path], ads, days) for path in dark),
             max((alone[path] for path in dark), default=0),
         )
-        by_all = untracked.lost_by_all(revenue, ads, days) if pool.clue == "nothing" else whole
-        by_all = min(by_all, whole - taken)
+        by_all = whole - taken
+        if pool.clue == "nothing":
+            broken = untracked.spread_over_dark_days(taken, [running[p] for p in dark], ads, days)
+            by_all = untracked.lost_by_all(revenue - broken, ads, days)
         return {
             path: max(
                 alone[path] - (0 if path in dark else taken),
