@@ -101,7 +101,7 @@ def lost_by_one(unplaced: Series, ad: Ad, ads: Ad, days: Calendar) -> float:
 
 def _working_days(ad: Ad, ads: Ad, days: Calendar) -> Days:
     usual = ads.revenue[days.covered].sum() / max(ads.spend[days.covered].sum(), 1)
-    return np.greater_equal(ad.revenue, ad.spend * usual * 3 * _DARK)
+    return ad.revenue >= ad.spend * float(usual) * 3 * _DARK
 
 
 def _has_been_dark(ad: Ad, days: Days) -> bool:
