@@ -9,9 +9,10 @@ import netroas
 from netroas.airflow import build_dags
 from netroas.cli.common import app
 from netroas.reports.declaring import all_reports
-from netroas.reports.options import FILTERS, PERIODS
+from netroas.reports.options import FILTERS
 from netroas.settings.models import AdTax, Alerts, Attribution, Config, ProductCost, Rule, Tax
 from netroas.sources import SOURCE_TYPES, source_class
+from netroas.support.clock import PERIODS
 from netroas.web.app import create_app
 
 

@@ -10,7 +10,8 @@ from typer.core import TyperCommand
 
 from netroas.cli import tables
 from netroas.cli.common import Format, FormatOption, FromOption, ToOption, app, open_project, show
-from netroas.reports.options import FILTERS, PERIODS
+from netroas.reports.options import FILTERS
+from netroas.support.clock import PERIODS
 from netroas.support.errors import UsageError
 
 PeriodOption = Annotated[str | None, typer.Option(help=f"Sets both days: {', '.join(PERIODS)}.")]

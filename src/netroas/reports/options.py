@@ -23,7 +23,6 @@ SALE_FILTERS = (
     "evidence",
 )
 FILTERS = (*SALE_FILTERS, "won_by")
-PERIODS = ("today", "yesterday", "7d", "30d", "this-month", "last-month")
 _WORDS = {"kind": get_args(OrderKind), "evidence": ("order", "parent", "rule", "lead")}
 Day = date | str | None
 # `{"channel": "meta"}`, `{"channel": ["meta", "google"]}`, or `["channel=meta"]`.
@@ -124,5 +123,5 @@ def _period(period: str, today: date) -> tuple[date, date]:
         "last-month": (last_month.replace(day=1), last_month),
     }
     if period not in periods:
-        raise unknown("period", period, PERIODS)
+        raise unknown("period", period, clock.PERIODS)
     return periods[period]

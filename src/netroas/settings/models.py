@@ -10,14 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from netroas.records.values import TRACKING_FIELDS
+from netroas.settings.alerts import Alerts
 from netroas.sources.base import Settings
 from netroas.support.errors import InvalidValueError, UsageError
 from netroas.support.translation import Language
-
-
-class Alerts(Struct, frozen=True):
-    urls_env: str | None = None
-    heartbeat_url_env: str | None = None
 
 
 class Tax(Struct, frozen=True, kw_only=True):
@@ -96,7 +92,7 @@ class Config(Struct, frozen=True, kw_only=True):
     sources: dict[str, Settings] = {}
     # For each source whose order ids refer to another's, that other source.
     order_links: dict[str, str] = {}
-    alerts: Alerts = Alerts()
+    alerts: Alerts = msgspec.field(default_factory=Alerts)
     attribution: Attribution = msgspec.field(default_factory=Attribution)
     costs: Costs = msgspec.field(default_factory=Costs)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
+PERIODS = ("today", "yesterday", "7d", "30d", "this-month", "last-month")
+
 
 def now() -> datetime:
     return datetime.now(UTC)

@@ -67,6 +67,7 @@ def unknown(what: str, word: str, known: Iterable[str]) -> UsageError:
     `what` is one of the nouns below, or an option's own name, which no language changes.
     """
     denials = {
+        "field": t("Unknown field {word!r}.", word=word),
         "filter": t("Unknown filter {word!r}.", word=word),
         "key": t("Unknown key {word!r}.", word=word),
         "language": t("Unknown language {word!r}.", word=word),

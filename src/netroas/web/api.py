@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from netroas.reports import export
 from netroas.reports.declaring import all_reports
-from netroas.reports.options import FILTERS, PERIODS
+from netroas.reports.options import FILTERS
+from netroas.support.clock import PERIODS
 from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.web import problems, schemas
 from netroas.web.state import CurrentProject, state_of
