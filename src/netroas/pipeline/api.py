@@ -15,6 +15,7 @@ from netroas.records import LeftOut
 from netroas.records.frames import TIME
 from netroas.sources.base import ApiSource
 from netroas.support import clock
+from netroas.support.activity import current_activity
 from netroas.support.errors import SourceError
 from netroas.support.logs import log
 from netroas.support.secrets import hidden
@@ -82,6 +83,7 @@ class ApiLoad:
     def _read(self, step: Step) -> Iterator[tuple[_Batch, Step | None]]:
         """The window's records in batches. The last comes with the step that it finishes."""
         self._heed_stop()
+        current_activity().days = step.window.first_day, step.window.last_day
         log.info("reading", first_day=step.window.first_day, last_day=step.window.last_day)
         raws = (self._source.changes if step.is_feed else self._source.extract)(step.window)
         # By key, so that a record that comes on two pages counts once, in its later state.

@@ -11,6 +11,7 @@ from structlog.contextvars import bound_contextvars
 
 from netroas.pipeline.api import ApiLoad
 from netroas.sources.base import ApiSource, Source, StoppedError, TableSettings, TableSource
+from netroas.support.activity import current_activity
 from netroas.support.errors import FileRefusedError, NetroasError, WarehouseError
 from netroas.support.logs import log
 from netroas.support.translation import t
@@ -135,6 +136,7 @@ def _load_tables(warehouse: Warehouse, source: TableSource[Any], run: Run, how: 
     has_news, refusals = False, []
     for path in source.files():
         how.heed_stop()
+        current_activity().file = path.name
         outcome = Outcome(runs.new_run(run["source"]))
         try:
             load_file(warehouse, path, plan, outcome, lambda *_: how.heed_stop())

@@ -15,6 +15,7 @@ from netroas.settings.reading import SettingsFile
 from netroas.support import clock
 from netroas.support.errors import NetroasError
 from netroas.support.logs import log
+from netroas.web.syncs import Syncs
 
 # Waits are short and end by the wall clock, which may be set, or jump when a laptop wakes.
 TICK_SECONDS = 1.0
@@ -53,8 +54,9 @@ class Timetable:
 class Scheduler:
     """Syncs the project's enabled sources in the background, for as long as it is open."""
 
-    def __init__(self, project: Commands) -> None:
+    def __init__(self, project: Commands, syncs: Syncs | None = None) -> None:
         self._project, self._settings = project, SettingsFile(project.folder)
+        self._syncs = syncs or Syncs()
         self._stop = Event()
         self._threads: list[Thread] = []
 
@@ -67,6 +69,7 @@ class Scheduler:
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
+        self._syncs.stop_for_good()
         deadline = time.monotonic() + _GRACE_SECONDS
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
@@ -101,8 +104,7 @@ class Scheduler:
             config, now = self._settings.last_good(), clock.now()
             source = config.sources.get(name)
             if source and source.enabled and timetable.is_due(source.schedule, config.zone, now):
-                retry = self._sync(name)
-                timetable.note_run(now, clock.now(), retry=retry)
+                self._sync(name, timetable)
             self._stop.wait(TICK_SECONDS)
 
     def _up_to_date_at(self, name: str) -> datetime | None:
@@ -115,13 +117,15 @@ class Scheduler:
                     return at
         return None
 
-    def _sync(self, name: str) -> bool:
-        """Whether it is worth trying again before the next time on the cron line."""
+    def _sync(self, name: str, timetable: Timetable) -> None:
+        started_at, run = clock.now(), None
         with _surviving("the sync failed", source=name):
-            (run,) = self._project.sync(name, stop=self._stop)["runs"]
-            # One that is `running` is another process's, and may yet die.
-            return bool(run["retryable"]) or run["state"] == "running"
-        return True
+            run = self._syncs.run(self._project, name)
+        if run and run["state"] == "stopped":
+            started_at = clock.now()  # or a time that it ran past would start it again at once
+        # One that is `running` is another process's, and may yet die.
+        retry = not run or bool(run["retryable"]) or run["state"] == "running"
+        timetable.note_run(started_at, clock.now(), retry=retry)
 
     def _watch(self) -> None:
         """A source that hangs or dies ends no run, so nothing else would tell of it."""

@@ -45,7 +45,7 @@ def serve(
         stack.enter_context(_stopping_on_signals(server))
         stack.callback(state.close)
         if schedule:
-            stack.enter_context(Scheduler(open_project(language=state.language)))
+            stack.enter_context(Scheduler(open_project(language=state.language), state.syncs))
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         print(t("The dashboard is at {url} (Ctrl+C stops it).", url=url), file=sys.stderr)
         server.run([listener])

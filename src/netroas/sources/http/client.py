@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent import futures
 from contextvars import copy_context
+from datetime import timedelta
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from random import uniform
@@ -16,6 +17,7 @@ import tenacity
 
 from netroas.sources.base import Source
 from netroas.support import clock
+from netroas.support.activity import Wait, current_activity
 from netroas.support.errors import PassingError, SourceError
 from netroas.support.logs import log
 from netroas.support.secrets import mask
@@ -190,7 +192,7 @@ class Client:
         return reply
 
     def _keep_pace(self) -> None:
-        self._pause(max(0, self._resume_at - time.monotonic()))
+        self._hold_back(max(0, self._resume_at - time.monotonic()))
         # The storage is asked directly, since the library's limiters count in whole seconds.
         span = min(self._rate_seconds, self.scaled(self._rate_seconds))
         limit: Any = self._platform, self._rate_calls, span
@@ -198,7 +200,11 @@ class Client:
             oldest, _ = self._recent_calls.get_moving_window(*limit)
             if (age := time.time() - oldest) <= 0:  # the clock was set back
                 self._recent_calls.reset()
-            self._pause(max(span - max(age, 0), _SHORTEST_PAUSE_SECONDS))
+            self._hold_back(max(span - max(age, 0), _SHORTEST_PAUSE_SECONDS))
+
+    def _hold_back(self, seconds: float) -> None:
+        _note_wait(seconds)
+        self._pause(seconds)
 
     def _unless_stopped(self, send: Callable[[], Reply]) -> Reply:
         """A read from a socket cannot be interrupted, so a stop leaves it behind in a thread."""
@@ -211,8 +217,11 @@ class Client:
                 outcome.set_exception(error)
 
         Thread(target=copy_context().run, args=(work,), daemon=True).start()
+        activity = current_activity()
+        activity.asked_at, activity.wait = clock.now(), None
         while not futures.wait([outcome], _HEED_STOP_SECONDS).done:
             self._pause(0)
+        activity.asked_at = None
         return outcome.result()
 
     def _send(
@@ -273,7 +282,13 @@ class Client:
         wait = max(self.scaled(first) * 2.0 ** (state.attempt_number - 1) * uniform(1, 1.5), stated)
         if state.attempt_number < self._tries:
             log.warning("retrying", seconds=round(wait, 2), reason=str(error))
+            is_limit = isinstance(error, ThrottledError)
+            _note_wait(wait, None if is_limit else mask(str(error)))
         return wait
+
+
+def _note_wait(seconds: float, fault: str | None = None) -> None:
+    current_activity().wait = Wait(clock.now() + timedelta(seconds=seconds), fault)
 
 
 def _is_worth_waiting(error: BaseException) -> bool:

@@ -18,7 +18,7 @@ router = APIRouter()
 def sources(page: CurrentPage, run: int | None = None, all_runs: bool = False) -> Response:
     """`run` is the import that was just made or undone."""
     # Asked first, so that a sync that ends meanwhile cannot leave the page showing it as running.
-    is_busy = page.server.syncs.are_running
+    is_busy = bool(page.server.syncs.activities())
     status = page.project.status(runs=_MOST_RUNS)
     runs = status["runs"]
     return page.render(
@@ -38,7 +38,8 @@ def checks(page: CurrentPage) -> Response:
 
 @router.post("/sources/sync")
 def sync(page: CurrentPage, source: Annotated[str, Form()] = "") -> Response:
-    page.server.syncs.start(page.project, *filter(None, [source]))
+    every = (each["name"] for each in page.project.status()["sources"] if each["syncs"])
+    page.server.syncs.start(page.project, *([source] if source else every))
     return RedirectResponse("/sources", 303)
 
 
