@@ -17,6 +17,7 @@ from netroas.warehouse.engines.base import Row
 _REJECTED = "select source, count(*) as records from bronze.rejected group by 1 order by 1"
 # Looks first for any record with an error, which is far cheaper than the view.
 _ANY_REJECTED = "select 1 from bronze.records where error is not null limit 1"
+_ANY_SPEND = "select 1 from silver.known_spend where source = $source limit 1"
 _INCOMPLETE = (
     "select count(*) as payments from silver.known_sales where day is null or amount is null"
 )
@@ -71,12 +72,19 @@ def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]
     if "product" in filters or "affiliate" in filters:
         message = t("Spend has no product or affiliate, so it is left out, also of the profit.")
         found.append(notice("spend_not_filtered", message))
+    elif sums and "source" in filters and not _has_spend(scope, filters["source"]):
+        message = t("This source has no spend, so the ads are left out, also of the profit.")
+        found.append(notice("spend_not_filtered", message))
     elif "kind" in filters or "evidence" in filters:
         message = t(
             "Spend has no kind of order or evidence, so all of it stands against these sales."
         )
         found.append(notice("spend_not_filtered", message))
     return found
+
+
+def _has_spend(scope: Scope, sources: list[str]) -> bool:
+    return any(scope.session.lasting_rows(_ANY_SPEND, source=source) for source in sources)
 
 
 def has_rate_problem(sums: list[Row]) -> bool:

@@ -19,7 +19,7 @@ class Step(Struct):
     width: float = 0
 
 
-def bridge(total: Result) -> list[Step]:
+def bridge(total: Result, profit_name: str) -> list[Step]:
     def level(field: str) -> Step:
         return Step(label(field), total[field], is_level=True)
 
@@ -32,7 +32,7 @@ def bridge(total: Result) -> list[Step]:
         *costs("refunds", "chargebacks"),
         level("net_revenue"),
         *costs("fees", "taxes", "product_cost", "spend", "ad_tax"),
-        level("profit"),
+        Step(profit_name, total["profit"], is_level=True),
     ]
     _lay_out(steps)
     return steps

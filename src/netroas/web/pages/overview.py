@@ -1,5 +1,6 @@
 """Overview: did yesterday make money, what to act on, and how the period went."""
 
+from calendar import monthrange
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -38,40 +39,59 @@ class Comparison(Struct):
         return ratio(now - before, before)
 
 
+class Bar(Struct):
+    """A day, week or month of the chart, as far as it lies within the period."""
+
+    row: Result
+    first: date
+    last: date
+    # Why its figures fall short of a whole one's, if they do.
+    shortfall: str
+
+
 @router.get("/")
 def overview(page: CurrentPage) -> Response:
     channels = page.report("roas", "channel")
     first, last = channels["from"], channels["to"]
     length = (last - first).days + 1 if first else 0
     report = page.report("roas", "day" if length <= 92 else "week" if length <= 730 else "month")
+    yesterday = page.report("roas", "channel", period="yesterday")
+    bars = [_bar(report, row) for row in report["rows"]]
+    lacks_spend = _is_lopsided(page, report) and not report["total"]["spend"]
+    profit_name = t("Profit before ads") if lacks_spend else label("profit")
     return page.render(
         "overview.html",
         report=report,
         channels=channels["rows"],
-        yesterday=page.report("roas", "channel", period="yesterday"),
+        yesterday=yesterday,
+        is_lopsided=_is_lopsided(page, yesterday),
         is_one_sided=not page.filters and page.period != "today" and _is_one_sided(report),
+        profit_name=profit_name,
         comparison=_comparison(page, report),
-        bridge=bridge(report["total"]),
-        chart=_chart(report),
+        bridge=bridge(report["total"], profit_name),
+        bars=bars,
+        chart=_chart(report, bars),
     )
 
 
 @router.get("/parts/actions")
 def actions(page: CurrentPage) -> Response:
     forecast = page.report("forecast", "campaign", period="7d")
-    rows = forecast["rows"]
+    is_lopsided = _warns(forecast, "spend_not_filtered")
+    rows = [] if is_lopsided else forecast["rows"]
     links = drill_links(page, forecast, rows, **_LAST_WEEK)
     decided = [pair for pair in zip(rows, links, strict=True) if pair[0]["verdict"] != "wait"]
     # These look like losers, and someone would cut them by hand.
     held = [pair for pair in zip(rows, links, strict=True) if pair[0]["reason"] in _HELD_BACK]
     decided.sort(key=lambda pair: (pair[0]["verdict"] != "cut", -pair[0]["spend"]))
+    losing = [] if decided or held or is_lopsided else _losing_most(page)
+    lists = {"decided": decided, "held": held, "losing": losing}
     return page.render_part(
         "actions.html",
         forecast=forecast,
-        decided=decided[:_ACTIONS_SHOWN],
-        more=len(decided[_ACTIONS_SHOWN:]),
-        held=held[:_ACTIONS_SHOWN],
-        losing=[] if decided or held else _losing_most(page),
+        is_lopsided=is_lopsided,
+        more=sum(len(pairs[_ACTIONS_SHOWN:]) for pairs in lists.values()),
+        **{name: pairs[:_ACTIONS_SHOWN] for name, pairs in lists.items()},
     )
 
 
@@ -81,7 +101,7 @@ def _losing_most(page: PageRequest) -> list[tuple[Result, str]]:
     rows = [
         row for row in report["rows"] if (row["profit"] or 0) < 0 and (row["id"] or row["name"])
     ]
-    rows = sorted(rows, key=lambda row: row["profit"])[:_ACTIONS_SHOWN]
+    rows.sort(key=lambda row: row["profit"])
     return list(zip(rows, drill_links(page, report, rows, **_LAST_WEEK), strict=True))
 
 
@@ -90,6 +110,16 @@ def _is_one_sided(report: Result) -> bool:
     total = report["total"]
     has_sales = bool(total["gross_revenue"] or total["pending"])
     return total["profit"] is not None and bool(total["spend"]) != has_sales
+
+
+def _warns(report: Result, *codes: str) -> bool:
+    return any(warning["code"] in codes for warning in report["warnings"])
+
+
+def _is_lopsided(page: PageRequest, report: Result) -> bool:
+    """Some spend or some sales are left out, so the sign of the profit is no verdict."""
+    has_no_ads = not (page.filters or report["total"]["spend"])
+    return has_no_ads or _warns(report, "spend_not_filtered", "spend_gap", "sales_gap")
 
 
 def _comparison(page: PageRequest, report: Result) -> Comparison | None:
@@ -112,7 +142,18 @@ def _comparison(page: PageRequest, report: Result) -> Comparison | None:
     return Comparison(report, before)
 
 
-def _chart(report: Result) -> Result:
+def _bar(report: Result, row: Result) -> Bar:
+    start = date.fromisoformat(row["id"])
+    whole = {"day": 1, "week": 7, "month": monthrange(start.year, start.month)[1]}[report["by"]]
+    first, last = max(start, report["from"]), min(start + timedelta(whole - 1), report["to"])
+    count = (last - first).days + 1
+    shortfall = t("Only {count} of {whole} days", count=count, whole=whole) if count < whole else ""
+    return Bar(
+        row, first, last, label("incomplete") if row["maturity"] == "incomplete" else shortfall
+    )
+
+
+def _chart(report: Result, bars: list[Bar]) -> Result:
     rows, currency = report["rows"], report["currency"]
     skeleton = "yMMM" if report["by"] == "month" else "Md"
 
@@ -130,13 +171,14 @@ def _chart(report: Result) -> Result:
         }
 
     return {
-        "labels": [spelling.day(row["id"], skeleton) for row in rows],
+        "labels": [spelling.day(bar.first, skeleton) for bar in bars],
         "series": [series("spend", "line", "ink"), series("net_revenue", "bar", "series-1")],
-        "incomplete": [row["maturity"] == "incomplete" for row in rows],
+        "incomplete": [bool(bar.shortfall) for bar in bars],
         "notes": [
             t("Incomplete: more is still to come.")
-            if row["maturity"] == "incomplete"
-            else f"{label('profit')}: {spelling.money(row['profit'], currency)}"
-            for row in rows
+            if bar.row["maturity"] == "incomplete"
+            else bar.shortfall
+            or f"{label('profit')}: {spelling.money(bar.row['profit'], currency)}"
+            for bar in bars
         ],
     }
