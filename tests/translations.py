@@ -7,6 +7,7 @@ from babel.messages import Catalog, mofile, pofile
 from babel.messages.extract import extract_from_dir
 
 from netroas.support import errors
+from netroas.support.page_wording import for_pages
 from netroas.support.translation import LOCALES
 
 SOURCE = LOCALES.parent
@@ -27,6 +28,10 @@ def in_the_code():
     methods = [("**.py", _literal_arguments), ("**.html", "jinja2")]
     for file, _, message, _, _ in extract_from_dir(SOURCE, methods, keywords=KEYWORDS):
         found.add(message, locations=[(file, None)])
+        if not file.startswith("cli/"):
+            is_plural = isinstance(message, tuple)
+            reworded = tuple(map(for_pages, message)) if is_plural else for_pages(message)
+            found.add(reworded, locations=[(file, None)])
     return found
 
 

@@ -58,10 +58,22 @@ def load_config(folder: Path, language: Language | None = None) -> Config:
         except UnicodeDecodeError:
             fault = t("{file} must be saved as UTF-8.", file=path)
         except tomllib.TOMLDecodeError as error:
-            fault = t("{file} is not valid TOML: {error}", file=path, error=error)
-        except (OSError, ValueError, UsageError) as error:
+            fault = t(
+                "{file} is not valid TOML, on line {line} ({detail}).",
+                file=path,
+                line=_line_of(error, path),
+                detail=error,
+            )
+        except OSError as error:
+            fault = t("{file} cannot be read ({detail}).", file=path, detail=error.strerror)
+        except (ValueError, UsageError) as error:
             fault = f"{path}: {error}"
     raise SettingsError(fault)
+
+
+def _line_of(error: tomllib.TOMLDecodeError, path: Path) -> int:
+    found = re.search(r"at line (\d+)", str(error))
+    return int(found[1]) if found else len(path.read_bytes().splitlines())
 
 
 @lru_cache
@@ -114,7 +126,9 @@ def _source_settings(name: str, block: dict[str, Any]) -> Settings:
     try:
         next(CronSim(settings.schedule, datetime.fromisoformat("2024-01-01T00:00Z")))
     except (CronSimError, StopIteration) as error:
-        raise UsageError("schedule is not a cron line: {error}", error=error) from None
+        raise UsageError(
+            "schedule is not a cron line such as 0 * * * * ({detail}).", detail=error
+        ) from None
     return settings
 
 
@@ -147,7 +161,7 @@ def _in_our_words(complaint: str) -> str:
     if found := re.fullmatch("Object missing required field `(.+)`", complaint):
         return t("The key {key} is missing.", key=found[1])
     if found := re.fullmatch(r"(.+) - at `\$\.(.+)`", complaint):
-        return t("{key} cannot have this value ({why}).", key=found[2], why=found[1])
+        return t("{key} cannot have this value ({detail}).", key=found[2], detail=found[1])
     return complaint
 
 

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from netroas.support import clock
 from netroas.support.errors import NetroasError, PassingError, WarehouseError
+from netroas.support.retelling import retold
 from netroas.support.secrets import mask
 from netroas.support.translation import t
 from netroas.warehouse.commit import Commit
@@ -46,8 +47,11 @@ def new_run(source: str) -> Run:
 
 def as_run(row: Row) -> Run:
     """The public part of a row of control.runs."""
-    warnings = (row["warnings"] or "").splitlines()
-    return cast(Run, {**{key: row[key] for key in Run.__annotations__}, "warnings": warnings})
+    told = {
+        "error": row["error"] and retold(row["error"]),
+        "warnings": retold(row["warnings"] or "").splitlines(),
+    }
+    return cast(Run, {key: row[key] for key in Run.__annotations__} | told)
 
 
 def finish(run: Run, error: Exception | None = None) -> Run:

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.gzip import GZipMiddleware
 
-from netroas.support.translation import speaking
+from netroas.support.translation import on_page, speaking
 from netroas.web import access, api, assets, pages, problems
 from netroas.web.pages.request import chosen_language
 from netroas.web.state import ServerState, state_of
@@ -48,8 +48,9 @@ def create_app(state: ServerState) -> FastAPI:
 
 async def _around(request: Request, proceed: RequestResponseEndpoint) -> Response:
     state, started = state_of(request), time.perf_counter()
-    chosen = None if access.is_for_programs(request) else chosen_language(request)
-    with speaking(chosen or state.language):
+    is_page = not access.is_for_programs(request)
+    chosen = chosen_language(request) if is_page else None
+    with speaking(chosen or state.language), on_page(is_page):
         try:
             access.check_request(request, state.auth)
             response = await proceed(request)

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from netroas.support.errors import NetroasError, SettingsError, UsageError
 from netroas.support.logs import log
 from netroas.support.secrets import mask
-from netroas.support.translation import t
+from netroas.support.translation import is_on_page, t
 from netroas.web.access import is_for_programs
 from netroas.web.pages.request import render_bare
 from netroas.web.schemas import Problem
@@ -33,8 +33,15 @@ def answer(request: Request, error: Exception) -> Response:
 
 def _understand(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
     match error:
+        case HTTPException() if (
+            is_on_page() and error.detail == HTTPStatus(error.status_code).phrase
+        ):
+            return error.status_code, "", error.headers  # English, and no more than the title says
         case HTTPException():
             return error.status_code, error.detail, error.headers
+        case RequestValidationError() if is_on_page():
+            faults = (t("{key} cannot have this value.", key=e["loc"][-1]) for e in error.errors())
+            return 400, " ".join(faults), None
         case RequestValidationError():
             return 400, " ".join(f"{e['loc'][-1]}: {e['msg']}." for e in error.errors()), None
         case UsageError() if not isinstance(error, SettingsError):

@@ -9,7 +9,9 @@ from netroas.reports.health.sources import describe_trouble
 from netroas.reports.money import roas
 from netroas.reports.money.doubts import double_counts, mismatches
 from netroas.reports.scope import Query, Scope
+from netroas.support.display import spell
 from netroas.support.money import cents
+from netroas.support.retelling import retold
 from netroas.support.translation import t
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Session, sql_file
@@ -64,8 +66,8 @@ def report_matches_tables(scope: Scope) -> _Findings:
         t(
             "{field}: the report says {report}, and the tables {tables}.",
             field=field,
-            report=total[field],
-            tables=cents(value),
+            report=spell(total[field]),
+            tables=spell(cents(value)),
         )
         for field, value in stored.items()
         if total[field] != cents(value)
@@ -80,8 +82,8 @@ def source_totals(scope: Scope) -> _Findings:
             "{source} holds {stored} of spend on {day}, but the platform's total is {total}.",
             source=day["source"],
             day=day["day"],
-            stored=cents(day["stored"]),
-            total=cents(day["total"]),
+            stored=spell(cents(day["stored"])),
+            total=spell(cents(day["total"])),
         )
         for day in days
         if day["differs"]
@@ -119,7 +121,7 @@ def no_rejected_rows(scope: Scope) -> _Findings:
             place=t("{file}, row {row}", file=row["file_name"], row=row["file_row"])
             if row["file_row"]
             else row["record_key"],
-            error=row["error"].rstrip("."),
+            error=retold(row["error"]).rstrip("."),
         )
         for row in rejected
     ]

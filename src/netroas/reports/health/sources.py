@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec import Struct
 from netroas.settings.models import Config
 from netroas.sources.base import Settings
 from netroas.support import clock
+from netroas.support.display import spell
 from netroas.support.translation import t
 from netroas.warehouse.engines.base import Row, Session, sql_file
 from netroas.warehouse.runs import Run, as_run
@@ -24,6 +26,7 @@ _MISSED_RUNS_BEFORE_STALE = 3
 class Health(Struct, kw_only=True):
     name: str
     type: str
+    zone: ZoneInfo  # the project's, which its times are told in
     # Syncs are expected of it: it is in netroas.toml, and enabled.
     is_watched: bool
     # Nothing but imports has ever fed it.
@@ -44,8 +47,8 @@ def health_of_sources(session: Session, config: Config) -> list[Health]:
     return [
         _health(
             session,
+            config,
             name,
-            config.sources.get(name),
             stored.get(name, {}),
             [run for run in runs if run["source"] == name],
         )
@@ -63,12 +66,12 @@ def describe_trouble(source: Health) -> str:
         return t(
             "The sync of {source} that began at {time} died before it finished. Sync it again.",
             source=source.name,
-            time=f"{run['started_at']:%F %R} UTC",
+            time=spell(run["started_at"], source.zone),
         )
     return t(
         "The source {source} has brought nothing fresh since {time}, so its figures may be short.",
         source=source.name,
-        time=f"{source.fresh_at:%F %R} UTC",
+        time=spell(source.fresh_at, source.zone),
     )
 
 
@@ -86,9 +89,8 @@ def _longest_gap(schedule: str, since: datetime) -> timedelta:
     return max(later - earlier for earlier, later in pairwise(times))
 
 
-def _health(
-    session: Session, name: str, settings: Settings | None, stored: Row, runs: list[Row]
-) -> Health:
+def _health(session: Session, config: Config, name: str, stored: Row, runs: list[Row]) -> Health:
+    settings = config.sources.get(name)
     for run in runs:
         if run["state"] == "running" and session.is_abandoned(name, run["id"]):
             run["state"] = "dead"
@@ -96,6 +98,7 @@ def _health(
     health = Health(
         name=name,
         type=settings.type if settings else stored["type"],
+        zone=config.zone,
         is_watched=bool(settings and settings.enabled),
         is_by_hand=not settings and not syncs,
         state="ok",

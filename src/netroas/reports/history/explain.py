@@ -7,6 +7,7 @@ from netroas.reports.money import roas
 from netroas.reports.money.doubts import doubts
 from netroas.reports.scope import Query, Scope, notice
 from netroas.reports.warnings import warnings_about_sources
+from netroas.support.display import spell
 from netroas.support.errors import NetroasError
 from netroas.support.money import EXACT, cents
 from netroas.support.translation import t
@@ -50,7 +51,7 @@ def explain(
         message = t(
             "Nothing had been loaded by that time, so everything counts as new. "
             "This project's history begins at {time}.",
-            time=first_load.astimezone(config.zone).isoformat(timespec="seconds"),
+            time=spell(first_load, config.zone),
         )
         warnings.append(notice("before_first_load", message))
     return {

@@ -8,6 +8,7 @@ from netroas.settings.models import Config
 from netroas.support.display import spell
 from netroas.support.errors import UsageError
 from netroas.support.money import cents, spelled
+from netroas.support.retelling import retold
 from netroas.support.translation import t
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session, sql_file
@@ -103,7 +104,7 @@ class _Trace:
         return "counted" if self.priced else "incomplete"
 
     def _version(self, version: Row) -> Row:
-        given = (*_PAYMENT_FIELDS, *_ORDER_FIELDS, "error")
+        given = (*_PAYMENT_FIELDS, *_ORDER_FIELDS)
         return {
             **self._origin(version),
             "loaded_at": self._shown(version["loaded_at"]),
@@ -111,6 +112,7 @@ class _Trace:
             "state": version["state"],
             "rank": version.get("place"),
             **{field: self._shown(version.get(field)) for field in given},
+            "error": version.get("error") and retold(version["error"]),
         }
 
     def _origin(self, version: Row) -> Row:

@@ -1,5 +1,6 @@
 """The one HTTP client: time-outs, pacing, retries, limits and masking, for every source."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from concurrent import futures
@@ -33,6 +34,7 @@ LONGEST_WAIT_SECONDS = 900
 _HEED_STOP_SECONDS = 0.1
 _SHORTEST_PAUSE_SECONDS = 0.001
 
+_MARKUP = re.compile(r"<(!doctype|html|head|body|title|h1|div)\b", re.IGNORECASE)
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
@@ -72,7 +74,10 @@ class Reply:
 
     @property
     def excerpt(self) -> str:
-        return mask(" ".join(self.content[:4000].decode(errors="replace").split()))[:300]
+        start = self.content[:4000].decode(errors="replace")
+        if self.json is None and _MARKUP.search(start):
+            return t("a web page instead of data")
+        return mask(" ".join(start.split()))[:300]
 
     @property
     def retry_after(self) -> float | None:
@@ -247,10 +252,9 @@ class Client:
             )
             raise SourceError(advice) from None
         except httpx2.HTTPError as error:
-            reason = mask(str(error)) or type(error).__name__
             kind = MaybeTooBigError if isinstance(error, httpx2.ReadTimeout) else PassingError
             fault = t("{platform} could not be reached", platform=self._platform)
-            raise kind(f"{fault}: {reason}") from None
+            raise kind(f"{fault}: {_cause_of(error)}") from None
         return Reply(reply.status_code, reply.headers, bytes(content))
 
     def _check_status(self, reply: Reply, is_json: bool) -> None:
@@ -285,6 +289,15 @@ class Client:
             is_limit = isinstance(error, ThrottledError)
             _note_wait(wait, None if is_limit else mask(str(error)))
         return wait
+
+
+def _cause_of(error: httpx2.HTTPError) -> str:
+    detail = mask(str(error)) or type(error).__name__
+    if isinstance(error, httpx2.TimeoutException):
+        return t("it did not answer in time ({detail}).", detail=detail)
+    if isinstance(error, httpx2.ConnectError):
+        return t("no connection could be made ({detail}).", detail=detail)
+    return t("the connection broke off ({detail}).", detail=detail)
 
 
 def _note_wait(seconds: float, fault: str | None = None) -> None:

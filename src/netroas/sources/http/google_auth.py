@@ -158,7 +158,7 @@ def _assertion(key_file: Path, scope: str) -> str:
         signed: bytes = jwt.encode(signer, {**claims, "iat": issued, "exp": issued + 3600})  # type: ignore[no-untyped-call]
     except OSError as error:
         raise UsageError(
-            "The key_file {file} cannot be read: {why}.", file=key_file, why=error.strerror
+            "The key_file {file} cannot be read ({detail}).", file=key_file, detail=error.strerror
         ) from None
     except (ValueError, LookupError, TypeError):
         raise UsageError(

@@ -30,10 +30,10 @@ class Spool:
             self._file.write(packed)
         except OSError as error:
             raise FileRefusedError(
-                "A working copy cannot be written in {folder}: {reason}. "
+                "A working copy cannot be written in {folder} ({detail}). "
                 "Make room there, or set TMPDIR to another folder.",
                 folder=gettempdir(),
-                reason=error.strerror,
+                detail=error.strerror,
             ) from None
 
     def __iter__(self) -> Iterator[pl.DataFrame]:

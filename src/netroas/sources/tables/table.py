@@ -226,7 +226,9 @@ def opened(
             refusal = error if isinstance(error, FileRefusedError) else grid.not_text()
             raise FileRefusedError(f"{path.name}: {refusal}", options=refusal.options) from None
         except OSError as error:
-            said = t("It cannot be read: {reason}. Check the path.", reason=error.strerror or error)
+            said = t(
+                "It cannot be read ({detail}). Check the path.", detail=error.strerror or error
+            )
             raise FileRefusedError(f"{path.name}: {said}") from None
         yield table
 
