@@ -41,6 +41,10 @@ class Shop:
         self._sources[name] = {**own, **fake.settings(), **settings}
         self.keep_secrets(**fake.secrets())
 
+    def add_source(self, name, **keys):
+        self._sources[name] = keys
+        self._write_settings()
+
     def keep_secrets(self, **secrets):
         self._secrets.update(secrets)
         self._write_settings()

@@ -208,8 +208,10 @@ class Commands:
     def forget(self, customer: str, *, source: str | None = None) -> Result:
         """Erase a person for good. `source` says whose identifier it is, if it is no e-mail."""
         from netroas.pipeline.forget import forget
+        from netroas.pipeline.inbox import drain_for_forgetting
 
         with self._warehouse() as warehouse:
+            drain_for_forgetting(warehouse, self._context(warehouse.config))
             return forget(warehouse, customer, source)
 
     def status(self, *, runs: int = 0, alert: bool = False) -> Result:

@@ -3,11 +3,16 @@
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from netroas.commands import Commands
-from netroas.settings.locating import checked_language
+from netroas.settings.locating import FILE_NAME, checked_language, project_folder
 from netroas.support.translation import speaking
+
+if TYPE_CHECKING:
+    from netroas.web.listeners import Listeners
+
+_TOKEN = "NETROAS_TOKEN"
 
 
 class Project(Commands):
@@ -45,11 +50,53 @@ class Project(Commands):
             build(path, spoken, lambda file, to: cls(path).import_files(file, source=to)["runs"][0])
         return cls(path)
 
-    def serve(self, *, host: str = "127.0.0.1", port: int = 8000, schedule: bool = False) -> None:
-        """Serve the dashboard and the API until SIGINT or SIGTERM. `schedule` also runs syncs."""
+    @classmethod
+    def start(
+        cls,
+        folder: str | PathLike[str] | None = None,
+        *,
+        port: int | None = None,
+        browser: bool = True,
+        language: str = "en",
+    ) -> None:
+        """Make a project if there is none, serve it with the scheduler, and open the browser.
+
+        `language` is a new project's. Webhooks also get the next port, to themselves.
+        """
+        from netroas.web.listeners import Listeners
+
+        path = project_folder(folder)
+        with speaking(checked_language(language)), Listeners.local(port) as listeners:
+            is_new = not (path / FILE_NAME).exists()
+            project = cls.init(path, language=language) if is_new else cls(path)
+            first_page = ("/welcome" if is_new else "/") if browser else None
+            project._serve(listeners, schedule=True, first_page=first_page)
+
+    def serve(
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8000,
+        schedule: bool = False,
+        hooks_port: int | None = None,
+    ) -> None:
+        """Serve the dashboard, the API and the webhooks until SIGINT or SIGTERM.
+
+        `schedule` also runs syncs. `hooks_port` is a second port, where only webhooks are answered.
+        """
+        from netroas.web.access import require_safe_host
+        from netroas.web.listeners import Listeners
+
+        with speaking(self.language):
+            require_safe_host(host, self._secrets.find(_TOKEN))
+            with Listeners(host, port, hooks_port) as listeners:
+                self._serve(listeners, schedule=schedule)
+
+    def _serve(self, listeners: "Listeners", schedule: bool, first_page: str | None = None) -> None:
         from netroas.web.server import serve
+        from netroas.web.state import ServerState
 
         reopen = partial(Project, self.folder, secrets=self._secrets.find)
         with speaking(self.language):
-            token = self._secrets.find("NETROAS_TOKEN")
-            serve(reopen, token, host=host, port=port, schedule=schedule)
+            state = ServerState(reopen, self._secrets.find(_TOKEN), self._secrets.find)
+            serve(state, listeners, schedule=schedule, first_page=first_page)

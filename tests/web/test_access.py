@@ -5,7 +5,7 @@ import time_machine
 
 from netroas import UsageError
 from netroas.support import clock
-from netroas.web import server
+from netroas.web import listeners
 from netroas.web.access import COOKIE
 from tests.web.shops import TOKEN
 
@@ -131,7 +131,7 @@ def test_even_a_refusal_carries_the_content_policy(locked):
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "example.com"])
 def test_an_open_host_needs_a_token(duck_shop, monkeypatch, host):
-    monkeypatch.setattr(server, "_listen", lambda *_: pytest.fail("It would have listened."))
+    monkeypatch.setattr(listeners, "_listen", lambda *_: pytest.fail("It would have listened."))
     duck_shop.keep_secrets(NETROAS_TOKEN=" ")
     with pytest.raises(UsageError, match="NETROAS_TOKEN"):
         duck_shop.project.serve(host=host)

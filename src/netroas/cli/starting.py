@@ -19,6 +19,20 @@ from netroas.support.translation import t
 
 
 @app.command()
+def start(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
+    port: Annotated[int | None, typer.Option(help="Default: 8000, or the next free one.")] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Print the address.")] = False,
+) -> None:
+    """Make a project if there is none, keep it synced, and open it in the browser."""
+    from netroas.project import Project
+
+    folder, language = project_folder(folder or invocation.project), system_language()
+    invocation.speak(language)
+    Project.start(folder, port=port, browser=not no_browser, language=language)
+
+
+@app.command()
 def init(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
     timezone: Annotated[str | None, typer.Option(help="Default: America/Sao_Paulo.")] = None,
@@ -60,6 +74,9 @@ def serve(
     host: Annotated[str, typer.Option(help="Any but loopback needs $NETROAS_TOKEN.")] = "127.0.0.1",
     port: PortOption = 8000,
     schedule: Annotated[bool, typer.Option("--schedule", help="Also run the syncs.")] = False,
+    hooks_port: Annotated[
+        int | None, typer.Option(help="A second port, for webhooks and nothing else.")
+    ] = None,
 ) -> None:
-    """Serve the dashboard and the API, until Ctrl+C."""
-    open_project().serve(host=host, port=port, schedule=schedule)
+    """Serve the dashboard, the API and the webhooks, until Ctrl+C."""
+    open_project().serve(host=host, port=port, schedule=schedule, hooks_port=hooks_port)

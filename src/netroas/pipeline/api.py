@@ -1,24 +1,22 @@
 """Reading an API window by window. One is stored while the next is read."""
 
 from collections.abc import Callable, Iterator
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import msgspec
 import polars as pl
 
 from netroas.pipeline.forget import conceal
+from netroas.pipeline.payloads import Line, as_batch, encode
 from netroas.pipeline.plan import Plan, Position, Step
 from netroas.pipeline.versions import add_days, add_records, fold_added, normalise_payloads
 from netroas.records import LeftOut
-from netroas.records.frames import TIME
-from netroas.sources.base import ApiSource
+from netroas.sources.base import Account, ApiSource
 from netroas.support import clock
 from netroas.support.activity import current_activity
 from netroas.support.errors import SourceError
 from netroas.support.logs import log
-from netroas.support.secrets import hidden
 from netroas.support.threads import map_in_background
 from netroas.support.translation import t
 from netroas.warehouse import raw, runs
@@ -31,11 +29,8 @@ from netroas.warehouse.runs import Run
 # A window that outgrows either is stored in parts, and only its last part moves the watermark.
 _BATCH_RECORDS = 50_000
 _BATCH_BYTES = 32 * 2**20
-# A shorter secret could be part of an id or an amount by chance.
-_SHORTEST_SECRET_IN_RECORDS = 12
 
-_encode = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
-_Batch = dict[str, tuple[bytes, str, datetime]]
+_Batch = dict[str, Line]
 
 
 class ApiLoad:
@@ -48,17 +43,7 @@ class ApiLoad:
 
     def load(self, stored: Row, since: date | None, sweep: bool) -> None:
         source = self._source
-        self._account = account = source.connect()
-        if account.id and stored["account"] not in (None, account.id):
-            raise SourceError(
-                "The source {source} holds the account {stored}, but its settings now lead "
-                "to {account}. One source is one account: give this one its own.",
-                source=self._name,
-                stored=stored["account"],
-                account=account.id,
-            )
-        if account.timezone and not source.settings.timezone:
-            source.zone = ZoneInfo(account.timezone)
+        self._account = account = connect(source, self._name, stored["account"])
         self._now = clock.now()
         position = Position(**{name: stored[name] for name in Position.__struct_fields__})
         self._plan = plan = Plan(source, position, self._now, account.history_from)
@@ -94,8 +79,8 @@ class ApiLoad:
             if isinstance(record, LeftOut):
                 self._source.leave_out(record)
                 continue
-            payload = _encode(record.payload)
-            batch[record.key] = (payload, record.page, record.read_at)
+            payload = encode(record.payload)
+            batch[record.key] = (record.key, payload, record.page, record.read_at)
             size += len(payload)
             if len(batch) >= _BATCH_RECORDS or size >= _BATCH_BYTES:
                 yield batch, None
@@ -104,7 +89,7 @@ class ApiLoad:
 
     def _store(self, batch: _Batch, finished: Step | None) -> None:
         source = self._source
-        frame = raw.identify(_as_frame(batch), self._name)
+        frame = as_batch(batch.values(), self._name)
         # Counted on a copy, since a transaction that fails has written nothing.
         run = self._run.copy()
         with (
@@ -155,26 +140,16 @@ class ApiLoad:
             fold_added(commit)
 
 
-def _as_frame(batch: _Batch) -> pl.DataFrame:
-    payloads, pages, times = zip(*batch.values(), strict=True) if batch else ((), (), ())
-    secrets = [secret for secret in hidden() if len(secret) >= _SHORTEST_SECRET_IN_RECORDS]
-    frame = pl.DataFrame(
-        {
-            "row": range(len(batch)),
-            "key": list(batch),
-            "payload": payloads,
-            "page": pages,
-            "read_at": times,
-        },
-        {
-            "row": pl.Int64,
-            "key": pl.String,
-            "payload": pl.Binary,
-            "page": pl.String,
-            "read_at": TIME,
-        },
-    )
-    texts = pl.col("key", "payload", "page").cast(pl.String)
-    return frame.with_columns(
-        texts.str.replace_many({"\0": "", **dict.fromkeys(secrets, "***")}, leftmost=True)
-    )
+def connect(source: ApiSource[Any], name: str, stored_account: str | None) -> Account:
+    account = source.connect()
+    if account.id and stored_account not in (None, account.id):
+        raise SourceError(
+            "The source {source} holds the account {stored}, but its settings now lead "
+            "to {account}. One source is one account: give this one its own.",
+            source=name,
+            stored=stored_account,
+            account=account.id,
+        )
+    if account.timezone and not source.settings.timezone:
+        source.zone = ZoneInfo(account.timezone)
+    return account

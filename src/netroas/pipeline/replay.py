@@ -1,19 +1,19 @@
 """`replay`: the stored raw records, normalised and folded again by today's code."""
 
 from collections.abc import Sequence
-from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
 import polars as pl
 
 from netroas.pipeline.forget import conceal
-from netroas.pipeline.versions import normalise_payloads, whole_days
+from netroas.pipeline.versions import Platform, normalise_payloads, whole_days
 from netroas.records.frames import Kind, Normalised
 from netroas.settings.models import Config
 from netroas.sources import SOURCE_TYPES, layouts, source_class
 from netroas.sources.base import ApiSource, Context, Settings
 from netroas.sources.tables.reading import Reading
+from netroas.sources.webhooks import WebhookSource
 from netroas.support.errors import unknown
 from netroas.support.logs import log
 from netroas.support.translation import plural
@@ -54,13 +54,13 @@ def replay(session: Session, config: Config, context: Context, names: Sequence[s
     return {"records_read": read, "records_changed": revision.changed_records, "warnings": warnings}
 
 
-def _platform(stored: Row, config: Config, context: Context) -> ApiSource[Any] | None:
-    """What reads the source's API records, whether netroas.toml still has the source or not."""
+def _platform(stored: Row, config: Config, context: Context) -> Platform | None:
+    """What reads the source's JSON records, whether netroas.toml still has the source or not."""
     configured = config.sources.get(stored["name"])
     is_same = configured and configured.type == stored["type"]
     for settings in filter(None, (None if is_same else Settings(type=stored["type"]), configured)):
         kind = source_class(settings.type) if settings.type in SOURCE_TYPES else None
-        if kind and issubclass(kind, ApiSource):
+        if kind and issubclass(kind, ApiSource | WebhookSource):
             source = kind(settings, context)
             if stored["timezone"] and not settings.timezone:
                 source.zone = ZoneInfo(stored["timezone"])
@@ -70,7 +70,7 @@ def _platform(stored: Row, config: Config, context: Context) -> ApiSource[Any] |
 
 class _SourceReplay:
     def __init__(
-        self, commit: Commit, revision: Revision, name: str, platform: ApiSource[Any] | None
+        self, commit: Commit, revision: Revision, name: str, platform: Platform | None
     ) -> None:
         self.commit, self.session, self.revision = commit, commit.session, revision
         self.name, self.platform = name, platform
@@ -150,5 +150,5 @@ def catch_up(session: Session, config: Config, context: Context, edition: int) -
             runs.mark_outdated(session, run["id"])
     for source in runs.sources(session):
         platform = _platform(source, config, context)
-        if platform and edition < platform.whole_since_edition:
+        if isinstance(platform, ApiSource) and edition < platform.whole_since_edition:
             runs.start_over(session, source["name"])

@@ -10,7 +10,9 @@ from msgspec import Struct, field
 from structlog.contextvars import bound_contextvars
 
 from netroas.pipeline.api import ApiLoad
+from netroas.pipeline.inbox import drain
 from netroas.sources.base import ApiSource, Source, StoppedError, TableSettings, TableSource
+from netroas.sources.webhooks import WebhookSource, has_only_webhooks, takes_webhooks
 from netroas.support.activity import current_activity
 from netroas.support.errors import FileRefusedError, NetroasError, WarehouseError
 from netroas.support.logs import log
@@ -62,9 +64,15 @@ def sync_sources(warehouse: Warehouse, sources: dict[str, Source[Any]], how: Syn
 
 
 def _sync_source(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync) -> Run:
+    source.stop = how.stop
     try:
-        with warehouse.holding(run["source"]) as held:
-            _run(held, source, run, how)
+        if isinstance(source, WebhookSource) and takes_webhooks(source.settings):
+            _load_inbox(warehouse, source, run)
+        if not has_only_webhooks(source.settings):
+            with warehouse.holding(run["source"]) as held:
+                _run(held, source, run, how)
+    except StoppedError:
+        runs.finish(run)["state"] = "stopped"
     except AlreadyRunningError:
         log.warning("left alone, since it is already running")
         with suppress(WarehouseError), warehouse.reading() as session:
@@ -87,6 +95,24 @@ def _sync_source(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync)
     return run
 
 
+def _load_inbox(warehouse: Warehouse, source: WebhookSource[Any], run: Run) -> None:
+    """Its batches are runs of their own. Where there is no API to read, `run` is their sum."""
+    batches = list(drain(warehouse, run["source"], source))
+    run["warnings"] += filter(None, (batch["error"] for batch in batches))
+    if has_only_webhooks(source.settings):
+        for batch in batches:
+            run["id"] = batch["id"]
+            _add_up(run, batch)
+        runs.finish(run)
+
+
+def _add_up(run: Run, part: Run) -> None:
+    run["rows_read"] += part["rows_read"]
+    run["rows_written"] += part["rows_written"]
+    run["rows_rejected"] += part["rows_rejected"]
+    run["warnings"] += part["warnings"]
+
+
 def _run(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync) -> None:
     name = run["source"]
     # Committed before anything else, so that a run that dies leaves a trace.
@@ -95,7 +121,6 @@ def _run(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync) -> None
         runs.mark_dead(session, name)
         runs.start(session, run, "sync")
     is_fresh = True
-    source.stop = how.stop
     try:
         with source.resources:
             if isinstance(source, ApiSource):
@@ -144,10 +169,7 @@ def _load_tables(warehouse: Warehouse, source: TableSource[Any], run: Run, how: 
             refusals.append(str(error))
             continue
         has_news = has_news or outcome.run["id"] is not None
-        run["rows_read"] += outcome.run["rows_read"]
-        run["rows_written"] += outcome.run["rows_written"]
-        run["rows_rejected"] += outcome.run["rows_rejected"]
-        run["warnings"] += outcome.run["warnings"]
+        _add_up(run, outcome.run)
     if refusals:
         raise FileRefusedError("\n".join(refusals))
     return has_news

@@ -11,7 +11,7 @@ from netroas.warehouse.runs import Run, as_run
 def undo_import(warehouse: Warehouse, run_id: int) -> Run:
     with warehouse.writing() as session:
         run = runs.find(session, run_id)
-        if run is None or run["kind"] == "sync":
+        if run is None or run["kind"] in ("sync", "webhook"):
             raise UsageError(
                 "Run {run} is not an import. `netroas status --runs 20` lists them.", run=run_id
             )

@@ -1,38 +1,39 @@
 """From raw records that were just kept to the versions, and the figures, that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from decimal import Decimal
+from collections.abc import Callable, Iterable
 from typing import Any
 
-import msgspec
 import polars as pl
 
+from netroas.pipeline.payloads import decode
 from netroas.records import LeftOut, Record
 from netroas.records.frames import KINDS, PROBLEMS, Kind, Normalised, to_frame
-from netroas.sources.base import ApiSource
+from netroas.sources.base import ApiSource, Json
+from netroas.sources.webhooks import WebhookSource
 from netroas.support.errors import BadRecordError
 from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.folds import leads, sales, spend, visits
 from netroas.warehouse.history import erasure
 
-_decode = msgspec.json.Decoder(float_hook=Decimal).decode
+# What a webhook brought is stored under one of these keys, since its shape is not the API's.
+PUSHED, UNREAD = "pushed_sale", "unread_event"
+# What reading JSON of the wrong shape raises.
+SHAPE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+
+Platform = ApiSource[Any] | WebhookSource[Any]
 
 
-def normalise_payloads(source: ApiSource[Any], batch: pl.DataFrame) -> Normalised:
+def normalise_payloads(source: Platform, batch: pl.DataFrame) -> Normalised:
     records: dict[Kind, list[Record]] = defaultdict(list)
     rows: dict[Kind, list[int]] = defaultdict(list)
     problems: dict[int, str] = {}
     for row, payload in zip(batch["row"].to_list(), batch["payload"].to_list(), strict=True):
         try:
-            found = list(source.normalise(_decode(payload)))
-        except BadRecordError as error:
-            found = [error]
-        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-            found = [
-                BadRecordError("the record has an unexpected shape: {error}", error=repr(error))
-            ]
+            found = list(_normalise(source, decode(payload)))
+        except SHAPE_ERRORS as error:
+            found = [as_bad_record(error)]
         for record in found:
             if isinstance(record, BadRecordError):
                 problems.setdefault(row, str(record))
@@ -46,6 +47,21 @@ def normalise_payloads(source: ApiSource[Any], batch: pl.DataFrame) -> Normalise
         {kind: to_frame(records[kind], rows[kind], kind) for kind in records},
         pl.DataFrame(list(problems.items()), PROBLEMS, orient="row"),
     )
+
+
+def as_bad_record(error: Exception) -> BadRecordError:
+    if isinstance(error, BadRecordError):
+        return error
+    return BadRecordError("the record has an unexpected shape: {error}", error=repr(error))
+
+
+def _normalise(source: Platform, payload: Json) -> Iterable[Record | LeftOut | BadRecordError]:
+    if UNREAD in payload:
+        return [BadRecordError(payload["reason"])]
+    if isinstance(source, ApiSource) and PUSHED not in payload:
+        return source.normalise(payload)
+    assert isinstance(source, WebhookSource)
+    return source.normalise_event(payload[PUSHED])
 
 
 def add_records(commit: Commit, source: str, kept: pl.DataFrame, normalised: Normalised) -> int:

@@ -19,7 +19,8 @@ from netroas.settings.durations import parse_duration
 from netroas.settings.locating import FILE_NAME, language_of
 from netroas.settings.models import Config, check_zone
 from netroas.sources import SOURCE_TYPES, source_class
-from netroas.sources.base import Settings, Source
+from netroas.sources.base import ApiSource, Settings, Source
+from netroas.sources.webhooks import WebhookSettings, WebhookSource
 from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.support.translation import Language, speaking, t
 
@@ -114,7 +115,7 @@ def _within(key: str) -> Iterator[None]:
 
 def _source_settings(name: str, block: dict[str, Any]) -> Settings:
     check_source_name(name)
-    kind = checked_source_class(str(block.get("type", ""))).settings_type
+    kind = _settings_type(block)
     # One that is never synced needs no account or credential.
     settings = _convert(block, kind, Settings if block.get("enabled") is False else None)
     if settings.timezone is not None:
@@ -130,6 +131,17 @@ def _source_settings(name: str, block: dict[str, Any]) -> Settings:
             "schedule is not a cron line such as 0 * * * * ({detail}).", detail=error
         ) from None
     return settings
+
+
+def _settings_type(block: dict[str, Any]) -> type[Settings]:
+    """Webhooks alone feed a source that names none of its API's keys, if they tell enough."""
+    source = checked_source_class(str(block.get("type", "")))
+    if issubclass(source, WebhookSource) and not source.fetches_sales:
+        if "webhook_secret_env" not in block and not issubclass(source, ApiSource):
+            raise UsageError("The key {key} is missing.", key="webhook_secret_env")
+        if "webhook_secret_env" in block and block.keys() <= {*WebhookSettings.__struct_fields__}:
+            return WebhookSettings
+    return source.settings_type
 
 
 def checked_source_class(name: str) -> type[Source[Any]]:

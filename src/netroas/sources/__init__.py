@@ -19,6 +19,7 @@ _CLASSES = {
     "pagarme": "gateways.pagarme.api.Pagarme",
     "asaas": "gateways.asaas.Asaas",
     "shopify": "gateways.shopify.api.Shopify",
+    "order_api": "gateways.order_api.OrderApi",
     "ga4": "site.ga4.Ga4",
     "search_console": "site.search_console.SearchConsole",
     "sheet": "files.sheet.Sheet",

@@ -1,14 +1,14 @@
 """A project's database, and the ways to open a session on it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from netroas.settings.models import Config
 from netroas.support.errors import SettingsError
 from netroas.support.secrets import Secrets
 from netroas.warehouse import upgrade
-from netroas.warehouse.engines.base import Engine, Session
+from netroas.warehouse.engines.base import Engine, Session, Statements
 
 DUCKDB_FILE = "netroas.duckdb"
 
@@ -67,6 +67,9 @@ class Warehouse:
                 return
         with self.writing_then_rolling_back() as session:
             yield session
+
+    def sidecar(self) -> AbstractContextManager[Statements]:
+        return self._engine.sidecar()
 
     @contextmanager
     def holding(self, source: str) -> Iterator["Warehouse"]:

@@ -12,6 +12,7 @@ from limits import RateLimitItem, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
+from netroas.support.errors import UsageError
 from netroas.support.translation import t
 from netroas.web.uploads import MOST_MEGABYTES
 
@@ -83,6 +84,15 @@ def check_request(request: Request, auth: TokenAuth | None) -> None:
         if sender not in ("same-origin", "none") if sender else is_foreign:
             raise HTTPException(403, t("The form came from another site."))
         _limit_body(request, MOST_MEGABYTES * 10**6 if path == UPLOADS else _MOST_FORM_BYTES)
+
+
+def require_safe_host(host: str, token: str | None) -> None:
+    if token is None and not is_loopback(host):
+        raise UsageError(
+            "Other machines could read your figures on {host!r}. "
+            "Set NETROAS_TOKEN to a long random text, or leave out --host.",
+            host=host,
+        )
 
 
 def is_for_programs(request: Request) -> bool:

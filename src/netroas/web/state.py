@@ -8,6 +8,9 @@ from fastapi import Depends, Request
 from netroas.commands import Commands
 from netroas.support.translation import current_language
 from netroas.web.access import TokenAuth
+from netroas.web.hooks import Hooks
+from netroas.web.inbox import Inbox
+from netroas.web.live import LiveProject
 from netroas.web.metrics import Metrics
 from netroas.web.syncs import Syncs
 from netroas.web.uploads import Uploads
@@ -17,16 +20,25 @@ OpenProject = Callable[..., Commands]
 
 
 class ServerState:
-    def __init__(self, open_project: OpenProject, token: str | None) -> None:
+    def __init__(
+        self,
+        open_project: OpenProject,
+        token: str | None,
+        secrets: Callable[[str], str | None] | None = None,
+    ) -> None:
+        self.live = LiveProject(open_project().folder, secrets=secrets)
         self.open_project = open_project
         self.language = current_language()  # for those who have not chosen one
         self.auth = TokenAuth(token) if token else None
         self.metrics = Metrics()
         self.uploads = Uploads()
         self.syncs = Syncs()
+        self.inbox = Inbox(self.live)
+        self.hooks = Hooks(self.live, self.inbox)
 
     def close(self) -> None:
         self.syncs.close()
+        self.inbox.close()
         self.uploads.close()
 
 

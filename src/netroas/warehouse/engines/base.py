@@ -25,12 +25,8 @@ class AlreadyRunningError(NetroasError):
     """Another run holds this source."""
 
 
-class Session(ABC):
+class Statements(ABC):
     """One transaction. SQL names its parameters as `$name`; those that it lacks are ignored."""
-
-    dialect: ClassVar[str]
-    # How many payments and orders are folded at once.
-    fold_size: ClassVar[int]
 
     def run(self, script: str, /, **params: Any) -> None:
         """Run one statement or several."""
@@ -40,18 +36,8 @@ class Session(ABC):
         columns, rows = self._query(query, params)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
-    def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
-        """A few rows that only a write can change, and that the engine may therefore remember."""
-        return self.rows(query, **params)
-
     def tuples(self, query: str, /, **params: Any) -> list[tuple[Any, ...]]:
         return self._query(query, params)[1]
-
-    def stream(self, query: str, /, **params: Any) -> Iterator[list[tuple[Any, ...]]]:
-        """A large result, a part at a time. The session can do nothing else until the last."""
-        cursor = self._execute(query, params)
-        while rows := cursor.fetchmany(STREAM_ROWS):
-            yield rows
 
     def row(self, query: str, /, **params: Any) -> Row | None:
         return next(iter(self.rows(query, **params)), None)
@@ -61,12 +47,38 @@ class Session(ABC):
         rows = self.tuples(query, **params)
         return rows[0][0] if rows else None
 
-    def columns(self, table: str) -> list[str]:
-        return self._query(f"select * from {table} limit 0", {})[0]
-
     def insert(self, table: str, /, **values: Any) -> None:
         marks = ", ".join(f"${column}" for column in values)
         self.run(f"insert into {table} ({', '.join(values)}) values ({marks})", **values)
+
+    @abstractmethod
+    def _execute(self, script: str, params: Row) -> Any:
+        """Gives the DB-API cursor of the last statement."""
+
+    def _query(self, query: str, params: Row) -> tuple[list[str], list[tuple[Any, ...]]]:
+        cursor = self._execute(query, params)
+        return [column[0] for column in cursor.description], cursor.fetchall()
+
+
+class Session(Statements):
+    """A transaction on the warehouse."""
+
+    dialect: ClassVar[str]
+    # How many payments and orders are folded at once.
+    fold_size: ClassVar[int]
+
+    def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
+        """A few rows that only a write can change, and that the engine may therefore remember."""
+        return self.rows(query, **params)
+
+    def stream(self, query: str, /, **params: Any) -> Iterator[list[tuple[Any, ...]]]:
+        """A large result, a part at a time. The session can do nothing else until the last."""
+        cursor = self._execute(query, params)
+        while rows := cursor.fetchmany(STREAM_ROWS):
+            yield rows
+
+    def columns(self, table: str) -> list[str]:
+        return self._query(f"select * from {table} limit 0", {})[0]
 
     def stage(self, table: str, columns: str, frame: "pl.DataFrame") -> None:
         """Make `frame` a temporary table, declared as `columns`."""
@@ -83,7 +95,7 @@ class Session(ABC):
     @abstractmethod
     def _copy(self, table: str, frame: "pl.DataFrame") -> None: ...
 
-    def adapt_to_growth(self) -> None:  # noqa: B027
+    def adapt_to_growth(self) -> None:
         """Index and measure the tables that have grown, or new rows join in quadratic time."""
 
     @abstractmethod
@@ -108,14 +120,6 @@ class Session(ABC):
     def is_abandoned(self, source: str, run_id: int) -> bool:
         """Whether a run that this session sees as unfinished is held by no process."""
 
-    @abstractmethod
-    def _execute(self, script: str, params: Row) -> Any:
-        """Gives the DB-API cursor of the last statement."""
-
-    def _query(self, query: str, params: Row) -> tuple[list[str], list[tuple[Any, ...]]]:
-        cursor = self._execute(query, params)
-        return [column[0] for column in cursor.description], cursor.fetchall()
-
 
 class Engine(ABC):
     # A file's path, or a server's URL.
@@ -128,6 +132,10 @@ class Engine(ABC):
     @abstractmethod
     def writing(self) -> AbstractContextManager[Session]:
         """A transaction under the project-wide write lock: all of it, or none."""
+
+    @abstractmethod
+    def sidecar(self) -> AbstractContextManager[Statements]:
+        """A transaction on the tables of `sidecar.sql`, which no load holds up."""
 
     @abstractmethod
     def holding(self, source: str) -> AbstractContextManager["Engine"]:

@@ -7,7 +7,7 @@ first, so that a stream of writes cannot starve the readers, nor the reverse.
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -23,8 +23,10 @@ from netroas.warehouse.engines.base import (
     Engine,
     Row,
     Session,
+    Statements,
 )
 from netroas.warehouse.engines.duck_reader import read_only
+from netroas.warehouse.engines.sqlite import sidecar_in
 
 if TYPE_CHECKING:
     import polars as pl
@@ -120,6 +122,9 @@ class Duck(Engine):
             connection.begin()
             yield DuckSession(connection, self)
             connection.commit()
+
+    def sidecar(self) -> AbstractContextManager[Statements]:
+        return sidecar_in(Path(f"{self._path}.sidecar"))
 
     @contextmanager
     def holding(self, source: str) -> Iterator[Engine]:

@@ -23,6 +23,7 @@ from netroas.warehouse.engines.base import (
     Engine,
     Row,
     Session,
+    Statements,
     sql_file,
 )
 
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 # The first halves of this product's advisory lock keys.
-_WRITE_LOCK, _SOURCE_LOCK = 0x6E720001, 0x6E720002
+_WRITE_LOCK, _SOURCE_LOCK, _SIDECAR_LOCK = 0x6E720001, 0x6E720002, 0x6E720003
 _COPY_ROWS = 10_000
 _SETTINGS = {
     "timezone": "UTC",
@@ -170,6 +171,16 @@ class Postgres(Engine):
                     writer=f"PID {holder[0]}",
                 ) from None
             yield PostgresSession(connection, self)
+
+    @contextmanager
+    def sidecar(self) -> Iterator[Statements]:
+        with self._transaction() as connection:
+            session = PostgresSession(connection, self)
+            session.run("set local synchronous_commit = on")
+            if not session.value("select to_regclass('sidecar.sessions')"):
+                connection.execute("select pg_advisory_xact_lock($1, 0)", [_SIDECAR_LOCK])
+                session.run(f"create schema if not exists sidecar;{sql_file(__file__, 'sidecar')}")
+            yield session
 
     @contextmanager
     def holding(self, source: str) -> Iterator[Engine]:

@@ -1,0 +1,82 @@
+"""Sending webhooks to a shop."""
+
+import json
+from contextlib import ExitStack
+from functools import partial
+from threading import Thread
+
+import httpx2
+import uvicorn
+
+from netroas import Project
+from netroas.warehouse.sidecar import inbox
+from netroas.web.app import create_app
+from netroas.web.listeners import Listeners
+from netroas.web.state import ServerState
+from tests.unattended.waiting import until
+
+SECRET = "hook-secret-0123456789"
+ORDERS = "/api-credentials/orders"
+
+
+class Receiver(ExitStack):
+    """A server in a thread of this process, which starts far sooner than the command does."""
+
+    def __init__(self, shop):
+        super().__init__()
+        self.state = ServerState(partial(Project, shop.folder), None)
+        self.callback(self.state.close)
+        listeners = self.enter_context(Listeners("127.0.0.1", 0))
+        app = self.state.hooks.ahead_of(create_app(self.state))
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+        thread = Thread(target=server.run, args=[[listeners.main]])
+        thread.start()
+        self.callback(thread.join)
+        self.callback(setattr, server, "should_exit", True)
+        self.url = listeners.url_of(listeners.main)
+        self.client = self.enter_context(httpx2.Client(base_url=self.url, timeout=60))
+
+    def post(self, source="source", **request):
+        """The status of the answer. `request` is as httpx takes it."""
+        return self.client.post(f"/hooks/{source}", **request).status_code
+
+    def deliver(self, source="source", **request):
+        """Post, and wait until the event is loaded."""
+        assert self.post(source, **request) == 200
+        self.wait_until_loaded()
+
+    def waiting(self):
+        with self.state.live.sidecar() as sidecar:
+            return inbox.sources(sidecar)
+
+    def wait_until_loaded(self):
+        until(lambda: not self.waiting())
+
+
+def take_webhooks(shop, source_type, name="source", secret=SECRET, **settings):
+    """Add a source that only webhooks feed."""
+    shop.add_source(name, type=source_type, webhook_secret_env=f"HOOK_{name}", **settings)
+    shop.keep_secrets(**{f"HOOK_{name}": secret})
+
+
+def order(number="A-17", status="paid", cents=20000, token=SECRET, **fields):
+    """A request to the order API. The gateway keeps a tenth."""
+    body = {
+        "orderId": number,
+        "platform": "MyCheckout",
+        "paymentMethod": "pix",
+        "status": status,
+        "createdAt": "2026-03-01 12:00:00",
+        "approvedDate": "2026-03-01 12:01:00",
+        "refundedAt": None,
+        "customer": {"name": "Ana", "email": "ana@example.com", "phone": None, "document": None},
+        "products": [{"id": "p1", "name": "Course", "quantity": 1, "priceInCents": cents}],
+        "trackingParameters": {"src": None, "utm_source": "FB", "utm_campaign": "Spring|1201"},
+        "commission": {
+            "totalPriceInCents": cents,
+            "gatewayFeeInCents": cents // 10,
+            "userCommissionInCents": cents - cents // 10,
+        },
+        **fields,
+    }
+    return {"content": json.dumps(body).encode(), "headers": {"x-api-token": token}}
