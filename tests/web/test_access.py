@@ -6,7 +6,7 @@ import time_machine
 from netroas import UsageError
 from netroas.support import clock
 from netroas.web import listeners
-from netroas.web.access import COOKIE
+from tests.shop import Shop
 from tests.web.shops import TOKEN
 
 BEARER = {"Authorization": f"Bearer {TOKEN}".encode()}
@@ -60,15 +60,38 @@ def test_signing_in_never_leads_to_another_site(locked, back):
 
 
 def test_a_cookie_ends_with_time_or_a_new_token_and_cannot_be_extended(locked, visit, duck_shop):
-    cookie = sign_in(locked).cookies[COOKIE]
+    ((name, cookie),) = sign_in(locked).cookies.items()
 
     def status(client, value):
-        return client.get(STATUS, headers={"Cookie": f"{COOKIE}={value}"}).status_code
+        return client.get(STATUS, headers={"Cookie": f"{name}={value}"}).status_code
 
     assert status(locked, cookie) == 200
     assert status(locked, f"9{cookie}") == status(visit(duck_shop, "another"), cookie) == 401
     with time_machine.travel(clock.now() + timedelta(days=31)):
         assert status(locked, cookie) == 401
+
+
+def test_a_session_outlives_a_restart_but_not_signing_out(visit, shop):
+    browser, restarted = visit(shop, TOKEN), visit(shop, TOKEN)
+    sign_in(browser)
+    restarted.cookies = dict(browser.cookies)
+    assert restarted.get(STATUS).status_code == 200
+    browser.post("/sign-out")
+    assert restarted.get(STATUS).status_code == 401
+
+    button = {"Accept": "text/html", "Referer": "http://127.0.0.1:8000/sources?page=2"}
+    answer = restarted.post("/sources/undo", headers=button, data={"run": 1})
+    assert (answer.url.path, answer.url.params["next"]) == ("/sign-in", "/sources?page=2")
+
+
+def test_two_projects_on_one_host_keep_their_own_sessions(locked, visit, tmp_path):
+    other = visit(Shop(tmp_path / "other"), TOKEN)
+    sign_in(locked)
+    other.cookies = locked.cookies.jar
+    assert other.get(STATUS).status_code == 401
+    sign_in(other)
+    other.post("/sign-out")
+    assert (locked.get(STATUS).status_code, other.get(STATUS).status_code) == (200, 401)
 
 
 def test_wrong_tokens_are_limited_for_a_minute(locked):
@@ -94,6 +117,7 @@ def test_wrong_tokens_are_limited_for_a_minute(locked):
         ({"Origin": "https://example.com"}, 403),
         ({"Origin": "http://127.0.0.1:3000"}, 403),
         ({"Origin": "null"}, 403),
+        ({"Host": "localhost", "X-Forwarded-For": "192.0.2.1"}, 403),
     ],
 )
 def test_without_a_token_foreign_hosts_and_origins_are_refused(visit, duck_shop, headers, status):

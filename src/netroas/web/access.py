@@ -2,27 +2,31 @@
 
 import hmac
 import re
+import secrets
+from datetime import timedelta
 from hashlib import sha256
 from ipaddress import ip_address
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from fastapi import HTTPException, Request
-from itsdangerous import TimestampSigner
 from limits import RateLimitItem, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from netroas.support.errors import UsageError
 from netroas.support.translation import t
+from netroas.warehouse.sidecar import sessions
+from netroas.web.live import LiveProject
 from netroas.web.uploads import MOST_MEGABYTES
 
-COOKIE = "netroas_session"
-SESSION_SECONDS = 30 * 24 * 3600
+SESSION_LENGTH = timedelta(days=30)
 SIGN_IN = "/sign-in"
 UPLOADS = "/sources/uploads"
 
 _PUBLIC = ("/healthz", SIGN_IN, "/static/base.css", "/static/icon.svg")
 _FOR_PROGRAMS = ("/api", "/metrics", "/openapi.json", "/healthz")
+# What tunnels and proxies add, even those that rewrite Host.
+_FORWARDED = {"forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "cf-connecting-ip"}
 _READS = ("GET", "HEAD", "OPTIONS")
 _MOST_FORM_BYTES = 64_000
 # Wrong tokens by address. Apart, so that a script with an old token does not lock people out.
@@ -30,15 +34,24 @@ _WRONG_TYPED, _WRONG_SENT = RateLimitItemPerMinute(10), RateLimitItemPerMinute(1
 
 
 class TokenAuth:
-    def __init__(self, token: str) -> None:
-        self._token = _digest(token)
-        self._signer = TimestampSigner(self._token, salt=COOKIE, digest_method=sha256)
+    def __init__(self, token: str, project: LiveProject) -> None:
+        self._token, self._project = _digest(token), project
+        # A browser sends a host's cookies to all of its ports, so each project names its own.
+        self.cookie = "netroas_session_" + self._keyed(f"{project.folder} {project.name}")[:8]
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def sign_in(self, request: Request, token: str) -> str | None:
-        """The cookie, for the right token. A new token ends every session."""
-        is_right = self._is_token(request, token, _WRONG_TYPED)
-        return self._signer.sign("session").decode() if is_right else None
+        """The cookie's value, for the right token."""
+        if not self._is_token(request, token, _WRONG_TYPED):
+            return None
+        session = secrets.token_urlsafe()
+        with self._project.sidecar() as sidecar:
+            sessions.begin(sidecar, self._keyed(session), SESSION_LENGTH)
+        return session
+
+    def sign_out(self, request: Request) -> None:
+        with self._project.sidecar() as sidecar:
+            sessions.end(sidecar, self._keyed(request.cookies.get(self.cookie, "")))
 
     def admits(self, request: Request) -> bool:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -46,7 +59,14 @@ class TokenAuth:
             # Headers arrive as Latin-1, whatever was sent.
             given = token.encode("latin-1").decode(errors="replace")
             return self._is_token(request, given, _WRONG_SENT)
-        return self._signer.validate(request.cookies.get(COOKIE, ""), SESSION_SECONDS)
+        if not (session := request.cookies.get(self.cookie)):
+            return False
+        with self._project.sidecar() as sidecar:
+            return sessions.is_open(sidecar, self._keyed(session))
+
+    def _keyed(self, text: str) -> str:
+        """By the token, so that a new token ends every session."""
+        return hmac.new(self._token, text.encode(errors="replace"), sha256).hexdigest()
 
     def _is_token(self, request: Request, given: str, limit: RateLimitItem) -> bool:
         address = request.client.host if request.client else ""
@@ -68,14 +88,18 @@ def check_request(request: Request, auth: TokenAuth | None) -> None:
     is_foreign = "origin" in headers and headers["origin"].partition("://")[2] != host
     if auth is None:
         # Any web page can reach loopback, under a name of its own if it likes.
-        if is_foreign or not is_loopback(re.sub(r":\d+$", "", host).strip("[]")):
+        is_local = is_loopback(re.sub(r":\d+$", "", host).strip("[]"))
+        if is_foreign or not is_local or _FORWARDED.intersection(headers):
             detail = t("Without NETROAS_TOKEN, the server answers only at localhost.")
             raise HTTPException(403, detail)
     elif path not in _PUBLIC and not auth.admits(request):
-        if is_write or is_for_programs(request):
+        is_button = is_write and "text/html" in headers.get("accept", "")
+        if is_for_programs(request) or (is_write and not is_button):
             detail = t("Send the token as `Authorization: Bearer TOKEN`, or sign in.")
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
         query = request.scope["query_string"].decode("latin-1")
+        if is_button:  # whose own address is no page
+            _, _, path, query, _ = urlsplit(re.sub(r"[\[\]]", "", headers.get("referer", "/")))
         back = urlencode({"next": f"{path}?{query}".rstrip("?")})
         raise HTTPException(303, headers={"Location": f"{SIGN_IN}?{back}"})
     if is_write:

@@ -52,7 +52,7 @@ async def _around(request: Request, proceed: RequestResponseEndpoint) -> Respons
     chosen = chosen_language(request) if is_page else None
     with speaking(chosen or state.language), on_page(is_page):
         try:
-            access.check_request(request, state.auth)
+            await run_in_threadpool(access.check_request, request, state.auth)
             response = await proceed(request)
         except Exception as error:
             response = await run_in_threadpool(problems.answer, request, error)

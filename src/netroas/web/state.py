@@ -29,7 +29,7 @@ class ServerState:
         self.live = LiveProject(open_project().folder, secrets=secrets)
         self.open_project = open_project
         self.language = current_language()  # for those who have not chosen one
-        self.auth = TokenAuth(token) if token else None
+        self.auth = TokenAuth(token, self.live) if token else None
         self.metrics = Metrics()
         self.uploads = Uploads()
         self.syncs = Syncs()

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from netroas.web.access import COOKIE, SESSION_SECONDS, SIGN_IN
+from netroas.web.access import SESSION_LENGTH, SIGN_IN
 from netroas.web.pages.request import local, render_bare
 from netroas.web.state import state_of
 
@@ -32,12 +32,15 @@ def sign_in(request: Request, token: Annotated[str, Form()] = "", back: Back = "
         return render_bare(request, "sign_in.html", 401, back=back, is_wrong=True)
     # Behind a proxy that ends TLS, only the browser knows the scheme.
     is_secure = request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(COOKIE, cookie, SESSION_SECONDS, secure=is_secure, httponly=True)
+    seconds = int(SESSION_LENGTH.total_seconds())
+    response.set_cookie(auth.cookie, cookie, seconds, secure=is_secure, httponly=True)
     return response
 
 
 @router.post("/sign-out")
-def sign_out() -> Response:
+def sign_out(request: Request) -> Response:
     response = RedirectResponse(SIGN_IN, 303)
-    response.delete_cookie(COOKIE)
+    if auth := state_of(request).auth:
+        auth.sign_out(request)
+        response.delete_cookie(auth.cookie)
     return response
