@@ -6,7 +6,8 @@ from itertools import groupby
 from operator import itemgetter
 from zoneinfo import ZoneInfo
 
-from netroas.reports.health.sources import describe_trouble
+from netroas.reports.health.maturity import Coverage
+from netroas.reports.health.sources import Health, describe_trouble
 from netroas.reports.money.gaps import gaps
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support import clock
@@ -27,6 +28,17 @@ def warnings_about_sources(scope: Scope) -> Iterator[Notice]:
     for source in scope.sources:
         if source.trouble:
             yield notice(f"source_{source.trouble}", describe_trouble(source))
+        elif source.state == "never_run" and source.has_only_webhooks:
+            yield notice(
+                "source_never_run", "No webhook of {source} has come yet.", source=source.name
+            )
+        elif source.has_only_webhooks and not _has_export(scope, source):
+            yield notice(
+                "webhooks_only",
+                "Only webhooks feed {source}, so a sale or a refund that they missed is missing "
+                "here too. An export of these days, imported into it, completes them.",
+                source=source.name,
+            )
         elif source.state == "never_run":
             yield notice(
                 "source_never_run", "The source {source} has never been synced.", source=source.name
@@ -52,6 +64,11 @@ def warnings_about_sources(scope: Scope) -> Iterator[Notice]:
             count,
         )
         yield notice("incomplete_records", message)
+
+
+def _has_export(scope: Scope, source: Health) -> bool:
+    coverage = Coverage(scope.session, scope.config, [source])
+    return coverage.maturity(scope.first_day, scope.last_day) != "incomplete"
 
 
 def warnings_about_money(scope: Scope, sums: list[Row]) -> list[Notice]:

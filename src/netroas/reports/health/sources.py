@@ -11,10 +11,12 @@ from msgspec import Struct
 
 from netroas.settings.models import Config
 from netroas.sources.base import Settings
+from netroas.sources.webhooks import has_only_webhooks
 from netroas.support import clock
 from netroas.support.display import spell
 from netroas.support.translation import t
 from netroas.warehouse.engines.base import Row, Session, sql_file
+from netroas.warehouse.listening import listening
 from netroas.warehouse.runs import Run, as_run
 
 State = Literal["ok", "running", "failed", "dead", "stale", "never_run"]
@@ -31,6 +33,7 @@ class Health(Struct, kw_only=True):
     is_watched: bool
     # Nothing but imports has ever fed it.
     is_by_hand: bool
+    has_only_webhooks: bool
     state: State
     # Outlasts a run in progress: only a good run clears it.
     trouble: Trouble | None = None
@@ -39,6 +42,8 @@ class Health(Struct, kw_only=True):
     fresh_at: datetime | None
     last_run: Run | None
     last_finished_sync: Run | None = None
+    # The load of its latest webhooks, which began when the last of them came.
+    last_event: Run | None
 
 
 def health_of_sources(session: Session, config: Config) -> list[Health]:
@@ -68,6 +73,13 @@ def describe_trouble(source: Health) -> str:
             source=source.name,
             time=spell(run["started_at"], source.zone),
         )
+    if source.has_only_webhooks:
+        return t(
+            "No sale of {source} has come by webhook since {time}, which is far longer than usual. "
+            "Check its webhook in the platform, and import an export of the days since.",
+            source=source.name,
+            time=spell(source.fresh_at, source.zone),
+        )
     return t(
         "The source {source} has brought nothing fresh since {time}, so its figures may be short.",
         source=source.name,
@@ -95,19 +107,29 @@ def _health(session: Session, config: Config, name: str, stored: Row, runs: list
         if run["state"] == "running" and session.is_abandoned(name, run["id"]):
             run["state"] = "dead"
     syncs = [as_run(run) for run in runs if run["kind"] == "sync"]
+    events = [as_run(run) for run in runs if run["kind"] == "webhook"]
+    loads = [as_run(run) for run in runs if run["kind"] != "webhook"]
     health = Health(
         name=name,
         type=settings.type if settings else stored["type"],
         zone=config.zone,
         is_watched=bool(settings and settings.enabled),
-        is_by_hand=not settings and not syncs,
+        is_by_hand=not (settings or syncs or events),
+        has_only_webhooks=bool(settings and has_only_webhooks(settings)),
         state="ok",
         alerted=stored.get("alerted"),
         watermark=stored.get("watermark"),
         fresh_at=stored.get("fresh_at"),
-        last_run=as_run(runs[0]) if runs else None,
+        last_run=next(iter(loads or events), None),
+        last_event=next(iter(events), None),
     )
     if not (settings and settings.enabled):
+        return health
+    if health.has_only_webhooks:
+        if heard := listening(session, name, settings.stale_after):
+            health.fresh_at = heard.last_at
+            health.trouble = "stale" if heard.is_silent_at(clock.now()) else None
+        health.state = health.trouble or ("ok" if events else "never_run")
         return health
     ended = health.last_finished_sync = next((r for r in syncs if r["state"] != "running"), None)
     if ended and ended["state"] != "ok":

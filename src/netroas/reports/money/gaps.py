@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from netroas.reports.scope import Notice, Scope, notice
+from netroas.support import clock
 from netroas.support.clock import each_day
 from netroas.support.display import spell
 from netroas.support.money import exact_sum, ratio, spelled
@@ -51,6 +52,14 @@ def gaps(scope: Scope) -> list[Notice]:
 def covered_days(scope: Scope, first: date, last: date) -> tuple[set[date], dict[str, set[date]]]:
     """The period's days that have sales loaded, and those that have each channel's spend."""
     windows = scope.session.lasting_rows(sql_file(__file__, "covered_days"))
+    today = clock.today(scope.config.zone)
+    for source in scope.sources:
+        # A quiet day of webhooks is a day without sales, unless the silence is too long.
+        if source.has_only_webhooks and source.fresh_at and not source.trouble:
+            since = source.fresh_at.astimezone(source.zone).date()
+            windows.append(
+                {"source": source.name, "provides": "sales", "first_day": since, "last_day": today}
+            )
     sold: set[date] = set()
     spent: dict[str, set[date]] = defaultdict(set)
     for provides in ("sales", "spend"):
