@@ -11,7 +11,10 @@ from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
 
 _SOURCES = "select distinct provides, source from control.known_windows"
-_ANY_MISMATCH = "select 1 from silver.sales where coalesce(net_gap, shop_gap) is not null limit 1"
+# With `limit 1`, PostgreSQL would expect one at once, and scan the whole table, not its index.
+_MISMATCHED_DAY = (
+    "select min(day) as day from silver.sales where coalesce(net_gap, shop_gap) is not null"
+)
 _ANY_OUTDATED = "select 1 from control.runs where is_outdated limit 1"
 
 
@@ -21,7 +24,7 @@ def doubts(scope: Scope) -> list[Notice]:
 
 
 def mismatches(scope: Scope) -> Iterator[Notice]:
-    has_any = scope.session.lasting_rows(_ANY_MISMATCH)
+    has_any = scope.session.lasting_rows(_MISMATCHED_DAY)[0]["day"]
     for row in scope.rows(__file__, "mismatches") if has_any else ():
         amount = spelled(row["amount"], row["currency"])
         facts = {"source": row["source"], "amount": amount}
