@@ -224,7 +224,7 @@ def test_a_doubt_is_spelled_out_once_and_a_card_only_counts_its_own(visit, duck_
     text = client.get("/?lang=pt-BR").text + client.get("/parts/actions").text
     unfolded = re.sub(r'(?s)(<details class="note warn">.*?</summary>).*?</details>', r"\1", text)
     assert unfolded.count("1 aviso sobre estes números") == 2
-    assert unfolded.count("netroas trace") == 1
+    assert unfolded.count("Consulte o pagamento") == 1
     assert "R$\xa02.590,00" in unfolded
 
 

@@ -20,7 +20,7 @@ from netroas.support import clock
 from netroas.support.errors import FileRefusedError, NetroasError, UsageError, WarehouseError
 from netroas.support.threads import map_in_background
 from netroas.support.translation import t
-from netroas.warehouse import raw, runs
+from netroas.warehouse import contents, raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Session
@@ -49,7 +49,9 @@ class Import(Struct, kw_only=True):
 
 class Outcome(Struct):
     run: Run
+    # Of a dry run: how the file was understood, and what loading it would do.
     preview: dict[str, Any] | None = None
+    effect: dict[str, Any] | None = None
 
 
 class _DryRunError(Exception):
@@ -78,7 +80,7 @@ def import_file(
             except WarehouseError:
                 outcome.run["id"] = None
     if how.dry_run:
-        details["understood"] = outcome.preview
+        details |= {"understood": outcome.preview, "effect": outcome.effect}
     return {**outcome.run, **details}
 
 
@@ -95,8 +97,10 @@ def load_file(
             with warehouse.writing() as session:
                 run["source"] = _choose_source(session, warehouse, table, how.source)
                 with committing(session, config, "load") as commit:
-                    _FileLoad(commit, run, path, table, how).load(progress)
+                    load = _FileLoad(commit, run, path, table, how)
+                    load.load(progress)
                 if how.dry_run:
+                    outcome.effect = load.effect()
                     raise _DryRunError
         except _DryRunError:
             run["id"] = None
@@ -154,6 +158,8 @@ class _FileLoad:
         self.days = f"{how.options.first_day or ''}..{how.options.last_day or ''}"
         # The records that the file holds, whichever run stored them.
         self.sighted = [pl.Series(dtype=pl.Int64)]
+        self.repeats: int | None = None
+        self.supersedes: list[int] = []
 
     def load(self, progress: Progress) -> None:
         run, table = self.run, self.table
@@ -162,8 +168,9 @@ class _FileLoad:
         alike = [r for r in earlier if (r["source"], r["file_reading"], r["file_days"]) == same]
         run["rows_read"] = table.row_count
         if alike and self._is_repeat(alike[-1]):
+            self.repeats = alike[-1]["id"]
             if not self.how.is_rewritten:
-                message = t("The very same file was loaded by run {run}.", run=alike[-1]["id"])
+                message = t("The very same file was loaded by run {run}.", run=self.repeats)
                 run["warnings"].append(message)
                 runs.start(self.session, run, "import", file_name=table.name)
             runs.save(self.session, runs.finish(run))
@@ -180,9 +187,9 @@ class _FileLoad:
             overlap=self.how.overlap,
         )
         self.first_record = raw.next_record_id(self.session)
-        for other in earlier:
-            if other not in alike:
-                withdrawal.supersede(self.commit, other["id"], by=self.run_id)
+        self.supersedes = [other["id"] for other in earlier if other not in alike]
+        for other in self.supersedes:
+            withdrawal.supersede(self.commit, other, by=self.run_id)
 
         def show(half: int, share: float) -> None:
             progress(table.name, int((half + share) * table.row_count / 2), table.row_count)
@@ -201,6 +208,15 @@ class _FileLoad:
         self._note_span()
         runs.save(self.session, runs.finish(run))
         show(1, 1)
+
+    def effect(self) -> dict[str, Any]:
+        holders = runs.sources_with_file(self.session, self.table.digest)
+        return {
+            "totals": contents.of_file(self.session, self.source, self.repeats or self.run_id),
+            "repeats": self.repeats,
+            "supersedes": self.supersedes,
+            "also_in": [source for source in holders if source != self.source],
+        }
 
     def _is_repeat(self, earlier: dict[str, Any]) -> bool:
         if self.how.is_rewritten:

@@ -124,6 +124,14 @@ def of_file(session: Session, source: str, digest: str) -> list[Row]:
     )
 
 
+def sources_with_file(session: Session, digest: str) -> list[str]:
+    query = (
+        "select distinct source from control.runs where file_digest = $digest "
+        "and id in (select id from control.standing_runs) order by source"
+    )
+    return [source for (source,) in session.tuples(query, digest=digest)]
+
+
 def source_types(session: Session, digest: str, platform: str | None) -> dict[str, str]:
     """Of the sources that hold anything but this file, taken for another platform's."""
     query = sql_file(__file__, "source_types")

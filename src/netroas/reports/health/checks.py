@@ -18,7 +18,7 @@ from netroas.warehouse.engines.base import Session, sql_file
 
 _SHOWN = 5
 _MONEY = ("silver.known_sales", "silver.known_spend")
-# What is wrong, and how many rows were looked at.
+# What is wrong, and how many rows were looked at. A check may stop at its `most` faults.
 _Findings = tuple[list[str], int]
 
 
@@ -29,39 +29,40 @@ class Check(TypedDict):
     rows_checked: int
 
 
-def run_checks(warehouse: Warehouse) -> dict[str, Any]:
+def run_checks(warehouse: Warehouse, findings: int = 0) -> dict[str, Any]:
     with warehouse.reading() as session:
         scope = Scope(session, warehouse.config, Query(), "campaign")
-        checks = [_run(check, scope) for check in _CHECKS]
+        checks = [_run(check, scope, findings) for check in _CHECKS]
     return {"ok": all(check["ok"] for check in checks), "checks": checks}
 
 
-def _run(check: Callable[[Scope], _Findings], scope: Scope) -> Check:
-    problems, rows = check(scope)
+def _run(check: Callable[[Scope, int], _Findings], scope: Scope, findings: int) -> dict[str, Any]:
+    problems, rows = check(scope, max(findings, _SHOWN + 1))
     more = [t("And more.")] if len(problems) > _SHOWN else []
     detail = " ".join(problems[:_SHOWN] + more) or t("Nothing wrong.")
-    return Check(name=check.__name__, ok=not problems, detail=detail, rows_checked=rows)
+    result = Check(name=check.__name__, ok=not problems, detail=detail, rows_checked=rows)
+    return {**result, "findings": problems[:findings]} if findings else {**result}
 
 
-def _rows(session: Session, name: str) -> list[dict[str, Any]]:
-    return session.rows(sql_file(__file__, name), shown=_SHOWN + 1)
+def _rows(session: Session, name: str, most: int) -> list[dict[str, Any]]:
+    return session.rows(sql_file(__file__, name), shown=most)
 
 
 def _count(session: Session, *tables: str) -> int:
     return sum(session.value(f"select count(*) from {table}") for table in tables)
 
 
-def unique_keys(scope: Scope) -> _Findings:
+def unique_keys(scope: Scope, most: int) -> _Findings:
     problems = [
         t("{key} is stored {count} times.", key=row["key"], count=row["copies"])
-        for row in _rows(scope.session, "unique_keys")
+        for row in _rows(scope.session, "unique_keys", most)
     ]
     return problems, _count(scope.session, *_MONEY)
 
 
-def report_matches_tables(scope: Scope) -> _Findings:
+def report_matches_tables(scope: Scope, most: int) -> _Findings:
     total = roas.build(scope).total
-    stored = _rows(scope.session, "stored_totals")[0]
+    stored = _rows(scope.session, "stored_totals", most)[0]
     problems = [
         t(
             "{field}: the report says {report}, and the tables {tables}.",
@@ -75,8 +76,8 @@ def report_matches_tables(scope: Scope) -> _Findings:
     return problems, _count(scope.session, *_MONEY)
 
 
-def source_totals(scope: Scope) -> _Findings:
-    days = _rows(scope.session, "source_totals")
+def source_totals(scope: Scope, most: int) -> _Findings:
+    days = _rows(scope.session, "source_totals", most)
     problems = [
         t(
             "{source} holds {stored} of spend on {day}, but the platform's total is {total}.",
@@ -91,28 +92,30 @@ def source_totals(scope: Scope) -> _Findings:
     return problems, len(days)
 
 
-def double_counting(scope: Scope) -> _Findings:
+def double_counting(scope: Scope, most: int) -> _Findings:
     problems = [
         t("The sources {first} and {second} read the same account, {account}. Remove one.", **row)
-        for row in _rows(scope.session, "same_accounts")
+        for row in _rows(scope.session, "same_accounts", most)
     ]
     problems += [message for message, is_sure in double_counts(scope) if is_sure]
     return problems, _count(scope.session, *_MONEY)
 
 
-def gateway_net(scope: Scope) -> _Findings:
+def gateway_net(scope: Scope, most: int) -> _Findings:
     stated = "select count(own_gap) from silver.checked_sale_versions"
     problems = [found["message"] for found in mismatches(scope) if found["code"] == "net_mismatch"]
     return problems, scope.session.value(stated)
 
 
-def no_dead_runs(scope: Scope) -> _Findings:
+def no_dead_runs(scope: Scope, most: int) -> _Findings:
     problems = [describe_trouble(source) for source in scope.sources if source.trouble == "dead"]
     return problems, _count(scope.session, "control.runs")
 
 
-def no_rejected_rows(scope: Scope) -> _Findings:
-    rejected = scope.session.rows(f"select * from bronze.rejected order by id limit {_SHOWN + 1}")
+def no_rejected_rows(scope: Scope, most: int) -> _Findings:
+    rejected = scope.session.rows(
+        "select * from bronze.rejected order by id limit $most", most=most
+    )
     problems = [
         t(
             "{source}, run {run}, {place}: {error}.",
@@ -128,12 +131,12 @@ def no_rejected_rows(scope: Scope) -> _Findings:
     return problems, _count(scope.session, "bronze.records")
 
 
-def complete_records(scope: Scope) -> _Findings:
+def complete_records(scope: Scope, most: int) -> _Findings:
     problems = [
         t("The payment {id} of {source} has no amount.", **row)
         if row["amount"] is None
         else t("The payment {id} of {source} has no day.", **row)
-        for row in _rows(scope.session, "incomplete_payments")
+        for row in _rows(scope.session, "incomplete_payments", most)
     ]
     return problems, _count(scope.session, "silver.known_sales")
 

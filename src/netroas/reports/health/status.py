@@ -5,6 +5,7 @@ from typing import Any
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import describe_trouble, health_of_sources
 from netroas.warehouse.database import Warehouse
+from netroas.warehouse.engines.base import Row, sql_file
 from netroas.warehouse.runs import as_run
 
 _RECENT_RUNS = "select * from control.runs order by id desc limit $count"
@@ -14,6 +15,9 @@ def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
     with warehouse.reading() as session:
         sources = health_of_sources(session, warehouse.config)
         coverage = Coverage(session, warehouse.config, sources)
+        filled = {
+            row["source"] for row in session.lasting_rows(sql_file(__file__, "filled_sources"))
+        }
         recent = session.rows(_RECENT_RUNS, count=run_count) if run_count else []
     result = {
         "ok": not any(source.trouble or source.state == "never_run" for source in sources),
@@ -28,6 +32,8 @@ def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
                 "complete_through": coverage.complete_through(source.name),
                 "final_through": coverage.final_through(source.name),
                 "last_run": source.last_run,
+                # Only imports fed it, and none of them counts.
+                "empty": source.is_by_hand and source.name not in filled,
             }
             for source in sources
         ],
@@ -39,9 +45,14 @@ def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
                 **as_run(row),
                 **({"state": "dead"} if row["id"] in dead else {}),
                 "file": row["file_name"],
-                "undone": row["is_undone"] or row["superseded_by"] is not None,
-                "undoable": row["file_digest"] is not None and not row["is_undone"],
+                "undone": not _stands(row),
+                "undoable": row["file_digest"] is not None and _stands(row),
+                "superseded_by": None if row["is_undone"] else row["superseded_by"],
             }
             for row in recent
         ]
     return result
+
+
+def _stands(run: Row) -> bool:
+    return not run["is_undone"] and run["superseded_by"] is None

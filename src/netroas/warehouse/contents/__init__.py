@@ -9,8 +9,7 @@ from netroas.warehouse.engines.base import Row, Session, sql_file
 
 def of_source(session: Session, source: str, since: date) -> dict[str, list[Row]]:
     def rows(name: str) -> list[Row]:
-        found = session.rows(sql_file(__file__, name), source=source, since=since)
-        return [{k: cents(v) if isinstance(v, Decimal) else v for k, v in r.items()} for r in found]
+        return _rows(session, name, source=source, since=since)
 
     return {
         "days": [
@@ -19,3 +18,12 @@ def of_source(session: Session, source: str, since: date) -> dict[str, list[Row]
         "net_mismatches": rows("net_mismatches"),
         "left_out": rows("rejected"),
     }
+
+
+def of_file(session: Session, source: str, run_id: int) -> list[Row]:
+    return _rows(session, "of_file", source=source, run=run_id)
+
+
+def _rows(session: Session, name: str, **params: object) -> list[Row]:
+    found = session.rows(sql_file(__file__, name), **params)
+    return [{k: cents(v) if isinstance(v, Decimal) else v for k, v in r.items()} for r in found]

@@ -39,7 +39,7 @@ _templates.filters.update(
     number=spelling.number,
     percent=spelling.percent,
     day=spelling.day,
-    moment=spelling.moment,
+    sampled=spelling.sampled,
     ago=spelling.ago,
     with_code=spelling.with_code,
 )

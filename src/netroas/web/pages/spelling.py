@@ -4,17 +4,20 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_type_hints
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_interval, format_skeleton, format_timedelta
-from babel.numbers import format_currency, format_percent
+from babel.numbers import format_currency, format_decimal, format_percent
 from markupsafe import Markup, escape
 
+from netroas.records import Payment, Rate, Spend
 from netroas.support import clock
 from netroas.support.display import NOTHING, SHARES, current_locale, spell
 
 Number = Decimal | float | int
+
+_FIELD_TYPES = get_type_hints(Payment) | get_type_hints(Spend) | get_type_hints(Rate)
 
 
 def money(amount: Number | None, currency: str, *, signed: bool = False) -> str:
@@ -54,9 +57,16 @@ def days(first: date | str | None, last: date | str | None) -> str:
     return format_interval(start, end, "yMMMd", locale=current_locale())
 
 
-def moment(time: str | None, zone: str) -> str:
-    """On the clock that the file was written by, so that it can be held against the file."""
-    return spell(time and datetime.fromisoformat(time), ZoneInfo(zone))
+def sampled(value: str | int | None, field: str, zone: str) -> str:
+    """A preview's cell, to be held against the file: on its clock, and with all its decimals."""
+    if not isinstance(value, str):
+        return NOTHING if value is None else str(value)
+    if field.endswith("_at"):
+        return spell(datetime.fromisoformat(value), ZoneInfo(zone))
+    kind = _FIELD_TYPES.get(field)
+    if kind in (Decimal, Decimal | None):
+        return format_decimal(value, "#,##0.00", current_locale(), decimal_quantization=False)
+    return spell(date.fromisoformat(value)) if kind in (date, date | None) else value
 
 
 def ago(time: datetime) -> str:
