@@ -66,7 +66,7 @@ class Commands:
         """Load each file whole or not at all. A refused one is a failed run, not an exception.
 
         A failed run's `settled_by` names the options that would settle it. A dry run stores
-        nothing, and adds to each run how its file was `understood`.
+        nothing, and adds to each run how its file was `understood`, and its `effect`.
         """
         from netroas.pipeline.files import Import, import_file
         from netroas.sources.tables.reading import ReadOptions
@@ -223,14 +223,17 @@ class Commands:
                 Alerts(warehouse, self._secrets).announce_changes()
             return status(warehouse, runs)
 
-    def check(self, *, alert: bool = True) -> Result:
-        """Run every check on the stored data, and alert for sources whose state has changed."""
+    def check(self, *, alert: bool = True, findings: int = 0) -> Result:
+        """Run every check on the stored data, and alert for sources whose state has changed.
+
+        With `findings`, each check also lists up to that many of its faults.
+        """
         from netroas.reports.health.checks import run_checks
 
         with self._warehouse() as warehouse:
             if alert:
                 Alerts(warehouse, self._secrets).announce_changes()
-            return run_checks(warehouse)
+            return run_checks(warehouse, findings)
 
     @property
     def _config(self) -> Config:

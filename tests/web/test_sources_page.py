@@ -9,7 +9,9 @@ import pytest
 from netroas.web.scheduler import Scheduler
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import Response
-from tests.web.shops import SALES, SPEND, days_ago, until, words
+from tests.unattended.waiting import until
+from tests.web.shops import SALES, SPEND, days_ago
+from tests.web.test_pages import words
 
 PAYMENTS = "payment_id,status,amount,created_at\n"
 PORTUGUESE = {"lang": "pt-BR"}
