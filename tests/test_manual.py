@@ -9,11 +9,13 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 from uuid import uuid4
 
+import httpx2
 import polars as pl
 import psycopg
 import pytest
 
 from netroas import Project
+from tests.unattended.waiting import until
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -144,14 +146,29 @@ def clone(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_first_command_sets_up_a_fresh_clone_and_runs_the_demo(clone):
-    command = commands("README.md")[0].split()[0]
-    assert "Oferta Relâmpago" in run(clone / command, "--no-serve", cwd=clone, COLUMNS="200")
+def test_the_first_commands_set_up_a_fresh_clone_and_run(clone, tmp_path):
+    start, demo, _ = (line.split()[0] for line in commands("README.md")[0].splitlines())
+    assert "Oferta Relâmpago" in run(clone / demo, "--no-serve", cwd=clone, COLUMNS="200")
+    assert 'name="timezone"' in page_opened_by(clone / start, cwd=tmp_path)
+
+
+def page_opened_by(*command, cwd):
+    """What the browser is sent to, when the command starts a new project."""
+    browser, opened = cwd / "browser", cwd / "opened"
+    browser.write_text(f'#!/bin/sh\necho "$1" > {opened}.new && mv {opened}.new {opened}\n')
+    browser.chmod(0o700)
+    variables = os.environ | {"BROWSER": str(browser)}
+    with subprocess.Popen([*command, "loja", "--port", "0"], cwd=cwd, env=variables) as server:
+        try:
+            until(opened.exists)
+            return httpx2.get(opened.read_text().strip(), timeout=60).raise_for_status().text
+        finally:
+            server.terminate()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_runs_when_installed_outside_the_checkout(origin, clone, tmp_path):
+def test_it_runs_when_installed_outside_the_checkout(origin, clone, tmp_path):
     uv, package = PROGRAMS / "uv", f"git+{clone.as_uri()}"
     if origin == "wheel":
         run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=clone)
@@ -163,6 +180,7 @@ def test_the_demo_runs_when_installed_outside_the_checkout(origin, clone, tmp_pa
 
     output = run(tmp_path / "env/bin/netroas", "demo", "--no-serve", cwd=tmp_path, COLUMNS="200")
     assert "Oferta Relâmpago" in output
+    assert 'name="timezone"' in page_opened_by(tmp_path / "env/bin/netroas", "start", cwd=tmp_path)
     (installed,) = tmp_path.glob("env/lib/*/site-packages/netroas")
     assert shipped(installed) == shipped(ROOT / "src/netroas")
 
