@@ -9,6 +9,9 @@ from tests.fakes.server import AdDay, FakeAdPlatform, Response, now
 
 # The campaign that holds `unexplained` spend: it has no ad rows, and an account has no other spend.
 PERFORMANCE_MAX = ("299", "Performance Max")
+ACCESSIBLE = "customers:listAccessibleCustomers"
+# An account that is listed, and can no longer be read.
+CLOSED = "4445556666"
 VERSIONS = ("v23", "v24", "v25", "v26")
 # It still has an address, where the versions before it have none.
 ENDED_VERSION = "v22"
@@ -16,6 +19,9 @@ NOT_FOUND = b"<!DOCTYPE html><html lang=en><title>Error 404 (Not Found)!!1</titl
 QUERY = r"SELECT (.+) FROM (\w+)(?: WHERE segments\.date BETWEEN '([\d-]{10})' AND '([\d-]{10})')?"
 FIELDS = {
     "customer": {"id", "descriptive_name", "currency_code", "time_zone", "manager"},
+    "customer_client": {
+        *("id", "descriptive_name", "currency_code", "time_zone", "manager", "level", "status")
+    },
     "campaign": {"id", "name", "status", "advertising_channel_type"},
     "ad_group": {"id", "name", "status"},
     "ad_group_ad": {"status", "ad.id", "ad.name"},
@@ -51,8 +57,15 @@ class FakeGoogleAds(FakeGoogle, FakeAdPlatform):
         _, version, path = request.path.split("/", 2)
         if version == ENDED_VERSION:
             return Response([failure(400, "requestError", "UNSUPPORTED_VERSION")], 400)
+        if version in VERSIONS and (request.method, path) == ("GET", ACCESSIBLE):
+            direct = (CLOSED, self.manager or "1112223333")
+            return Response({"resourceNames": [f"customers/{number}" for number in direct]})
         if version not in VERSIONS or request.method != "POST":
             return Response(NOT_FOUND, 404, {"Content-Type": "text/html; charset=UTF-8"})
+        if path == f"customers/{CLOSED}/googleAds:searchStream":
+            return Response([failure(403, "authorizationError", "CUSTOMER_NOT_ENABLED")], 403)
+        if self.manager and path == f"customers/{self.manager}/googleAds:searchStream":
+            return self._as_manager(re.fullmatch(QUERY, request.json["query"]))
         is_known = path == "customers/1112223333/googleAds:searchStream"
         if not is_known or request.headers.get("login-customer-id") != self.manager:
             return Response([failure(403, "authorizationError", "USER_PERMISSION_DENIED")], 403)
@@ -64,6 +77,7 @@ class FakeGoogleAds(FakeGoogle, FakeAdPlatform):
         _, resource, first, last = query.groups()
         if resource == "customer":
             about = {"currencyCode": self.currency, "timeZone": self.timezone}
+            about |= {"descriptiveName": "Loja"}
             customer = {"id": "1112223333", "manager": self.is_manager, **about}
             return Response([{"results": [{"customer": customer}]}])
         rows = self._campaigns() if resource == "campaign" else [r for r in self.rows if r.ad]
@@ -71,6 +85,22 @@ class FakeGoogleAds(FakeGoogle, FakeAdPlatform):
         size = self.page_size
         batches = [{"results": results[n : n + size]} for n in range(0, len(results), size)]
         return Response(batches or [{"fieldMask": "segments.date", "requestId": "r1"}])
+
+    def _as_manager(self, query):
+        fields, resource, _, _ = query.groups()
+        known = {f"{resource}.{name}" for name in FIELDS.get(resource, ())}
+        if not resource.startswith("customer") or set(fields.split(", ")) - known:
+            return Response([failure(400, "queryError", "UNRECOGNIZED_FIELD")], 400)
+        own = {"id": self.manager, "descriptiveName": "Agency", "manager": True}
+        if resource == "customer":
+            return Response([{"results": [{"customer": own}]}])
+        client = {"descriptiveName": "Loja", "currencyCode": self.currency, "manager": False}
+        clients = [
+            own | {"status": "ENABLED"},
+            client | {"id": "1112223333", "status": "ENABLED"},
+            client | {"id": CLOSED, "status": "CLOSED"},
+        ]
+        return Response([{"results": [{"customerClient": each} for each in clients]}])
 
     def _campaigns(self):
         rest = [

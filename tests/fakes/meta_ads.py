@@ -46,6 +46,8 @@ class FakeMetaAds(FakeAdPlatform):
         super().__init__()
         # Its answer to a report of more than `most_days`.
         self.too_much = error(1, message="Please reduce the amount of data", status=500)
+        # Those that the token lists. Only the first has data.
+        self.accounts = {"101": "Loja"}
         self.jobs = {}
         # How the next jobs end. Later ones complete.
         self.job_endings = []
@@ -82,6 +84,19 @@ class FakeMetaAds(FakeAdPlatform):
                 about = {"currency": self.currency, "timezone_name": self.timezone}
                 about |= {"account_id": "101"}
                 return Response({"id": "act_101"} | {name: about.get(name) for name in fields})
+            case "GET", ["me", "adaccounts"]:
+                fields = query.get("fields", "account_id").split(",")
+                if unknown := set(fields) - ACCOUNT_FIELDS:
+                    return error(100, message=f"Tried accessing nonexisting field {unknown}")
+                about = [
+                    {"account_id": number, "name": name, "currency": self.currency}
+                    for number, name in self.accounts.items()
+                ]
+                rows = [
+                    {"id": f"act_{each['account_id']}"} | {name: each.get(name) for name in fields}
+                    for each in about
+                ]
+                return self._paged(rows, query)
             case "GET", ["act_101", "insights"]:
                 first, last = _range(query)
                 if query["level"] == "ad" and (last - first).days >= self.most_days:
@@ -120,6 +135,9 @@ class FakeMetaAds(FakeAdPlatform):
             for day, row in rows
             if first <= day <= last
         ]
+        return self._paged(rows, query)
+
+    def _paged(self, rows, query):
         if not rows:
             return Response({"data": []})
         start = int(query.get("after", "c0")[1:])

@@ -12,6 +12,7 @@ PARAMETERS = {
     *("dimensions", "metrics", "filtering", "start_date", "end_date", "query_lifetime"),
     *("page", "page_size", "order_field", "order_type", "query_mode", "enable_total_metrics"),
 }
+APP = {"app_id": "755", "secret": "app-secret-0123"}
 ADVERTISER_FIELDS = {"advertiser_id", "name", "currency", "timezone", "display_timezone", "status"}
 LEVELS = ("advertiser", "campaign", "adgroup", "ad")
 # The levels at which each filter may be used.
@@ -65,6 +66,10 @@ class FakeTikTokAds(FakeAdPlatform):
         query = request.query
         if request.headers.get("access-token") != SECRET:
             return reply(40105, "Access token is incorrect or has been revoked.")
+        if request.path == f"/open_api/{self.version}/oauth2/advertiser/get/":
+            if query != APP:
+                return reply(40002, "app_id or secret is missing or incorrect")
+            return reply(list=[{"advertiser_id": "701", "advertiser_name": "Loja"}])
         if query.get("advertiser_id") != "701" and query.get("advertiser_ids") != '["701"]':
             return reply(40001, "No permission to operate advertiser")
         if not request.path.startswith(f"/open_api/{self.version}/"):

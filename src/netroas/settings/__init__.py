@@ -1,1 +1,1 @@
-"""netroas.toml: its models, reading it, and writing a new one."""
+"""netroas.toml: its models, reading and writing it, and the forms that edit it."""

@@ -20,3 +20,9 @@ def parse_duration(text: str) -> timedelta:
     if seconds > _LONGEST.total_seconds():
         raise InvalidValueError("{text!r} is longer than ten years.", text=text)
     return timedelta(seconds=seconds)
+
+
+def spell_duration(length: timedelta) -> str:
+    seconds = length.total_seconds()
+    unit = next((unit for unit in "dhm" if seconds % _SECONDS[unit] == 0), "s")
+    return f"{seconds / _SECONDS[unit]:g}{unit}"

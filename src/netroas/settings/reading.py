@@ -91,7 +91,7 @@ def parse_config(text: str) -> Config:
         with _within(f"sources.{name}"):
             # A source that only imports feed needs a block only to name its shop.
             if block.keys() != {"orders_from"}:
-                sources[name] = _source_settings(name, block)
+                sources[name] = source_settings(name, block)
             if shop := block.get("orders_from"):
                 if not isinstance(shop, str) or name in (shop, links.get(shop)):
                     raise UsageError("orders_from must name another source: its shop.")
@@ -113,7 +113,7 @@ def _within(key: str) -> Iterator[None]:
         raise UsageError(f"{key}: {error}") from None
 
 
-def _source_settings(name: str, block: dict[str, Any]) -> Settings:
+def source_settings(name: str, block: dict[str, Any]) -> Settings:
     check_source_name(name)
     kind = _settings_type(block)
     # One that is never synced needs no account or credential.

@@ -23,6 +23,9 @@ Json = dict[str, Any]
 class Settings(Struct, kw_only=True, frozen=True):
     """A `[sources.NAME]` block. A platform's subclass adds its keys and overrides the defaults."""
 
+    # The keys, besides `base_url`, that say which host gets the credentials.
+    keys_of_host: ClassVar[tuple[str, ...]] = ()
+
     type: str
     since: date | None = None
     orders_from: str | None = None
@@ -70,6 +73,15 @@ class Account(Struct, kw_only=True):
     history_from: date | None = None
 
 
+class ListedAccount(Struct, kw_only=True):
+    """One of the accounts that a credential may read."""
+
+    name: str | None
+    currency: str | None = None
+    # The settings that lead to it: `account`, and whatever else it takes.
+    keys: dict[str, str]
+
+
 class Window(Struct, frozen=True):
     """A stretch of time, both ends included, and the zone that its days are in."""
 
@@ -114,6 +126,7 @@ class Source(ABC, Generic[S]):
     settings_type: ClassVar[type[Settings]]
     # The keys that a new `[sources.NAME]` block needs, as commented TOML.
     example: ClassVar[str]
+    lists_accounts: ClassVar[bool] = False
 
     def __init__(self, settings: S, context: Context) -> None:
         self.settings = settings
@@ -127,6 +140,10 @@ class Source(ABC, Generic[S]):
         self.stop = Event()
         # Hears of each record that counts nowhere. Only a dry run listens.
         self.leave_out: Callable[[LeftOut], None] = lambda record: None
+
+    def accounts(self) -> list[ListedAccount]:
+        """For `lists_accounts`: all that the credential may read, whatever `account` says."""
+        raise NotImplementedError
 
     def warn(self, text: str, /, **values: object) -> None:
         if (message := t(text, **values)) not in self.warnings:

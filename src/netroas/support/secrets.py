@@ -1,14 +1,17 @@
 """Where a project's secrets come from, and how they are kept out of everything it writes."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from io import StringIO
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
-from netroas.support.errors import SettingsError
+from netroas.support.errors import SettingsError, UsageError
+from netroas.support.files import PRIVATE, replace_file
 
 # Hiding anything shorter would garble ordinary text, and no platform issues such a credential.
 _SHORTEST_SECRET = 6
@@ -64,13 +67,62 @@ class Secrets:
             "{name} is not set. Put it in the environment or in {file}.", name=name, file=self._file
         )
 
+    def is_unused(self, name: str) -> bool:
+        return not (name in os.environ or name in _values_in(self._text()) or self.find(name))
+
+    def is_set_elsewhere(self, name: str) -> bool:
+        """Whether writing it to `.env` would change nothing."""
+        return name in os.environ or (self.find(name) or "") != (self._saved(name) or "").strip()
+
+    def save(self, changes: Mapping[str, str | None]) -> None:
+        """Set these in `.env`, or drop them for `None`. Every other line stays as it is."""
+        from dotenv.parser import parse_stream
+
+        before, text = self._text(), ""
+        unwritten = {name: value for name, value in changes.items() if value is not None}
+        for line in parse_stream(StringIO(before)):
+            if line.key not in changes:
+                text += line.original.string
+            elif line.key in unwritten:
+                text += _blank_lines(line.original.string) + _line(
+                    line.key, unwritten.pop(line.key)
+                )
+        if text and not text.endswith("\n"):
+            text += "\n"
+        text += "".join(_line(name, value) for name, value in unwritten.items())
+        if _values_in(text) != {
+            name: value
+            for name, value in {**_values_in(before), **changes}.items()
+            if value is not None or name not in changes
+        }:
+            raise UsageError("A quote is left open in .env. Close it, and try again.")
+        replace_file(self._file, text.encode(), PRIVATE)
+
     def _saved(self, name: str) -> str | None:
         # Read each time, so that a running server picks up a renewed token.
-        if not self._file.is_file():
-            return None
-        from dotenv import dotenv_values
+        text = self._text()
+        return _values_in(text).get(name) if text else None
 
+    def _text(self) -> str:
         try:
-            return dotenv_values(self._file, interpolate=False, encoding="utf-8-sig").get(name)
+            return self._file.read_text("utf-8-sig") if self._file.is_file() else ""
         except UnicodeDecodeError:
             raise SettingsError("{file} must be saved as UTF-8.", file=self._file) from None
+
+
+def _values_in(text: str) -> dict[str, str | None]:
+    from dotenv import dotenv_values
+
+    return dotenv_values(stream=StringIO(text), interpolate=False)
+
+
+def _line(name: str, value: str) -> str:
+    """In single quotes where they will do, since Docker and shells expand `$` in double ones."""
+    if not re.search(r"[\\'\r\n]", value):
+        return f"{name}='{value}'\n"
+    escaped = re.sub(r'[\\"]', r"\\\g<0>", value).replace("\r", r"\r").replace("\n", r"\n")
+    return f'{name}="{escaped}"\n'
+
+
+def _blank_lines(text: str) -> str:
+    return text[: len(text) - len(text.lstrip())]

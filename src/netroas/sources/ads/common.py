@@ -35,6 +35,7 @@ class AdSource(ApiSource[S]):
     finds_changes = "days"
     provides = "spend"
     window_days = 15
+    lists_accounts = True
     channel: ClassVar[str]
     # Meta and Google refuse a day older than 37 months. This stays a few days inside that.
     history: ClassVar[timedelta | None] = timedelta(days=1120)

@@ -4,6 +4,7 @@ from netroas.web.pages import (
     customers,
     importing,
     overview,
+    settings,
     signing_in,
     sources,
     traffic,
@@ -11,5 +12,15 @@ from netroas.web.pages import (
 
 ROUTERS = [
     module.router
-    for module in (overview, campaigns, customers, traffic, changes, sources, importing, signing_in)
+    for module in (
+        overview,
+        campaigns,
+        customers,
+        traffic,
+        changes,
+        sources,
+        importing,
+        settings,
+        signing_in,
+    )
 ]

@@ -57,7 +57,7 @@ function sendFiles({ target: input }) {
   if (files.length) form.requestSubmit();
 }
 
-document.querySelector("input[type=file]")?.addEventListener("change", sendFiles);
+document.querySelector(".drop input[type=file]")?.addEventListener("change", sendFiles);
 
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from netroas.records import Spend
 from netroas.records.values import count, money, required
 from netroas.sources.ads.common import AdSource, account_number, spend_of
-from netroas.sources.base import Account, Json
+from netroas.sources.base import Account, Json, ListedAccount
 from netroas.sources.http.faults import bad_request, retired
 from netroas.sources.http.google_auth import EXAMPLE, GoogleClient, GoogleSettings
 from netroas.sources.http.paging import rows_in
@@ -19,7 +19,9 @@ from netroas.support.errors import PassingError, SourceError
 from netroas.support.secrets import mask
 from netroas.support.translation import t
 
-CUSTOMER = "customer.id, customer.currency_code, customer.time_zone, customer.manager"
+ACCOUNT = ("id", "descriptive_name", "currency_code", "time_zone", "manager")
+CUSTOMER = ", ".join(f"customer.{field}" for field in ACCOUNT)
+CLIENT = ", ".join(f"customer_client.{field}" for field in (*ACCOUNT, "status"))
 CAMPAIGN = (
     "segments.date, campaign.id, campaign.name, metrics.cost_micros, metrics.impressions, "
     "metrics.clicks, metrics.conversions, metrics.conversions_value"
@@ -51,22 +53,8 @@ account = "123-456-7890"             # the customer id of the account that runs 
 
     def connect(self) -> Account:
         settings = self.settings
-        headers = {}
-        if settings.login_customer:
-            headers["login-customer-id"] = account_number(settings.login_customer)
-        if settings.developer_token_env:
-            headers["developer-token"] = self.context.secrets[settings.developer_token_env]
-        self._customer = account_number(settings.account)
-        self._client = GoogleClient(
-            self,
-            "Google Ads",
-            "https://googleads.googleapis.com",
-            scope="adwords",
-            headers=headers,
-            check_error=self._check_error,
-        )
-        found = self._search(f"SELECT {CUSTOMER} FROM customer")
-        customer = mapping(found[0], "customer") if found else {}
+        self._sign_in()
+        customer = self._turn_to(settings.account, settings.login_customer)
         if customer.get("manager"):
             raise SourceError(
                 "{account} is a manager account, which has no spend of its own. Put it in "
@@ -76,6 +64,65 @@ account = "123-456-7890"             # the customer id of the account that runs 
         return self.connected_to(
             self._customer, word(customer, "currencyCode"), word(customer, "timeZone")
         )
+
+    def accounts(self) -> list[ListedAccount]:
+        self._sign_in()
+        path = f"/{self.settings.api_version}/customers:listAccessibleCustomers"
+        found: dict[str, ListedAccount] = {}
+        refusal = None
+        for name in dig(self._client.get(path), "resourceNames") or ():
+            try:
+                for account in self._accounts_under(name.removeprefix("customers/")):
+                    found.setdefault(account.keys["account"], account)
+            except PassingError:
+                raise
+            except SourceError as error:  # closed accounts are listed too
+                refusal = error
+        if refusal and not found:
+            raise refusal
+        return list(found.values())
+
+    def _accounts_under(self, own: str) -> list[ListedAccount]:
+        """Itself, or a manager's clients at any depth."""
+        customers, manager = [self._turn_to(own, None)], ""
+        if customers[0].get("manager"):
+            self._headers["login-customer-id"] = manager = own
+            rows = self._search(f"SELECT {CLIENT} FROM customer_client")
+            clients = (mapping(row, "customerClient") for row in rows)
+            customers = [
+                c for c in clients if c.get("status") == "ENABLED" and not c.get("manager")
+            ]
+        return [
+            ListedAccount(
+                name=word(customer, "descriptiveName"),
+                currency=word(customer, "currencyCode"),
+                keys={"account": str(customer.get("id")), "login_customer": manager},
+            )
+            for customer in customers
+        ]
+
+    def _sign_in(self) -> None:
+        self._headers: dict[str, str] = {}
+        if variable := self.settings.developer_token_env:
+            self._headers["developer-token"] = self.context.secrets[variable]
+        self._shown_id: str | int = t("its accounts")
+        self._client = GoogleClient(
+            self,
+            "Google Ads",
+            "https://googleads.googleapis.com",
+            scope="adwords",
+            headers=self._headers,
+            check_error=self._check_error,
+        )
+
+    def _turn_to(self, account: str | int, manager: str | int | None) -> Json:
+        """Later calls are about this account. Gives what Google says of it."""
+        self._customer, self._shown_id = account_number(account), account
+        self._headers.pop("login-customer-id", None)
+        if manager:
+            self._headers["login-customer-id"] = account_number(manager)
+        found = self._search(f"SELECT {CUSTOMER} FROM customer")
+        return mapping(found[0], "customer") if found else {}
 
     def ad_rows(self, first: date, last: date) -> list[Json]:
         return self._search(
@@ -143,7 +190,7 @@ account = "123-456-7890"             # the customer id of the account that runs 
                 if code == "UNSUPPORTED_VERSION":
                     raise retired("Google Ads", version, said)
                 if advice := _advice(code):
-                    refusal = t("Google Ads will not show {id}.", id=self.settings.account)
+                    refusal = t("Google Ads will not show {id}.", id=self._shown_id)
                     raise SourceError(f"{refusal} {advice} {said}")
                 if kind in ("queryError", "dateRangeError"):
                     raise bad_request("Google Ads", said)

@@ -3,7 +3,7 @@
 import hmac
 import json
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -11,7 +11,7 @@ from typing import Any
 
 from netroas.records.values import count, money
 from netroas.sources.ads.common import TOO_MUCH, AdSettings, AdSource, account_number
-from netroas.sources.base import Account, Json
+from netroas.sources.base import Account, Json, ListedAccount
 from netroas.sources.http.client import Client, MaybeTooBigError, Reply, TooBigError
 from netroas.sources.http.faults import bad_request, passing, retired, throttled
 from netroas.sources.http.paging import listed
@@ -68,6 +68,24 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
 """
 
     def connect(self) -> Account:
+        self._sign_in(f"act_{account_number(self.settings.account)}")
+        account = self._get(self._account, fields="account_id,currency,timezone_name")
+        return self.connected_to(
+            self._account, word(account, "currency"), word(account, "timezone_name")
+        )
+
+    def accounts(self) -> list[ListedAccount]:
+        self._sign_in("me/adaccounts")
+        return [
+            ListedAccount(
+                name=word(row, "name"),
+                currency=word(row, "currency"),
+                keys={"account": f"act_{word(row, 'account_id')}"},
+            )
+            for row in self._all(self._account, fields="account_id,name,currency", limit=100)
+        ]
+
+    def _sign_in(self, account: str) -> None:
         settings, secrets = self.settings, self.context.secrets
         token = secrets[settings.token_env]
         self._levels_by_job: set[str] = set()
@@ -83,11 +101,7 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
             headers=lambda: {"Authorization": f"Bearer {token}"},
             check_reply=self._check_reply,
         )
-        self._account = f"act_{account_number(settings.account)}"
-        account = self._get(self._account, fields="account_id,currency,timezone_name")
-        return self.connected_to(
-            self._account, word(account, "currency"), word(account, "timezone_name")
-        )
+        self._account = account
 
     def ad_rows(self, first: date, last: date) -> list[Json]:
         return self._report(first, last, level="ad", fields=FIELDS, filtering=EVERY_AD)
@@ -135,10 +149,13 @@ token_env = "META_TOKEN"              # a system user's token with ads_read
         return self._insights(job_id, limit=PAGE_SIZES[-1])
 
     def _insights(self, owner: str, **asked: Any) -> list[Json]:
-        def fetch(after: str | None) -> Any:
-            return self._get(f"{owner}/insights", **(asked | {"after": after} if after else asked))
+        return [_without_other_actions(row) for row in self._all(f"{owner}/insights", **asked)]
 
-        return [_without_other_actions(row) for _, row in listed(fetch, _next_cursor, rows="data")]
+    def _all(self, path: str, **asked: Any) -> Iterator[Json]:
+        def fetch(after: str | None) -> Any:
+            return self._get(path, **(asked | {"after": after} if after else asked))
+
+        return (row for _, row in listed(fetch, _next_cursor, rows="data"))
 
     def _finished_job(self, query: Json) -> str:
         path = f"/{self.settings.api_version}/{self._account}/insights"

@@ -18,7 +18,7 @@ from netroas.sources.ads.common import (
     in_halves,
     spend_of,
 )
-from netroas.sources.base import Account, Json
+from netroas.sources.base import Account, Json, ListedAccount
 from netroas.sources.http.client import Client, MaybeTooBigError, Reply, TooBigError
 from netroas.sources.http.faults import bad_request, passing, retired, throttled
 from netroas.sources.http.paging import pages, rows_in
@@ -45,6 +45,9 @@ BAD_VERSION = (40006, 40051, 41001)
 class TikTokSettings(AdSettings, kw_only=True, frozen=True):
     account: str | int
     token_env: str = "TIKTOK_TOKEN"
+    # Only to list the advertisers.
+    app_id: str | int | None = None
+    app_secret_env: str | None = None
     api_version: str = "v1.3"
 
     def __post_init__(self) -> None:
@@ -62,6 +65,30 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
 """
 
     def connect(self) -> Account:
+        self._sign_in(account_number(self.settings.account))
+        query = {
+            "advertiser_ids": json.dumps([self._advertiser]),
+            "fields": json.dumps(["name", "currency", "timezone", "display_timezone"]),
+        }
+        about = self._client.get(f"{self._api}/advertiser/info/", query)
+        found = dig(about, "data.list") or [{}]
+        return self.connected_to(self._advertiser, word(found[0], "currency"), _zone_name(found[0]))
+
+    def accounts(self) -> list[ListedAccount]:
+        settings = self.settings
+        if not (settings.app_id and settings.app_secret_env):
+            raise SourceError("TikTok lists its advertisers only with the app's id and secret.")
+        self._sign_in("oauth2/advertiser")
+        app = {"app_id": settings.app_id, "secret": self.context.secrets[settings.app_secret_env]}
+        found = self._client.get(f"{self._api}/oauth2/advertiser/get/", app)
+        return [
+            ListedAccount(
+                name=word(row, "advertiser_name"), keys={"account": str(row.get("advertiser_id"))}
+            )
+            for row in rows_in(found, "data.list")
+        ]
+
+    def _sign_in(self, advertiser: str) -> None:
         token = self.context.secrets[self.settings.token_env]
         self._client = Client(
             self,
@@ -73,14 +100,7 @@ token_env = "TIKTOK_TOKEN"       # a Marketing API access token
             rate=(10, 1),
         )
         self._api = f"/open_api/{self.settings.api_version}"
-        self._advertiser = account_number(self.settings.account)
-        query = {
-            "advertiser_ids": json.dumps([self._advertiser]),
-            "fields": json.dumps(["name", "currency", "timezone", "display_timezone"]),
-        }
-        about = self._client.get(f"{self._api}/advertiser/info/", query)
-        found = dig(about, "data.list") or [{}]
-        return self.connected_to(self._advertiser, word(found[0], "currency"), _zone_name(found[0]))
+        self._advertiser = advertiser
 
     def ad_rows(self, first: date, last: date) -> list[Json]:
         try:

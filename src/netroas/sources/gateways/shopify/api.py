@@ -43,6 +43,8 @@ ORDERS_PER_SEARCH = 24_000
 
 
 class ShopifySettings(Settings, kw_only=True, frozen=True):
+    keys_of_host = ("account",)
+
     account: str | None = None
     token_env: str = "SHOPIFY_TOKEN"
     client_id_env: str | None = None

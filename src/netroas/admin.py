@@ -1,0 +1,118 @@
+"""What the settings pages do to a project. Unlike the commands, none of it is public."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Timer
+from typing import Any, Self
+
+from netroas.alerts.messenger import Messenger
+from netroas.commands import Commands, Result
+from netroas.pipeline.dry_run import dry_runs
+from netroas.pipeline.sync import Sync
+from netroas.records import FIRST_YEAR
+from netroas.settings.connecting import as_if_running
+from netroas.settings.models import Config
+from netroas.settings.writing import Draft, editing
+from netroas.sources import source_class
+from netroas.sources.base import ListedAccount, Source, StoppedError, TableSource
+from netroas.support.errors import SourceError, UsageError
+from netroas.warehouse import setup
+from netroas.warehouse.engines.base import AlreadyRunningError
+
+# Someone is waiting for the page, where a sync may wait out a rate limit for many minutes.
+PATIENCE_SECONDS = 90
+
+
+class Admin(Commands):
+    @classmethod
+    def of(cls, project: Commands) -> Self:
+        return cls(project.folder, secrets=project._secrets.find, language=project.language)
+
+    @property
+    def config(self) -> Config:
+        return self._config
+
+    def saved(self) -> Draft:
+        return Draft(self.folder, self._secrets)
+
+    @contextmanager
+    def editing(self, version: str | None) -> Iterator[Draft]:
+        with self._in_use(), editing(self.folder, self._secrets, version) as draft:
+            yield draft
+
+    def accounts(self, name: str) -> list[ListedAccount]:
+        source = self._source(name)
+        with self._in_use(), source.resources, _patience() as source.stop:
+            try:
+                return source.accounts()
+            except StoppedError:
+                raise SourceError("The platform did not answer in time. Try again.") from None
+
+    def try_source(self, name: str, since: date | None) -> Result:
+        """A dry run, of a paused source too. A sheet is read whole in any case."""
+        source = self._source(name)
+        if isinstance(source, TableSource):
+            since = date(FIRST_YEAR, 1, 1)
+        with self._in_use(), _patience() as stop:
+            return dry_runs(self._config, {name: source}, Sync(since=since, stop=stop))[0]
+
+    def is_empty(self, source: str) -> bool:
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            return not setup.holds_records(session, source)
+
+    def remove_source(self, name: str, version: str) -> None:
+        try:
+            with self._warehouse() as warehouse, warehouse.holding(name) as held:
+                with self.editing(version) as draft, held.reading() as session:
+                    if setup.holds_records(session, name):
+                        raise UsageError("{name} holds data, so it can only be paused.", name=name)
+                    for other, shop in self._config.order_links.items():
+                        if shop == name:
+                            draft.change(("sources", other), {"orders_from": None})
+                    draft.remove(("sources", name))
+                with held.writing() as session:
+                    setup.drop_source(session, name)
+        except AlreadyRunningError:
+            raise UsageError("{name} is syncing. Pause it, and try again.", name=name) from None
+
+    def latest_rates(self) -> list[Result]:
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            return setup.latest_rates(session)
+
+    def add_rate(self, day: date, currency: str, rate: Decimal) -> None:
+        """As an import, so that it is in the history, and can be undone."""
+        with TemporaryDirectory(prefix="netroas-") as folder:
+            path = Path(folder) / f"{currency} {day}.csv"
+            path.write_text(f"day,currency,rate\n{day},{currency},{rate:f}\n")
+            # Without `replace`, going back to an earlier rate would be taken for a repeat.
+            (run,) = self.import_files(path, locale="en-US", overlap="replace")["runs"]
+        if run["error"]:
+            raise UsageError(run["error"])
+
+    def field_holding(self, value: str) -> str | None:
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            return setup.field_holding(session, value)
+
+    def send_test_alert(self) -> list[bool]:
+        with self._in_use():
+            return Messenger(self._config, self._secrets).send_test()
+
+    def _source(self, name: str) -> Source[Any]:
+        settings = as_if_running(name, self.saved().at(("sources", name)))
+        return source_class(settings.type)(settings, self._context(self._config))
+
+
+@contextmanager
+def _patience() -> Iterator[Event]:
+    stop = Event()
+    timer = Timer(PATIENCE_SECONDS, stop.set)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield stop
+    finally:
+        timer.cancel()

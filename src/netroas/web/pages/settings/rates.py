@@ -1,0 +1,49 @@
+"""Exchange rates: those that are missing, the latest ones, and a form for one more."""
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from fastapi import APIRouter, Response
+from msgspec import Struct
+
+from netroas.settings.forms import FieldError, fields_of
+from netroas.support import clock
+from netroas.support.translation import t
+from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Form, saved
+from netroas.web.pages.settings.project import currencies
+
+router = APIRouter()
+
+
+class Rate(Struct):
+    currency: str
+    day: date
+    worth: Decimal
+
+
+@router.api_route("/settings/rates", methods=SHOW_AND_SAVE)
+def rates(editor: CurrentEditor) -> Response:
+    admin, foreign = editor.admin, currencies()
+    foreign.pop(admin.config.currency, None)
+    form = Form(fields_of(Rate), options={"currency": foreign}, topic="rates")
+    form.typed = {"day": [str(clock.today(editor.page.zone))]}
+
+    def add() -> None:
+        rate = Rate(**form.changes())
+        if not re.fullmatch("[A-Z]{3}", rate.currency) or rate.currency == admin.config.currency:
+            raise FieldError(t("Choose one from the list."), "currency")
+        if not rate.worth:
+            raise FieldError(t("A rate is above zero."), "worth")
+        admin.add_rate(rate.day, rate.currency, rate.worth)
+
+    if editor.submits(form, add):
+        return saved("/settings/rates")
+    warnings = admin.report(by="channel")["warnings"]
+    return editor.render(
+        "rates.html",
+        form=form,
+        rates=admin.latest_rates(),
+        currency=admin.config.currency,
+        lacking={"warnings": [each for each in warnings if each["code"].endswith("_rate")]},
+    )

@@ -1,0 +1,51 @@
+"""Attribution rules, beside the sales that still need one."""
+
+import tomllib
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from netroas.settings.reading import parse_config
+from netroas.support.errors import UsageError
+from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, saved
+from netroas.web.pages.settings.entries import entries_in, saves_section, section_form
+
+_PATH = "/settings/attribution"
+
+router = APIRouter(prefix=_PATH)
+
+
+@router.api_route("", methods=SHOW_AND_SAVE)
+def rules(editor: CurrentEditor) -> Response:
+    form = section_form(editor, "attribution")
+    if saves_section(editor, form):
+        return saved(_PATH)
+    return editor.render(
+        "attribution.html",
+        form=form,
+        lists=entries_in(editor, "attribution"),
+        tracking=editor.page.report("tracking", "value"),
+    )
+
+
+@router.get("/place")
+def place(editor: CurrentEditor, value: str) -> Response:
+    """On to a new rule that asks for this value."""
+    field = editor.admin.field_holding(value) or "utm_campaign"
+    query = urlencode({"when": [field, value]}, doseq=True)
+    return RedirectResponse(f"{_PATH}/rule/new?{query}", 303)
+
+
+@router.post("/accept")
+def accept(editor: CurrentEditor) -> Response:
+    """A proposal, as the report spells it. Nothing but its rules is read."""
+    try:
+        parse_config(editor.sent["rule"])
+        proposed = tomllib.loads(editor.sent["rule"])["attribution"]["rule"]
+    except (ValueError, KeyError):
+        raise UsageError("That is not an attribution rule.") from None
+    with editor.admin.editing(None) as draft:
+        for rule in proposed:
+            draft.add(("attribution", "rule"), rule)
+    return saved(_PATH)
