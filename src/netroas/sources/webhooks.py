@@ -22,6 +22,12 @@ class WebhookSettings(Settings, kw_only=True, frozen=True):
     webhook_secret_env: str | None = None
 
 
+class AccountSettings(WebhookSettings, kw_only=True, frozen=True):
+    """For a checkout with no API, whose events list all shares and do not say whose they are."""
+
+    account: str | None = None
+
+
 W = TypeVar("W", bound=WebhookSettings)
 
 
@@ -77,7 +83,7 @@ def takes_webhooks(settings: Settings) -> TypeGuard[WebhookSettings]:
 
 
 def has_only_webhooks(settings: Settings) -> bool:
-    return type(settings) is WebhookSettings
+    return type(settings) in (WebhookSettings, AccountSettings)
 
 
 def json_body(delivery: Delivery) -> Json:

@@ -1,6 +1,8 @@
 """Any checkout or script that sends orders as UTMify's order API takes them."""
 
 from collections.abc import Iterator
+from datetime import UTC
+from functools import partial
 
 from netroas.records import LeftOut, Payment, Status
 from netroas.records.values import currency, tracking_in, translated
@@ -12,7 +14,7 @@ from netroas.support.translation import t
 
 STATUSES: dict[str, Status] = {
     **dict.fromkeys(("waiting_payment", "pending"), "pending"),
-    **dict.fromkeys(("refused", "cancelled"), "failed"),
+    **dict.fromkeys(("refused", "cancelled", "canceled"), "failed"),
     "paid": "paid",
     "refunded": "refunded",
     "chargedback": "charged_back",
@@ -36,30 +38,43 @@ webhook_secret_env = "PUSH_TOKEN"  # holds a long random text, which senders giv
         return matches(delivery.headers.get("x-api-token"), secret)
 
     def sales_in(self, event: Json) -> Iterator[Pushed | LeftOut]:
-        key = key_of(event, "orderId")
-        yield LeftOut(key, t("a test event")) if event.get("isTest") else Pushed(key, event)
+        key, is_test = key_of(event, "orderId"), word(event, "isTest") in ("True", "true", "1")
+        yield LeftOut(key, t("a test event")) if is_test else Pushed(key, event)
 
     def normalise_event(self, payload: Json) -> Iterator[Payment]:
+        time = partial(time_at, zone=self.zone if self.settings.timezone else UTC)
         status = translated(word(payload, "status"), STATUSES)
-        amount = need(cents, payload, "commission.totalPriceInCents")
-        fee = cents(payload, "commission.gatewayFeeInCents")
-        # The seller's net. Senders that withhold it give the total, or zero.
-        net = cents(payload, "commission.userCommissionInCents")
-        email, returned_at = word(payload, "customer.email"), time_at(payload, "refundedAt")
+        is_returned = status in ("refunded", "charged_back")
+        email, returned_at = word(payload, "customer.email"), time(payload, "refundedAt")
+        products = entries(payload, "products") or [payload.get("product")]
         yield Payment(
             payment_id=need(word, payload, "orderId"),
             order_id=word(payload, "orderId"),
             status=status,
             method=method_of(word(payload, "paymentMethod")),
-            created_at=need(time_at, payload, "createdAt"),
-            paid_at=time_at(payload, "approvedDate"),
+            created_at=need(time, payload, "createdAt"),
+            paid_at=time(payload, "approvedDate"),
             refunded_at=returned_at if status == "refunded" else None,
             charged_back_at=returned_at if status == "charged_back" else None,
-            currency=currency(word(payload, "commission.currency")) or "BRL",
-            amount=amount,
-            fee=fee,
-            commission=max(amount - (fee or ZERO) - net, ZERO) if net else None,
             customer=email if email and "@" in email else None,
-            product=next((word(item, "name") for item in entries(payload, "products")), None),
+            product=word(products[0], "name"),
             **tracking_in(mapping(payload, "trackingParameters")),
+            **_money(payload, is_returned=is_returned),
         )
+
+
+def _money(order: Json, *, is_returned: bool) -> Json:
+    amount = need(cents, order, "commission.totalPriceInCents")
+    if is_returned and not amount:  # the sender no longer had it at hand
+        return {}
+    fee = cents(order, "commission.gatewayFeeInCents")
+    net = cents(order, "commission.userCommissionInCents")
+    # Senders that withhold the seller's net give zero, or the total.
+    rest = amount - (fee or ZERO) - net if net and net != amount else None
+    return {
+        "currency": currency(word(order, "commission.currency")) or "BRL",
+        "amount": amount,
+        "fee": fee,
+        "commission": rest and max(rest, ZERO),
+        "gateway_net": net if rest and rest < 0 else None,
+    }
