@@ -11,7 +11,9 @@ from netroas.support.translation import on_page, speaking, t
 from tests import translations
 
 # What only a terminal ever hears of.
-TERMINAL_ONLY = ("cli/", "demo/", "pipeline/forget.py", "web/server.py", "web/templates/sources")
+TERMINAL_ONLY = ("cli/", "demo/", "pipeline/forget.py")
+# --host and --port are named only by a server that will not start.
+FOR_A_TERMINAL = r"(?<!\w)--(?!host|port)[a-z]|`netroas|\{detail"
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +40,7 @@ def test_no_page_names_a_flag_or_a_command(messages, language):
     )
     with on_page():
         worded = [said(text, language) for text in shown if text]
-    assert [text for text in worded if re.search(r"(?<!\w)--[a-z]|`netroas|\{detail", text)] == []
+    assert [text for text in worded if re.search(FOR_A_TERMINAL, text)] == []
 
 
 def test_no_rewording_has_outlived_its_message(messages):

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.fakes.meta_ads import FakeMetaAds
+from tests.fakes.server import Response
 from tests.web.shops import MARKUP, SALES, SPEND, TOKEN, days_ago
 
 pytestmark = pytest.mark.slow
@@ -92,3 +93,44 @@ def test_from_signing_in_to_the_roas_of_an_ad_and_a_killed_sync(page, duck_shop)
         page.get_by_role("button", name="Sync all").click()
         expect(page.locator(".source", has_text="meta_ads")).to_contain_text("Ok")
         expect(page.locator("#banner")).to_be_hidden()
+
+
+@pytest.mark.parametrize("page", [375], indirect=True)
+def test_an_upload_into_a_new_source_and_a_sync_stopped_from_the_keyboard(page, duck_shop):
+    duck_shop.load("payment_id,status,amount,created_at\np1,paid,5,2026-01-09")
+    page.goto("/sources")
+    page.get_by_label("Access token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    second = "payment_id,status,amount,created_at\np1,paid,1234.50,2026-03-01"
+    files = duck_shop.file(second, "gateway.csv"), duck_shop.file(second, "copy.csv")
+    page.locator("input[type=file]").set_input_files(files)
+    source, name = page.locator("select[name=source]"), page.get_by_label("The new source's name")
+    expect(source).to_be_visible()
+    expect(name).to_be_hidden()
+    source.select_option(label="A new source…")
+    name.fill("second")
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("#totals")).to_contain_text("R$1,234.50")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("copy.csv")
+    source.select_option("second")
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="Import").click()
+    expect(page.locator(".imported")).to_contain_text(["gateway.csv is loaded", "was skipped"])
+    stored = duck_shop.sql("select source, amount from gold.sales order by 1")
+    assert stored == [("files", 5), ("second", 1234.5)]
+
+    with FakeMetaAds() as fake:
+        answers = Event()
+        fake.intercept = lambda _: answers.wait(60) and Response({}, 429, {"Retry-After": "600"})
+        duck_shop.connect(fake, "meta", since=days_ago(2))
+        go(page, "Sources")
+        card = page.locator(".source", has_text="meta_ads")
+        card.get_by_role("button", name="Sync now").press("Enter")
+        expect(card).to_contain_text("has not answered")
+        answers.set()
+        expect(card).to_contain_text("The platform limits calls")
+        expect(card.get_by_role("button", name="Stop")).to_be_focused()
+        page.keyboard.press("Enter")
+        expect(card.get_by_role("button", name="Sync now")).to_be_focused()
+    assert duck_shop.project.status(runs=1)["runs"][0]["state"] == "stopped"

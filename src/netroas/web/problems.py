@@ -34,9 +34,7 @@ def answer(request: Request, error: Exception) -> Response:
 def _understand(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
     match error:
         case HTTPException():
-            # The status's own phrase is English, and says no more than a page's title.
-            is_idle = is_on_page() and error.detail == HTTPStatus(error.status_code).phrase
-            return error.status_code, "" if is_idle else error.detail, error.headers
+            return error.status_code, error.detail, error.headers
         case RequestValidationError() if is_on_page():
             faults = (t("{key} cannot have this value.", key=e["loc"][-1]) for e in error.errors())
             return 400, " ".join(faults), None

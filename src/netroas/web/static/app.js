@@ -35,12 +35,24 @@ async function loadPart(holder) {
   }
 }
 
+// What has the focus is found again in the new part, by its id or by where it leads.
+function renew(old, fresh) {
+  if (!fresh || old.isEqualNode(fresh)) return;
+  const focused = old.contains(document.activeElement) && document.activeElement;
+  old.replaceWith(fresh);
+  if (!focused) return;
+  const mark = (element) => element.id || element.getAttribute("href") || element.tagName;
+  const twin = all("*", fresh).find((element) => mark(element) === mark(focused)) ?? fresh;
+  if (twin.tabIndex < 0) twin.tabIndex = -1;
+  twin.focus({ preventScroll: true });
+}
+
 async function followSync() {
   while (document.querySelector("[data-busy]")) {
     await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
     const fresh = await fetchPage(location.href).catch(() => null);
     if (!fresh) continue;
-    for (const old of all("[data-live]")) old.replaceWith(fresh.getElementById(old.id));
+    for (const old of all("[data-live]")) renew(old, fresh.getElementById(old.id));
     if (!document.querySelector("[data-busy]")) all("[data-load]").forEach(loadPart);
   }
 }
