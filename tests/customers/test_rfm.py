@@ -1,7 +1,10 @@
 from datetime import date, timedelta
 from random import Random
 
+import pytest
+
 from netroas.reports.export import to_csv
+from netroas.support.errors import UsageError
 from tests.customers.buying import columns, sell
 
 
@@ -65,6 +68,20 @@ def test_the_period_and_the_filters_choose_the_sales(shop):
     sell(shop, "product", "a,2026-01-05,1,A\na,2026-02-05,2,A\na,2026-02-06,4,B\nb,2026-02-06,8,B")
     report = shop.report("rfm", by="customer", first_day="2026-02-01", filters={"product": "A"})
     assert columns(report, "customer", "recency_days", "monetary") == [("a", 1, "2.00")]
+
+
+def test_a_segment_keeps_the_scores_that_it_has_among_all_customers(shop):
+    sell(shop, "", "a,2024-01-05,90\na,2024-02-05,90\nb,2024-01-06,1\nc,2026-01-07,10")
+    everyone = shop.report("rfm", by="customer")["rows"]
+    chosen = {"filters": ["segment=at_risk"]}
+    assert shop.report("rfm", by="customer", **chosen)["rows"] == everyone[:1]
+    report = shop.report("rfm", **chosen)
+    assert columns(report, "segment", "customers") == [("at_risk", 1)]
+    assert report["total"]["net_revenue"] == "180.00"
+    with pytest.raises(UsageError, match="Did you mean 'at_risk'"):
+        shop.report("rfm", filters=["segment=at-risk"])
+    with pytest.raises(UsageError, match="no segment to filter by"):
+        shop.report("ltv", **chosen)
 
 
 def test_the_customer_list_exports_as_csv(duck_shop):

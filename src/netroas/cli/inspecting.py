@@ -55,6 +55,9 @@ def report(
         ReportFormat | None, typer.Option("--format", help="Default: by --output, else table.")
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
+    locale: Annotated[
+        str | None, typer.Option(help="Spell a CSV for this locale's spreadsheets, such as pt-BR.")
+    ] = None,
 ) -> None:
     """Print a report. Both days are inclusive, and default to all that is stored."""
     from netroas.reports import export
@@ -80,9 +83,10 @@ def report(
         return
     if form == "xlsx":
         content = export.to_xlsx(result)
+    elif form == "csv":
+        content = export.to_csv(result, locale).encode()
     else:
-        text = export.to_csv(result) if form == "csv" else export.to_json(result, indent=2) + "\n"
-        content = text.encode()
+        content = f"{export.to_json(result, indent=2)}\n".encode()
     (output.write_bytes if output else sys.stdout.buffer.write)(content)
     if form != "json":
         tables.warnings(result)

@@ -22,8 +22,13 @@ SALE_FILTERS = (
     "creative",
     "evidence",
 )
-FILTERS = (*SALE_FILTERS, "won_by")
-_WORDS = {"kind": get_args(OrderKind), "evidence": ("order", "parent", "rule", "lead")}
+FILTERS = (*SALE_FILTERS, "won_by", "segment")
+# The filters that take only these values.
+WORDS = {
+    "kind": get_args(OrderKind),
+    "evidence": ("order", "parent", "rule", "lead"),
+    "segment": ("champions", "loyal", "big_spenders", "newcomers", "cooling", "at_risk", "lost"),
+}
 Day = date | str | None
 # `{"channel": "meta"}`, `{"channel": ["meta", "google"]}`, or `["channel=meta"]`.
 Filters = Mapping[str, str | Sequence[str]] | Sequence[str] | None
@@ -93,8 +98,8 @@ def parse_filters(filters: Filters) -> dict[str, list[str]]:
             )
         if field not in FILTERS:
             raise unknown("filter", field, FILTERS)
-        if field in _WORDS and value not in _WORDS[field]:
-            raise unknown(f"--filter {field}", value, _WORDS[field])
+        if field in WORDS and value not in WORDS[field]:
+            raise unknown(f"--filter {field}", value, WORDS[field])
         parsed.setdefault(field, []).append((field == "channel" and channel_of(value)) or value)
     return parsed
 

@@ -74,7 +74,8 @@ class Scope:
     def filters_json(self, **changes: list[str]) -> str:
         """As `silver.selected` takes them."""
         filters = self.query.filters | changes
-        filters.pop("won_by", None)  # it picks people, not sales
+        for field in ("won_by", "segment"):  # these pick people, not sales
+            filters.pop(field, None)
         if "source" in filters:
             # A source that has sales of its own does not also stand for those that it brought.
             has_sales = "select 1 from silver.known_sales where source = $source limit 1"

@@ -49,6 +49,7 @@ class ReportOptions(Days):
     as_of: str | None = Field(None, description="A time: the roas report as it was known then.")
     horizon: int | None = Field(None, description="How many days predicted-ltv looks ahead.")
     format: Literal["json", "csv", "xlsx"] = "json"
+    locale: str | None = Field(None, description="Spells a CSV for its spreadsheets: pt-BR.")
     limit: int | None = Field(None, ge=0, description="The most rows to give. Default: all.")
     offset: int = Field(0, ge=0, description="How many rows to pass over.")
 
@@ -85,11 +86,9 @@ def report(
     result = {**result, "rows": result["rows"][options.offset :][: options.limit]}
     if options.format == "json":
         return _json(result, headers)
-    stem = "_".join(str(result[key]) for key in ("report", "by", "from", "to") if result[key])
-    headers["Content-Disposition"] = f'attachment; filename="{stem}.{options.format}"'
     if options.format == "csv":
-        return Response(export.to_csv(result), 200, headers, "text/csv")
-    return Response(export.to_xlsx(result), 200, headers, _XLSX)
+        return attachment(result, "csv", export.to_csv(result, options.locale), headers)
+    return attachment(result, "xlsx", export.to_xlsx(result), headers)
 
 
 @router.get("/api/v1/explain", response_model=schemas.Explanation)
@@ -134,6 +133,14 @@ def metrics(request: Request, project: CurrentProject) -> Response:
 async def healthz() -> schemas.Alive:
     """The server is up. It does not wait for the database, and needs no token."""
     return schemas.Alive(ok=True)
+
+
+def attachment(
+    report: dict[str, Any], form: str, content: str | bytes, headers: dict[str, str] | None = None
+) -> Response:
+    stem = "_".join(str(report[key]) for key in ("report", "by", "from", "to") if report[key])
+    named = {**(headers or {}), "Content-Disposition": f'attachment; filename="{stem}.{form}"'}
+    return Response(content, 200, named, "text/csv" if form == "csv" else _XLSX)
 
 
 def _json(result: dict[str, Any], headers: dict[str, str] | None = None) -> Response:

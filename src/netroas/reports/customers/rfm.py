@@ -48,6 +48,9 @@ def build(scope: Scope) -> Body:
     sums = scope.rows(
         __file__, won_by=winners.filters_json(), has_won_by=bool(won_by), ever=date.min
     )
+    if segments := scope.query.filters.get("segment"):
+        # Only now, since a score compares a customer with all the others.
+        sums = [row for row in sums if row["segment"] in segments]
     if scope.by == "customer":
         rows = [_customer(row) for row in sums]
     else:
