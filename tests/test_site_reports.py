@@ -89,11 +89,40 @@ def test_visits_stand_beside_clicks_and_orders_and_no_side_multiplies_another(sh
     for kept in ("channel=facebook", "campaign=Course", "campaign=1"):
         assert table(shop, "traffic", *fields, filters=[kept])[-1][1:4] == ("100.00", 200, 150)
 
-    # The files cover other days, and have no say in it.
-    days = table(shop, "traffic", "maturity", by="day", last_day=DAY + timedelta(days=8))
-    assert [days[n][1] for n in (0, 4, 8)] == ["final", "maturing", "incomplete"]
+    # The visits of the first day are final. Its orders and spend are not, and later ones unread.
+    days = table(shop, "traffic", "maturity", by="day")
+    assert [days[n][1] for n in (0, 2)] == ["maturing", "incomplete"]
     early = shop.warnings(name="traffic", first_day=DAY - timedelta(days=1))
     assert str(DAY) in early["site_begins_later"]
+
+
+def test_days_that_were_not_read_are_unknown_and_in_no_ratio(shop, ga4, console):
+    before = DAY - timedelta(days=1)
+    shop.load(
+        f"day,channel,campaign,spend,clicks\n{before},meta,Course,9,900\n{DAY},meta,Course,1,100"
+    )
+    ga4.visit(DAY, 80)
+    ga4.visit(LATER, 500)  # whose clicks are not loaded
+    sync(shop, ga4, "analytics")
+    sync(shop, console, "search")
+    fields, days = ("clicks", "sessions", "sessions_per_click"), {"first_day": before}
+
+    by_day = table(shop, "traffic", *fields, by="day", **days)
+    assert by_day[:3] == [
+        (str(before), 900, None, None),
+        (str(DAY), 100, 80, 0.8),
+        (str(NEXT), 0, 0, None),
+    ]
+    assert by_day[-1] == ("total", 1000, 580, 0.8)
+    assert table(shop, "traffic", *fields, **days)[0] == ("Course", 1000, 580, 0.8)
+    assert "900 clicks and 500 paid" in shop.warnings(name="traffic", **days)["unread_days"]
+    unread = table(shop, "traffic", *fields, last_day=before)
+    assert unread == [("Course", 900, None, None), ("total", 900, None, None)]
+    searches = table(shop, "search", "clicks", by="day", last_day=DAY, **days)
+    assert [clicks for _, clicks in searches] == [None, 0, 0]
+
+    shop.connect(ga4, "analytics", since=DAY, enabled=False)
+    assert shop.total(name="traffic", **days)["sessions_per_click"] == 0.8
 
 
 def test_organic_visits_are_not_paid_and_placeholders_are_no_campaigns(shop, ga4):

@@ -91,6 +91,20 @@ def test_an_undone_sale_is_a_correction(duck_shop):
     assert causes(explained(duck_shop, since)) == {"correction": (1, "-100.00", "0.00", "-100.00")}
 
 
+def test_an_undone_refund_is_a_correction_and_no_reversal(shop):
+    shop.load("payment_id,status,amount,created_at\np,paid,100,2026-03-01\nq,paid,7,2026-03-01")
+    refund = shop.load("payment_id,status\np,refunded")
+    since = clock.now()
+    mistake = shop.load("payment_id,status,fee\nq,paid,1")
+    shop.load("payment_id,status\nq,refunded")
+    for run in (refund, mistake):
+        shop.project.undo(run["id"])
+    assert causes(explained(shop, since)) == {
+        "refund": (1, "-7.00", "0.00", "-7.00"),
+        "correction": (1, "100.00", "0.00", "100.00"),
+    }
+
+
 def test_a_new_rate_is_a_correction_and_profit_is_unknown_without_one(shop):
     shop.load(
         "payment_id,status,amount,refunded_amount,currency,created_at\np,paid,12,2,USD,2026-03-02"

@@ -90,3 +90,11 @@ def test_it_says_what_a_longer_window_would_place_and_which_rules_find_nothing(s
     )
     assert 'rule 3 has campaign = "999"' in said
     assert shop.total(name="tracking") == {"orders": 1, "net_revenue": "2.00"}
+
+
+def test_with_every_sale_placed_the_terminal_says_so(duck_shop, capsys):
+    tables.report(duck_shop.project.report("tracking"))
+    assert "Load data" in capsys.readouterr().out
+    duck_shop.load("payment_id,status,amount,created_at,campaign_id\np,paid,5,2026-03-01,1")
+    tables.report(duck_shop.project.report("tracking"))
+    assert capsys.readouterr().out == "No sale of this period lacks a campaign.\n"

@@ -115,7 +115,9 @@ def report(result: Result) -> None:
     from netroas.reports.declaring import report_named
 
     name, by, total = result["report"], result["by"], result["total"]
-    if not result["rows"]:
+    if name == "tracking" and result["from"] and not result["rows"]:
+        print(t("No sale of this period lacks a campaign."))
+    elif not result["rows"]:
         print(
             t("Nothing to show for this period. Load data with `netroas import` or `netroas sync`.")
         )

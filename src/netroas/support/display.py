@@ -6,7 +6,8 @@ from decimal import Decimal
 from netroas.support.translation import catalogue, current_language, t
 
 NOTHING = "–"
-SHARES = ("ctr", "approval_rate", "refund_rate", "margin")  # shown as percentages
+# Shown as percentages.
+SHARES = ("ctr", "approval_rate", "refund_rate", "margin", "sessions_per_click")
 # Fields whose label is not their own name with spaces.
 _LABELS = {
     "net_roas": "Net ROAS",

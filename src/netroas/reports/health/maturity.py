@@ -63,6 +63,9 @@ class Coverage:
             return "incomplete"
         return _LEVELS[min((reads.level(first, last) for reads in self._awaited), default=0)]
 
+    def has_read(self, source: str, day: date) -> bool:
+        return any(reads.level(day, day) for reads in self._reads[source])
+
     def complete_through(self, source: str) -> date | None:
         return _through([reads.complete for reads in self._reads[source]])
 

@@ -38,6 +38,7 @@ caused as (
         changes.*,
         case
             when changes.original_spend != 0 then 'spend_restated'
+            when taken_back.payment_id is not null then 'correction'
             when latest.is_captured is not true then 'correction'
             when not earlier.is_captured then 'paid_later'
             when earlier.payment_id is null and orders.lost_a_payment then 'correction'
@@ -56,6 +57,8 @@ caused as (
     from changes
     left join earlier on changes.source = earlier.source and changes.payment_id = earlier.payment_id
     left join latest on changes.source = latest.source and changes.payment_id = latest.payment_id
+    left join taken_back
+        on earlier.source = taken_back.source and earlier.payment_id = taken_back.payment_id
     left join earlier_orders as orders
         on latest.order_source = orders.order_source and latest.order_id = orders.order_id
     where

@@ -29,6 +29,23 @@ where
     or currency in (select currency from moved_rates);
 analyze moved_spend;
 
+-- The payments that stood on an import which has since been undone or superseded.
+drop table if exists taken_back;
+create temp table taken_back as
+select distinct source, payment_id
+from silver.sale_versions
+where run_id in (
+    select runs.id
+    from control.runs as runs
+    inner join control.commits as loading on runs.id = loading.run_id and loading.id <= $since
+    inner join control.commits as taking
+        on
+            taking.id > $since
+            and taking.run_id = case taking.cause when 'undo' then runs.id else superseded_by end
+    where runs.id in (select id from control.withdrawn_runs)
+);
+analyze taken_back;
+
 -- What each of them brought to the period, at one moment and at the other.
 drop table if exists shares;
 create temp table shares as

@@ -14,8 +14,8 @@ from netroas.warehouse.engines.base import Row
 
 class Search(TypedDict):
     maturity: Maturity
-    clicks: int
-    impressions: int
+    clicks: int | None
+    impressions: int | None
     ctr: float | None
     position: float | None
 
@@ -26,7 +26,7 @@ class SearchRow(Search):
 
 
 def build(scope: Scope) -> Body:
-    site = SiteSources(scope, "search")
+    site = SiteSources(scope, "search", ("clicks", "impressions"))
     for name in scope.query.filters.get("source", ()) if site.sources else ():
         if name not in site.sources:
             raise unknown("search_console source", name, site.sources)
@@ -41,12 +41,9 @@ def build(scope: Scope) -> Body:
         # Pages have no such rest: one search can show several, so they need not add up at all.
         if scope.by == "query" and (rest := _anonymised(total, listed)):
             named.append((None, rest))
-        rows = [
-            {"id": name, "name": name, "maturity": site.maturity, **figures}
-            for name, figures in named
-        ]
+        rows = [{"id": name, "name": name, **site.whole(figures)} for name, figures in named]
     zones = warnings_about_zones(scope, {zone for day in days for zone in day["timezones"]})
-    return Body(rows, {"maturity": site.maturity, **total}, [*site.warnings(), *zones])
+    return Body(rows, site.whole(total), [*site.warnings(), *zones])
 
 
 def _figures(sums: list[Row]) -> Row:

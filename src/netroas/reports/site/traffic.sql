@@ -54,6 +54,14 @@ stacked as (
         lacks_rate and not is_sale, has_stale_rate and not is_sale, spread_from is not null
     from silver.selected($first_day, $last_day, $filters)
     where orders = 1 or line_key is not null
+),
+
+-- Visits and clicks can be held against each other only on days for which both were read.
+both_read as (
+    select distinct read_day
+    from (select unnest(cast($read_days as date[])) as read_day) as site
+    inner join control.known_windows on read_day between first_day and last_day
+    where provides = 'spend'
 )
 
 select
@@ -69,6 +77,8 @@ select
     coalesce(sum(clicks), 0) as clicks,
     sum(sessions) as sessions,
     coalesce(sum(sessions) filter (where is_paid), 0) as paid_sessions,
+    coalesce(sum(clicks) filter (where read_day is not null), 0) as read_clicks,
+    coalesce(sum(sessions) filter (where is_paid and read_day is not null), 0) as read_sessions,
     coalesce(sum(engaged_sessions), 0) as engaged_sessions,
     coalesce(sum(orders), 0) as orders,
     coalesce(sum(analytics_purchases), 0) as analytics_purchases,
@@ -77,4 +87,5 @@ select
     bool_or(has_spread) as has_spread,
     array_agg(distinct timezone) as timezones
 from stacked
+left join both_read on day = read_day
 group by 1, 2;
