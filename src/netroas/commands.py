@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from os import PathLike
 from pathlib import Path
 from threading import Event
@@ -15,6 +15,7 @@ from netroas.settings.models import Config
 from netroas.settings.reading import SettingsFile, check_source_name
 from netroas.sources import source_class
 from netroas.sources.base import Context, Source
+from netroas.support import clock
 from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.support.secrets import Secrets
 from netroas.support.translation import Language, speaking, t
@@ -108,6 +109,7 @@ class Commands:
         *sources: str,
         since: date | str | None = None,
         sweep: bool = False,
+        today: bool = False,
         stop: Event | None = None,
         dry_run: bool = False,
     ) -> Result:
@@ -115,6 +117,7 @@ class Commands:
 
         Setting `stop` ends the runs at their next record or wait. A dry run reads the last few
         days and stores nothing. It adds to each run its `days`, `net_mismatches` and `left_out`.
+        With `today`, an ad account reads no earlier day, unless one is owed.
         """
         from netroas.pipeline.dry_run import dry_runs
         from netroas.pipeline.sync import Sync, sync_sources
@@ -122,7 +125,9 @@ class Commands:
         config = self._settings.last_good()
         with self._in_use():
             chosen = self._enabled_sources(config, sources)
-            how = Sync(since=parse_day(since, "--since"), sweep=sweep, stop=stop or Event())
+            how = Sync(
+                since=parse_day(since, "--since"), sweep=sweep, today=today, stop=stop or Event()
+            )
             if dry_run:
                 return {"runs": dry_runs(config, chosen, how)}
         with self._warehouse(config) as warehouse:
@@ -215,12 +220,12 @@ class Commands:
             return forget(warehouse, customer, source)
 
     def status(self, *, runs: int = 0, alert: bool = False) -> Result:
-        """Each source's state, and the latest `runs` runs. `alert` is as in `check`."""
+        """Each source's state, and the latest `runs` runs. `alert` sends whatever is due."""
         from netroas.reports.health.status import status
 
         with self._warehouse(self._settings.last_good()) as warehouse:
             if alert:
-                Alerts(warehouse, self._secrets).announce_changes()
+                Alerts(warehouse, self._secrets).send_due()
             return status(warehouse, runs)
 
     def check(self, *, alert: bool = True, findings: int = 0) -> Result:
@@ -234,6 +239,24 @@ class Commands:
             if alert:
                 Alerts(warehouse, self._secrets).announce_changes()
             return run_checks(warehouse, findings)
+
+    def alerts(self, *, send: bool = False) -> Result:
+        """The rows that fit an alert rule now. `send` tells of those not yet told today."""
+        with self._warehouse() as warehouse:
+            alerts = Alerts(warehouse, self._secrets)
+            if send:
+                alerts.send_fitting()
+            return {"alerts": alerts.fitting()}
+
+    def digest(self, day: date | str | None = None, *, send: bool = False) -> Result:
+        """The summary of a day, by default yesterday. `send` sends it, unless it was sent."""
+        from netroas.alerts.digest import make
+
+        with self._warehouse() as warehouse:
+            chosen = parse_day(day, "--day") or clock.today(warehouse.config.zone) - timedelta(1)
+            if send:
+                Alerts(warehouse, self._secrets).send_digest(chosen)
+            return make(warehouse, chosen)
 
     @property
     def _config(self) -> Config:

@@ -1,39 +1,33 @@
-"""Telling people: once when a source gets into trouble, and once when it recovers."""
+"""Telling people: of sources in trouble, of rules that fit, of live sales, and of yesterday."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from datetime import date
+from functools import partial
 
+from netroas.alerts import background, digest, rules, sales, sources
 from netroas.alerts.messenger import Message, Messenger
-from netroas.reports.health.sources import Health, describe_trouble, health_of_sources
-from netroas.support.errors import WarehouseError
+from netroas.alerts.outbox import Outbox
+from netroas.support.errors import NetroasError, UsageError, WarehouseError
+from netroas.support.logs import log
 from netroas.support.secrets import Secrets
-from netroas.support.translation import plural, t
-from netroas.warehouse import runs
+from netroas.support.translation import speaking, t
 from netroas.warehouse.database import Warehouse
-from netroas.warehouse.engines.base import AlreadyRunningError
+from netroas.warehouse.engines.base import Row
 from netroas.warehouse.runs import Run
-
-# No source can have this name.
-_ALERTS_LOCK = "#alerts"
 
 
 class Alerts:
     """An alert that reaches nobody is logged and tried again later. It never fails a sync."""
 
     def __init__(self, warehouse: Warehouse, secrets: Secrets) -> None:
-        self._warehouse, self._config = warehouse, warehouse.config
-        self._messenger = Messenger(self._config, secrets)
+        self._warehouse, self._settings = warehouse, warehouse.config.alerts
+        self._messenger = Messenger(warehouse.config, secrets)
+        self._outbox = Outbox(warehouse, self._messenger)
 
     def announce_changes(self) -> None:
-        if not self._config.alerts.urls_env:
-            return
-        # Sent first and noted after, under a lock: a crash may repeat an alert, but loses none.
-        with suppress(AlreadyRunningError), self._warehouse.holding(_ALERTS_LOCK) as warehouse:
-            with warehouse.reading() as session:
-                sources = health_of_sources(session, self._config)
-            for source in sources:
-                if source.is_watched and source.trouble != source.alerted and self._tell(source):
-                    with warehouse.writing() as session:
-                        runs.update_source(session, source.name, alerted=source.trouble)
+        if self._settings.urls_env:
+            with self._in_own_language():
+                sources.tell_of_changes(self._warehouse, self._messenger)
 
     def before_sync(self) -> None:
         """A dead run must be told of before the next one mends it."""
@@ -42,27 +36,76 @@ class Alerts:
 
     def after_sync(self, finished: list[Run]) -> None:
         try:
-            self.announce_changes()
+            self._tell_of_loads(finished)
         except WarehouseError as error:
             # There is nowhere to note this one, so it is sent on every sync.
-            self._messenger.send(Message(t("the database failed"), str(error)))
-        for run in finished:
-            if run["rows_rejected"] and run["finished_at"]:
-                body = plural(
-                    "{count} record counts nowhere. `netroas check` shows why.",
-                    "{count} records count nowhere. `netroas check` shows why.",
-                    run["rows_rejected"],
-                )
-                self._messenger.send(
-                    Message(t("{source} rejected records", source=run["source"]), body)
-                )
+            with self._in_own_language():
+                self._messenger.send(Message(t("the database failed"), str(error)))
+        else:
+            self._tell_of_figures()
         if finished and all(run["state"] == "ok" for run in finished):
             self._messenger.beat()
 
-    def _tell(self, source: Health) -> bool:
-        if source.trouble:
-            return self._messenger.send(
-                Message(f"{source.name}: {source.trouble}", describe_trouble(source))
-            )
-        recovered = t("The source {source} has recovered.", source=source.name)
-        return self._messenger.send(Message(f"{source.name}: ok", recovered, "success"))
+    def after_webhooks(self, run: Run) -> None:
+        """Returns at once, since more events may be waiting."""
+        if self._settings.urls_env:
+            job = partial(self._tell_of_loads, [run])
+            background.start(self._warehouse.location, job, is_routine=not run["rows_rejected"])
+
+    def send_due(self) -> None:
+        self._tell_of_loads([])
+        self._tell_of_figures()
+
+    def fitting(self) -> list[Row]:
+        findings = (rules.find(self._warehouse, rule) for rule in self._settings.rule)
+        return [alert for finding in findings for alert in finding.listed()]
+
+    def send_fitting(self) -> None:
+        self._require_addresses()
+        _require_sent(self._tell_of_rules())
+
+    def send_digest(self, day: date) -> None:
+        self._require_addresses()
+        _require_sent(self._tell_of_day(day))
+
+    def _tell_of_loads(self, finished: list[Run]) -> bool:
+        """Whether sales may be left to tell of."""
+        if not self._settings.urls_env:
+            return False
+        self.announce_changes()
+        with self._in_own_language():
+            sources.tell_of_rejections(self._outbox, finished)
+            return self._settings.sales and sales.tell(self._warehouse, self._outbox)
+
+    def _tell_of_figures(self) -> None:
+        if not self._settings.urls_env:
+            return
+        try:
+            self._tell_of_rules()
+            if day := digest.due_day(self._warehouse, self._outbox):
+                self._tell_of_day(day)
+        except Exception as error:
+            is_known = isinstance(error, NetroasError)
+            log.error("the alerts could not be made", error=str(error), exc_info=not is_known)
+
+    def _tell_of_rules(self) -> bool:
+        with self._in_own_language():
+            findings = (rules.find(self._warehouse, rule) for rule in self._settings.rule)
+            return all([rules.tell(self._outbox, finding) for finding in findings])  # noqa: C419
+
+    def _tell_of_day(self, day: date) -> bool:
+        with self._in_own_language():
+            return digest.tell(self._warehouse, self._outbox, day)
+
+    def _in_own_language(self) -> AbstractContextManager[None]:
+        """The project's, whichever the caller or the page speaks."""
+        return speaking(self._warehouse.config.language)
+
+    def _require_addresses(self) -> None:
+        if not self._settings.urls_env:
+            raise UsageError("There is nowhere to send it. Set urls_env under [alerts].")
+
+
+def _require_sent(is_sent: bool) -> None:
+    if not is_sent:
+        raise NetroasError("No address took the message. The log says why.")

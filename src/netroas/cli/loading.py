@@ -78,13 +78,16 @@ def sync(
     sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...")] = None,
     since: Annotated[str | None, typer.Option(metavar="DAY", help="Read again from here.")] = None,
     sweep: Annotated[bool, _flag("--sweep", "Read the long window now.")] = False,
+    today: Annotated[bool, _flag("--today", "Of an ad account, read only today.")] = False,
     dry_run: Annotated[
         bool, _flag("--dry-run", "Show the last few days, and store nothing.")
     ] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Load from the sources in netroas.toml."""
-    result = open_project().sync(*sources or (), since=since, sweep=sweep, dry_run=dry_run)
+    result = open_project().sync(
+        *sources or (), since=since, sweep=sweep, today=today, dry_run=dry_run
+    )
     if not result["runs"]:
         tables.warn(t("There is no source to sync. `netroas source TYPE` shows how to add one."))
     _show_runs(result, form)

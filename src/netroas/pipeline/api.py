@@ -41,7 +41,7 @@ class ApiLoad:
         self._name = run["source"]
         self._heed_stop = heed_stop
 
-    def load(self, stored: Row, since: date | None, sweep: bool) -> None:
+    def load(self, stored: Row, *, since: date | None, sweep: bool, today: bool) -> None:
         source = self._source
         self._account = account = connect(source, self._name, stored["account"])
         self._now = clock.now()
@@ -50,7 +50,8 @@ class ApiLoad:
         source.origin = clock.start_of(plan.since, plan.zone)
         if account.history_from and (since or plan.starts_over):
             self._warn_of_cut(since or plan.since, account.history_from)
-        parts = (part for step in plan.steps(since=since, sweep=sweep) for part in self._read(step))
+        steps = plan.steps(since=since, sweep=sweep, today=today)
+        parts = (part for step in steps for part in self._read(step))
         for _ in map_in_background(lambda part: self._store(*part), parts):
             pass
 

@@ -53,7 +53,10 @@ class Plan:
             or (stored.feed_read_to is not None and stored.feed_read_to < now - source.feed_reach)
         )
 
-    def steps(self, *, since: date | None = None, sweep: bool = False) -> Iterator[Step]:
+    def steps(
+        self, *, since: date | None = None, sweep: bool = False, today: bool = False
+    ) -> Iterator[Step]:
+        """`today` asks for no other day of spend, unless one is owed."""
         at, now, settings = self._at, self._now, self._source.settings
         has_feed = self._source.finds_changes == "events"
         # Days that are out of reach or unwanted now are read if they ever come back.
@@ -72,6 +75,12 @@ class Plan:
             start = min(start, max(self._origin, min(at.swept_at or now, now) - settings.sweep))
         is_wide = sweep or since is not None or self.starts_over
 
+        midnight = clock.start_of(self._today, self.zone)
+        has_yesterday = at.read_to is not None and at.read_to >= midnight >= self._origin
+        if today and self._source.provides == "spend" and has_yesterday and not is_wide:
+            # The position stays, so the next ordinary run is as it would have been.
+            yield self._step(Window(midnight, now, self.zone), (self._today, self._today))
+            return
         if at.feed_read_to is not None and not self.starts_over:
             is_backfilled = at.read_to is not None and at.read_to >= at.feed_read_to
             yield self._follow_feed(at.feed_read_to, is_backfilled)

@@ -29,6 +29,7 @@ _GRACE_SECONDS = 5
 class Sync(Struct, kw_only=True):
     since: date | None = None
     sweep: bool = False
+    today: bool = False
     # Once set, runs end at their next record or wait. What they have committed stays.
     stop: Event = field(default_factory=Event)
 
@@ -124,7 +125,8 @@ def _run(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync) -> None
     try:
         with source.resources:
             if isinstance(source, ApiSource):
-                ApiLoad(warehouse, source, run, how.heed_stop).load(stored, how.since, how.sweep)
+                load = ApiLoad(warehouse, source, run, how.heed_stop)
+                load.load(stored, since=how.since, sweep=how.sweep, today=how.today)
             elif isinstance(source, TableSource):
                 is_fresh = _load_tables(warehouse, source, run, how) or not stored["fresh_at"]
         runs.finish(run)

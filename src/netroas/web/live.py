@@ -8,6 +8,7 @@ from typing import Any
 from netroas.alerts import Alerts
 from netroas.commands import Commands
 from netroas.pipeline.inbox import drain, entry_for
+from netroas.reports.money.today import Today, today
 from netroas.sources import source_class
 from netroas.sources.webhooks import Delivery, WebhookSettings, WebhookSource, takes_webhooks
 from netroas.warehouse.engines.base import Statements
@@ -38,7 +39,14 @@ class LiveProject(Commands):
             source = self.source_of(settings)
             source.stop = stop
             for run in drain(warehouse, name, source, is_patient=True):
-                Alerts(warehouse, self._secrets).after_sync([run])
+                Alerts(warehouse, self._secrets).after_webhooks(run)
+
+    def has_sources(self) -> bool:
+        return any(settings.enabled for settings in self._settings.last_good().sources.values())
+
+    def today(self, filters: dict[str, list[str]]) -> Today:
+        with self._warehouse() as warehouse:
+            return today(warehouse, filters)
 
     @contextmanager
     def sidecar(self) -> Iterator[Statements]:

@@ -30,6 +30,8 @@ class Timetable:
 
     def __init__(self, last_run: datetime | None) -> None:
         self._last_run = last_run
+        # Nothing after a run that went wrong: a good read of today would hide its fault.
+        self._today_read_at = last_run
         self._retry_at: datetime | None = None
         self._retry_wait = FIRST_RETRY
 
@@ -40,6 +42,12 @@ class Timetable:
         self._last_run = min(self._last_run, now)
         following = next(CronSim(schedule, self._last_run.astimezone(zone)))
         return following.astimezone(UTC) <= now
+
+    def is_today_due(self, every: timedelta | None, now: datetime) -> bool:
+        return bool(every and self._today_read_at and abs(now - self._today_read_at) >= every)
+
+    def note_today(self, read_at: datetime | None) -> None:
+        self._today_read_at = read_at
 
     def note_run(self, started_at: datetime, finished_at: datetime, *, retry: bool) -> None:
         """A run covers every time that was missed before it began."""
@@ -103,8 +111,11 @@ class Scheduler:
         while not self._stop.is_set():
             config, now = self._settings.last_good(), clock.now()
             source = config.sources.get(name)
-            if source and source.enabled and timetable.is_due(source.schedule, config.zone, now):
-                self._sync(name, timetable)
+            if source and source.enabled:
+                if timetable.is_due(source.schedule, config.zone, now):
+                    self._sync(name, timetable)
+                elif timetable.is_today_due(getattr(source, "today_every", None), now):
+                    self._sync(name, timetable, today=True)
             self._stop.wait(TICK_SECONDS)
 
     def _up_to_date_at(self, name: str) -> datetime | None:
@@ -117,10 +128,14 @@ class Scheduler:
                     return at
         return None
 
-    def _sync(self, name: str, timetable: Timetable) -> None:
+    def _sync(self, name: str, timetable: Timetable, *, today: bool = False) -> None:
         started_at, run = clock.now(), None
         with _surviving("the sync failed", source=name):
-            run = self._syncs.run(self._project, name)
+            run = self._syncs.run(self._project, name, today=today)
+        is_good = bool(run and run["state"] == "ok")
+        timetable.note_today(started_at if is_good else None)
+        if today and is_good:
+            return
         if run and run["state"] == "stopped":
             started_at = clock.now()  # or a time that it ran past would start it again at once
         # One that is `running` is another process's, and may yet die.
@@ -128,8 +143,9 @@ class Scheduler:
         timetable.note_run(started_at, clock.now(), retry=retry)
 
     def _watch(self) -> None:
-        """A source that hangs or dies ends no run, so nothing else would tell of it."""
-        while not self._stop.is_set():
+        """A source that hangs or dies ends no run, and the digest's time needs none."""
+        # The first wait lets overdue syncs begin, which the digest then waits for.
+        while not self._stop.wait(2 * TICK_SECONDS):
             with _surviving("watching the sources failed"):
                 if self._settings.last_good().alerts.urls_env:
                     self._project.status(alert=True)

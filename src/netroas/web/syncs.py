@@ -24,10 +24,10 @@ class Syncs:
     def activities(self) -> dict[str, Activity]:
         return dict(self._activities)
 
-    def run(self, project: Commands, source: str) -> Result | None:
+    def run(self, project: Commands, source: str, *, today: bool = False) -> Result | None:
         """Sync in this thread, and give the run. None if the source was left alone."""
         activity = self._admit(source)
-        return activity and self._sync(project, source, activity)
+        return activity and self._sync(project, source, activity, today)
 
     def start(self, project: Commands, *sources: str) -> None:
         """Sync each in a thread of its own, which outlasts the request."""
@@ -62,10 +62,12 @@ class Syncs:
             self.errors.pop(source, None)
             return self._activities.setdefault(source, Activity())
 
-    def _sync(self, project: Commands, source: str, activity: Activity) -> Result:
+    def _sync(
+        self, project: Commands, source: str, activity: Activity, today: bool = False
+    ) -> Result:
         try:
             with following(activity):
-                run: Result = project.sync(source, stop=activity.stop)["runs"][0]
+                run: Result = project.sync(source, today=today, stop=activity.stop)["runs"][0]
             if run["id"] is None and run["error"]:
                 self.errors[source] = run["error"]
             return run

@@ -22,6 +22,8 @@ ROUNDING = Decimal("0.05")
 _MOST_DAYS_A_CALL = 30
 # After these, asking for less may work.
 TOO_MUCH = (TooBigError, MaybeTooBigError)
+# How often the scheduler reads today alone, between the runs of `schedule`. Zero is never.
+TODAY_EVERY = timedelta(minutes=15)
 
 
 class AdSettings(Settings, kw_only=True, frozen=True):
@@ -29,6 +31,7 @@ class AdSettings(Settings, kw_only=True, frozen=True):
 
     sweep: timedelta = timedelta(days=30)
     final_after: timedelta = timedelta(days=28)
+    today_every: timedelta = TODAY_EVERY
 
 
 class AdSource(ApiSource[S]):

@@ -12,7 +12,7 @@ from netroas.records import FIRST_YEAR
 from netroas.support.display import label
 from netroas.support.money import ratio
 from netroas.support.translation import t
-from netroas.web.pages import spelling
+from netroas.web.pages import spelling, today
 from netroas.web.pages.bridge import bridge
 from netroas.web.pages.campaigns import drill_links
 from netroas.web.pages.request import CurrentPage, PageRequest
@@ -22,6 +22,7 @@ _ACTIONS_SHOWN = 4
 _LAST_WEEK = {"period": "7d", "from": None, "to": None}
 
 router = APIRouter()
+router.include_router(today.router)
 
 
 class Comparison(Struct):
@@ -62,6 +63,7 @@ def overview(page: CurrentPage) -> Response:
     return page.render(
         "overview.html",
         report=report,
+        has_today=today.is_worth_showing(page),
         channels=channels["rows"],
         yesterday=yesterday,
         is_lopsided=_is_lopsided(page, yesterday),

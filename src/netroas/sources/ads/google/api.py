@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from netroas.records import Spend
 from netroas.records.values import count, money, required
-from netroas.sources.ads.common import AdSource, account_number, spend_of
+from netroas.sources.ads.common import TODAY_EVERY, AdSource, account_number, spend_of
 from netroas.sources.base import Account, Json, ListedAccount
 from netroas.sources.http.faults import bad_request, retired
 from netroas.sources.http.google_auth import EXAMPLE, GoogleClient, GoogleSettings
@@ -36,6 +36,7 @@ class GoogleAdsSettings(GoogleSettings, kw_only=True, frozen=True):
     api_version: str = "v26"
     sweep: timedelta = timedelta(days=32)
     final_after: timedelta = timedelta(days=30)
+    today_every: timedelta = TODAY_EVERY
 
     def __post_init__(self) -> None:
         account_number(self.account, "123-456-7890")

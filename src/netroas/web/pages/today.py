@@ -1,0 +1,24 @@
+"""The Overview's Today, which its page asks for again every few seconds."""
+
+from fastapi import APIRouter, Response
+
+from netroas.commands import Result
+from netroas.reports.options import parse_filters
+from netroas.web.pages.request import CurrentPage, PageRequest
+
+router = APIRouter()
+
+
+def is_worth_showing(page: PageRequest) -> bool:
+    """Files seldom hold today."""
+    return page.server.live.has_sources() or bool(_report(page)["rows"])
+
+
+@router.get("/parts/today")
+def today(page: CurrentPage) -> Response:
+    so_far = page.server.live.today(parse_filters(page.filters))
+    return page.render_part("today.html", report=_report(page), today=so_far)
+
+
+def _report(page: PageRequest) -> Result:
+    return page.report("roas", "channel", period="today")
