@@ -129,6 +129,7 @@ def test_webhooks_that_bring_no_sale_today_hold_nothing_back(duck_shop, phone, c
     ((_, body),) = phone.take()
     assert body.splitlines()[0] == "C0 x (hoje): Gasto R$\xa0200,00 · Pedidos 0"
     assert body.splitlines()[12:] == ["E mais 2"]
+    assert "Nem toda" in shop.project.digest()["text"]
 
 
 def test_the_commands(duck_shop):

@@ -6,12 +6,14 @@ from datetime import date, datetime, time, timedelta
 from netroas.alerts import wording
 from netroas.alerts.messenger import Message
 from netroas.alerts.outbox import Outbox
+from netroas.reports.health.maturity import Coverage
+from netroas.reports.health.readings import readings
 from netroas.reports.health.sources import health_of_sources
 from netroas.reports.making import make_report
 from netroas.reports.scope import Query
 from netroas.support import clock
 from netroas.support.display import label, spell
-from netroas.support.money import cents, spelled
+from netroas.support.money import spelled
 from netroas.support.translation import plural, t
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, sql_file
@@ -25,8 +27,10 @@ _PATIENCE = timedelta(minutes=15)
 
 def make(warehouse: Warehouse, day: date) -> Row:
     report = make_report(warehouse, "roas", Query(first_day=day, last_day=day, by="channel"))
+    short = "⚠️ " + t("Not every source has read the whole day.")
     lines = [
         *_outcome(report),
+        *([] if _is_read(warehouse, day, day) else [short]),
         *_week_before(warehouse, day),
         *_verdicts(warehouse, day),
         *_late_returns(warehouse, day),
@@ -62,23 +66,31 @@ def _outcome(report: Row) -> Iterator[str]:
         yield t("Profit on {day}: {amount}", **facts)
         yield wording.figures(total, ("spend", "net_revenue"), currency)
         yield wording.figures(total, ("orders", "net_roas", "break_even_roas"), currency)
-    if total["maturity"] == "incomplete":
-        yield "⚠️ " + t("Not every source has read the whole day.")
 
 
 def _week_before(warehouse: Warehouse, day: date) -> Iterator[str]:
-    query = Query(first_day=day - _WEEK, last_day=day - _DAY, by="day")
-    week, currency = make_report(warehouse, "roas", query), warehouse.config.currency
-    total = week["total"]
-    if week["rows"] and _is_comparable(same := week["rows"][0]):
-        yield t("A week earlier: {amount}", amount=spelled(same["profit"], currency))
-    if _is_comparable(total):
-        average = spelled(cents(total["profit"] / _WEEK.days), currency)
+    first, last, currency = day - _WEEK, day - _DAY, warehouse.config.currency
+    week = make_report(warehouse, "roas", Query(first_day=first, last_day=last, by="day"))
+    if not week["rows"] or week["total"]["profit"] is None:
+        return
+    if _is_read(warehouse, first, first):
+        yield t("A week earlier: {amount}", amount=spelled(week["rows"][0]["profit"], currency))
+    if _is_read(warehouse, first, last):
+        average = spelled(week["total"]["profit"] / _WEEK.days, currency)
         yield t("Average of the 7 days before: {amount}", amount=average)
 
 
-def _is_comparable(figures: Row) -> bool:
-    return figures["maturity"] != "incomplete" and figures["profit"] is not None
+def _is_read(warehouse: Warehouse, first: date, last: date) -> bool:
+    """As maturity has it, but with webhooks taken at their word once they have begun."""
+    with warehouse.reading() as session:
+        sources = health_of_sources(session, warehouse.config)
+        heard = {
+            each.source.name
+            for each in readings(session, sources)
+            if each.first_heard and (each.first_day or first) < first and not each.source.trouble
+        }
+        others = [source for source in sources if source.name not in heard]
+        return Coverage(session, warehouse.config, others).maturity(first, last) != "incomplete"
 
 
 def _verdicts(warehouse: Warehouse, day: date) -> Iterator[str]:

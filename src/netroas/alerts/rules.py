@@ -69,7 +69,7 @@ def _doubt_about_sales(scope: Scope) -> str | None:
     """An ad whose sales have not been read looks just like one that sells nothing."""
     spent = {row["day"] for row in scope.rows(roas.__file__, "daily_sums") if row["spend"]}
     days = spent or {scope.last_day or date.max}
-    all_read = readings(scope.session, scope.config, scope.sources)
+    all_read = readings(scope.session, scope.sources)
     awaited = [each for each in all_read if each.provides == "sales" and each.is_awaited]
     if not awaited:
         return t("Held back, since no sales are loaded.")

@@ -6,9 +6,7 @@ from datetime import date, datetime
 from msgspec import Struct
 
 from netroas.reports.health.sources import Health
-from netroas.settings.models import Config
 from netroas.sources import source_class
-from netroas.sources.webhooks import has_only_webhooks
 from netroas.support import clock
 from netroas.warehouse.engines.base import Row, Session, sql_file
 
@@ -17,8 +15,8 @@ class Reading(Struct, kw_only=True):
     source: Health
     provides: str
     windows: list[Row]
-    # Only webhooks feed it, so it has all that there is on a day with no event too.
-    is_listening: bool
+    # Where only webhooks feed it. From then on it is up to date, on a day with no event too.
+    first_heard: date | None
 
     @property
     def is_awaited(self) -> bool:
@@ -26,28 +24,30 @@ class Reading(Struct, kw_only=True):
 
     @property
     def first_day(self) -> date | None:
-        return min((window["first_day"] for window in self.windows), default=None)
+        days = (self.first_heard, *(window["first_day"] for window in self.windows))
+        return min(filter(None, days), default=None)
 
     def time_of_reading(self, day: date) -> datetime | None:
         """When it last read that day, or any after it."""
-        if self.is_listening and self.windows:
+        if self.first_heard:
             return clock.now()
         return max((w["read_at"] for w in self.windows if w["last_day"] >= day), default=None)
 
 
-def readings(session: Session, config: Config, sources: list[Health]) -> list[Reading]:
+def readings(session: Session, sources: list[Health]) -> list[Reading]:
     windows: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for window in session.lasting_rows(sql_file(__file__, "windows")):
         windows[window["source"]][window["provides"]].append(window)
+    heard = {r["source"]: r["day"] for r in session.lasting_rows(sql_file(__file__, "first_heard"))}
     found = []
     for source in sources:
-        settings, kinds = config.sources.get(source.name), windows[source.name]
+        kinds = windows[source.name]
         if source.is_watched and not kinds:
             # It has read nothing yet, and is waited for all the same.
             kinds[getattr(source_class(source.type), "provides", "sales")] = []
-        is_listening = bool(settings and source.is_watched and has_only_webhooks(settings))
+        first_heard = heard.get(source.name) if source.has_only_webhooks else None
         found += [
-            Reading(source=source, provides=kind, windows=own, is_listening=is_listening)
+            Reading(source=source, provides=kind, windows=own, first_heard=first_heard)
             for kind, own in kinds.items()
         ]
     return found

@@ -42,7 +42,7 @@ def today(warehouse: Warehouse, filters: dict[str, list[str]]) -> Today:
     with warehouse.reading() as session:
         query = Query(first_day=day - _DAY, last_day=day, filters=filters)
         scope = Scope(session, config, query, "hour")
-        awaited = [each for each in readings(session, config, scope.sources) if each.is_awaited]
+        awaited = [each for each in readings(session, scope.sources) if each.is_awaited]
         sales, spend = (_freshness(scope, awaited, kind, day) for kind in ("sales", "spend"))
         cutoff = (sales.read_at or clock.now()).astimezone(config.zone) - _DAY
         sums = scope.rows(__file__, cutoff=cutoff)
