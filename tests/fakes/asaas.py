@@ -1,10 +1,10 @@
-"""Asaas's v3 API. A sale's `extra` holds fields to send as they are."""
+"""Asaas's v3 API and webhook. A sale's `extra` holds fields to send as they are."""
 
 import re
 from zlib import crc32
 from zoneinfo import ZoneInfo
 
-from tests.fakes.server import SECRET, FakeGateway, Response
+from tests.fakes.server import SECRET, FakeGateway, Response, encode
 
 STATUSES = {
     "pending": "PENDING",
@@ -73,6 +73,19 @@ class FakeAsaas(FakeGateway):
             return self._page(customers, query)
         found = [one for one in customers if name == f"customers/{one['id']}"]
         return Response(found[0]) if found else _error(404, "not_found")
+
+    def event(self, sale):
+        payment = self._payment(sale)
+        card = {"creditCardNumber": "4444", "creditCardToken": "charges-the-card"}
+        return {
+            "id": f"evt_{payment['status']}&{sale.number}",
+            "event": f"PAYMENT_{payment['status']}",
+            "dateCreated": f"{sale.updated_at.astimezone(BRASILIA):%F %T}",
+            "payment": {"object": "payment", **payment, "creditCard": card},
+        }
+
+    def sign(self, event, secret):
+        return {"content": encode(event), "headers": {"asaas-access-token": secret}}
 
     def _page(self, found, query):
         offset, limit = (

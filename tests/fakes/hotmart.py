@@ -1,4 +1,4 @@
-"""Hotmart's sales API.
+"""Hotmart's sales API, and its webhook 2.0.0.
 
 A sale's `extra` may hold `interest`, `instalments`, `role`, `shares` (pairs), `code`, `recurrence`
 (a subscription's charge), `instalment` (a purchase's), `abroad` (the buyer's currency, and its
@@ -8,7 +8,7 @@ units to a dollar; the sale's own money is then dollars), `withheld` (from the n
 
 from base64 import b64encode
 
-from tests.fakes.server import SECRET, FakeGateway, Response
+from tests.fakes.server import SECRET, FakeGateway, Response, encode
 
 STATUSES = {
     "pending": "WAITING_PAYMENT",
@@ -24,6 +24,16 @@ FILTERS = {
     *("OVERDUE", "COMPLETE", "PARTIALLY_REFUNDED", "EXPIRED", "NO_FUNDS", "BLOCKED"),
 }
 METHODS = {"card": "CREDIT_CARD", "pix": "PIX", "boleto": "BILLET", "other": "PAYPAL"}
+# An event's name, and the status in it.
+EVENTS = {
+    "pending": ("BILLET_PRINTED", "BILLET_PRINTED"),
+    "failed": ("CANCELED", "CANCELED"),
+    "paid": ("APPROVED", "APPROVED"),
+    "complete": ("COMPLETE", "COMPLETED"),
+    "disputed": ("PROTEST", "DISPUTE"),
+    "refunded": ("REFUNDED", "REFUNDED"),
+    "charged_back": ("CHARGEBACK", "CHARGEBACK"),
+}
 SALES = "/payments/api/v1/sales/"
 NUMBERS = {"max_results", "product_id", "start_date", "end_date"}
 EVERYWHERE = {*NUMBERS, "page_token", "transaction", "transaction_status"}
@@ -90,6 +100,50 @@ class FakeHotmart(FakeGateway):
         if end < len(found):
             info["next_page_token"] = f"at{end}"
         return Response({"items": [render(sale) for sale in found[start:end]], "page_info": info})
+
+    def event(self, sale):
+        """As captured ones do, it lists only Hotmart's commission and the account's own."""
+        name, status = EVENTS.get(sale.status, (sale.status, sale.status))
+        listed, extra = self._history(sale), sale.extra
+        api, role = listed["purchase"], extra.get("role", "PRODUCER")
+        own = next(one for one in self._commissions(sale)["commissions"] if one["source"] == role)
+        code = api["price"]["currency_code"]
+        purchase = {
+            **{field: api[field] for field in ("transaction", "order_date", "payment", "offer")},
+            "approved_date": api.get("approved_date"),
+            "status": status,
+            "price": {"value": api["hotmart_fee"]["base"], "currency_value": code},
+            "full_price": {"value": api["price"]["value"], "currency_value": code},
+            "order_bump": {"is_order_bump": False},
+            "is_funnel": False,
+        }
+        if "recurrency_number" in api:
+            purchase["recurrence_number"] = api["recurrency_number"]
+        if sale.utm_campaign:
+            purchase["origin"] = {"sck": api["tracking"]["source_sck"]}
+        if role == "AFFILIATE":
+            del purchase["price"], purchase["full_price"]
+        has_affiliate = "AFFILIATE" in dict(extra.get("shares", []))
+        return {
+            "id": f"e-{sale.number}-{name}",
+            "creation_date": int(sale.updated_at.timestamp() * 1000),
+            "event": f"PURCHASE_{name}",
+            "version": "2.0.0",
+            "data": {
+                "product": listed["product"],
+                "buyer": {"email": sale.customer, "name": "Ana"},
+                "affiliates": [{"affiliate_code": "Q1" * has_affiliate, "name": "Affiliate"}],
+                "commissions": [
+                    {**own["commission"], "source": "MARKETPLACE", "value": sale.fee},
+                    {**own["commission"], "source": role},
+                ],
+                "purchase": purchase,
+            },
+        }
+
+    def sign(self, event, secret):
+        body = encode({**event, "hottok": secret})
+        return {"content": body, "headers": {"X-HOTMART-HOTTOK": secret}}
 
     def _matches(self, sale, query):
         if "transaction" in query:

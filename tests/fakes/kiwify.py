@@ -1,12 +1,13 @@
-"""Kiwify's public API. It shows no partial refund.
+"""Kiwify's public API and its webhook. It shows no partial refund.
 
 A sale's `extra` may hold `interest`, `partners` (shares by account), and `sale` or `payment` for
 fields to send as they are.
 """
 
+import hmac
 from datetime import UTC, datetime, timedelta, timezone
 
-from tests.fakes.server import SECRET, FakeGateway, Response
+from tests.fakes.server import SECRET, FakeGateway, Response, encode
 
 ACCOUNT = "Acc0unt1"
 STATUSES = {
@@ -14,6 +15,12 @@ STATUSES = {
     "failed": "refused",
     "disputed": "refund_requested",
     "charged_back": "chargedback",
+}
+EVENTS = {
+    "pending": "pix_created",
+    "failed": "order_rejected",
+    "refunded": "order_refunded",
+    "charged_back": "chargeback",
 }
 METHODS = {"card": "credit_card", "other": "paypal"}
 FILTERS = {
@@ -63,6 +70,53 @@ class FakeKiwify(FakeGateway):
         if request.method != "GET" or not self.is_data_page(request):
             return Response({"message": "Not found"}, 404)
         return self._list(request.query)
+
+    def event(self, sale):
+        def minute(time):
+            return f"{time.astimezone(BRASILIA):%F %H:%M}"
+
+        others = [share for one, share in sale.extra.get("partners", {}).items() if one != ACCOUNT]
+        own = sale.amount - sale.fee - sum(others)
+        stores = [("producer", own), *(("coproducer", share) for share in others)]
+        is_paid = sale.status not in ("pending", "failed")
+        return {
+            "order_id": self.uuid(sale),
+            "order_ref": self.payment_id(sale),
+            "order_status": STATUSES.get(sale.status, sale.status),
+            "webhook_event_type": EVENTS.get(sale.status, "order_approved"),
+            "payment_method": METHODS.get(sale.method, sale.method),
+            "sale_type": "producer",
+            "created_at": minute(sale.created_at),
+            "updated_at": minute(sale.updated_at),
+            "approved_date": minute(sale.created_at) if is_paid else None,
+            "refunded_at": minute(sale.updated_at) if sale.status == "refunded" else None,
+            "Product": {"product_id": "p1", "product_name": "Course"},
+            "Customer": {"full_name": "Ana", "email": sale.customer},
+            "Commissions": {
+                "charge_amount": int((sale.amount + sale.extra.get("interest", 0)) * 100),
+                "product_base_price": int(sale.amount * 100),
+                "product_base_price_currency": "BRL",
+                "kiwify_fee": int(sale.fee * 100),
+                "kiwify_fee_currency": "BRL",
+                "commissioned_stores": [
+                    {"type": kind, "custom_name": kind.title(), "value": str(int(share * 100))}
+                    for kind, share in stores
+                ],
+                "currency": "BRL",
+                "my_commission": int(own * 100),
+            },
+            "TrackingParameters": {
+                "src": None,
+                "utm_source": "FB" if sale.utm_campaign else None,
+                "utm_campaign": sale.utm_campaign,
+            },
+            "access_url": "https://members.example.com/?token=signs-the-buyer-in",
+        }
+
+    def sign(self, event, secret):
+        body = encode(event)
+        signature = hmac.new(secret.encode(), body, "sha1").hexdigest()
+        return {"content": body, "params": {"signature": signature}}
 
     def _list(self, query):
         if unknown := query.keys() - FILTERS:

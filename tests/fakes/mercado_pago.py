@@ -1,10 +1,11 @@
-"""Mercado Pago's payment search. A sale's `extra` overrides fields of the payment."""
+"""Mercado Pago's payments and webhook. A sale's `extra` overrides fields of the payment."""
 
+import hmac
 import re
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
-from tests.fakes.server import SECRET, FakeGateway, Response, now
+from tests.fakes.server import SECRET, FakeGateway, Response, encode, now
 
 SELLER = 5550001
 ZONE = timezone(timedelta(hours=-4))  # the API's own offset, which is not Brasília's
@@ -74,7 +75,28 @@ class FakeMercadoPago(FakeGateway):
             return error(401, "invalid access token")
         if request.path == "/users/me":
             return Response({"id": SELLER, "site_id": "MLB"})
-        return self._search(request.query) if self.is_data_page(request) else error(404, "no route")
+        if self.is_data_page(request):
+            return self._search(request.query)
+        for sale in self.sales:
+            if (request.method, request.url) == ("GET", f"/v1/payments/{self.payment_id(sale)}"):
+                return Response(self._payment(sale))
+        return error(404, "Payment not found", 2000)
+
+    def event(self, sale):
+        about = {"type": "payment", "data": {"id": self.payment_id(sale)}}
+        return {"id": 12, "action": "payment.updated", "live_mode": True, **about}
+
+    def sign(self, event, secret):
+        """The SDK does not sign, so it is asked whether it would accept this."""
+        from mercadopago.webhook.validator import WebhookSignatureValidator
+
+        data_id, request_id, time = event["data"]["id"], "bb56a2f1-6aae", int(now().timestamp())
+        manifest = f"id:{data_id};request-id:{request_id};ts:{time};"
+        digest = hmac.new(secret.encode(), manifest.encode(), "sha256").hexdigest()
+        headers = {"x-signature": f"ts={time},v1={digest}", "x-request-id": request_id}
+        WebhookSignatureValidator.validate(*headers.values(), data_id, secret)
+        query = {"data.id": data_id, "type": event["type"]}
+        return {"content": encode(event), "headers": headers, "params": query}
 
     def _search(self, query):
         if unknown := set(query) - set(PARAMETERS):

@@ -1,4 +1,4 @@
-"""Pagar.me's v5 API.
+"""Pagar.me's v5 API, and the webhook of its dashboard.
 
 A sale's `extra` may hold `code`, `instalments`, `ordered_at`, `payout`, `split` (other recipients'
 parts of the amount), `payables` to list instead, and `charge` for fields to send as they are.
@@ -7,7 +7,7 @@ parts of the amount), `payables` to list instead, and `charge` for fields to sen
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 
-from tests.fakes.server import SECRET, FakeGateway, Response, now
+from tests.fakes.server import SECRET, FakeGateway, Response, encode, now
 
 # Pagar.me shows no open dispute: the charge stays paid until it is lost.
 STATUSES = {"disputed": "paid", "refunded": "canceled", "charged_back": "chargedback"}
@@ -61,7 +61,22 @@ class FakePagarme(FakeGateway):
         for sale in self.sales:
             if name == f"orders/or_B{sale.number}":
                 return Response(self._order(sale))
+            if name == f"charges/{self.payment_id(sale)}":
+                return Response(self._charge(sale))
         return Response({"message": "Not found"}, 404)
+
+    def event(self, sale):
+        verb = {"failed": "payment_failed", "charged_back": "chargedback"}
+        kind = f"charge.{verb.get(sale.status, sale.status)}"
+        return {
+            "id": "hook_1",
+            "account": {"id": "acc_1"},
+            "type": kind,
+            "data": self._charge(sale),
+        }
+
+    def sign(self, event, secret):
+        return {"content": encode(event), "auth": ("netroas", secret)}
 
     def _list(self, name, query, size):
         since, until = (datetime.fromisoformat(query[f"created_{e}"]) for e in ("since", "until"))

@@ -171,6 +171,14 @@ class FakeGateway(Fake):
         """The id under which netroas stores the sale, by API and by export alike."""
         raise NotImplementedError
 
+    def event(self, sale) -> dict:
+        """The body of the webhook about the sale's last change."""
+        raise NotImplementedError
+
+    def sign(self, event, secret) -> dict:
+        """The request that delivers it, as httpx takes one."""
+        raise NotImplementedError
+
 
 @dataclass
 class AdDay:

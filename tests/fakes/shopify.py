@@ -1,9 +1,11 @@
-"""Shopify's Admin GraphQL orders. A sale's `extra` overrides fields of the order."""
+"""Shopify's Admin GraphQL orders and webhook. A sale's `extra` overrides fields of the order."""
 
+import hmac
 import re
+from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 
-from tests.fakes.server import SECRET, FakeGateway, Response, now
+from tests.fakes.server import SECRET, FakeGateway, Response, encode, now
 
 CLIENT_ID = "app-client-id"
 GRANTED_TOKEN = "shpat_granted-0123456789"
@@ -41,6 +43,7 @@ ORDER = {
 }
 QUERY_ROOT = {
     "orders": {"nodes": ORDER, "pageInfo": dict.fromkeys(("hasNextPage", "endCursor"))},
+    "order": ORDER,
     "currentAppInstallation": {"accessScopes": {"handle": None}},
 }
 
@@ -127,8 +130,36 @@ class FakeShopify(FakeGateway):
             if not size or int(size[1]) > 250:
                 return Response({"errors": [{"message": "You must provide first, at most 250"}]})
             return self._orders(request.json["variables"], selection)
+        if "order" in selection:
+            return self._one(request.json, selection)
         scopes = [{"handle": scope} for scope in self.scopes]
         return Response({"data": {"currentAppInstallation": {"accessScopes": scopes}}})
+
+    def event(self, sale):
+        order = self._order(sale)
+        return {
+            "id": 7000 + sale.number,
+            "admin_graphql_api_id": order["id"],
+            "name": order["name"],
+            "test": False,
+            "financial_status": order["displayFinancialStatus"].lower(),
+            "total_price": str(sale.amount),
+            "email": sale.customer,
+        }
+
+    def sign(self, event, secret, topic="orders/updated"):
+        body = encode(event)
+        signature = b64encode(hmac.new(secret.encode(), body, "sha256").digest()).decode()
+        headers = {"X-Shopify-Hmac-Sha256": signature, "X-Shopify-Topic": topic}
+        return {"content": body, "headers": headers}
+
+    def _one(self, request, selection):
+        is_declared = re.match(r"query\(\$id:ID!\){order\(id:\$id\)", request["query"])
+        asked = request["variables"].get("id", "")
+        if not (is_declared and re.fullmatch(r"gid://shopify/Order/\d+", asked)):
+            return Response({"errors": [{"message": "Variable $id of type ID! is invalid"}]})
+        order = next((one for one in map(self._order, self.sales) if one["id"] == asked), None)
+        return Response({"data": selected({"order": order}, selection)})
 
     def _orders(self, variables, selection):
         since = datetime.fromisoformat(re.fullmatch(r"updated_at:>='(.+)'", variables["q"])[1])

@@ -1,4 +1,4 @@
-"""Stripe's lists and its event feed.
+"""Stripe's lists, its event feed and its webhook.
 
 A sale's `extra` may hold `charge` and `intent` (fields to override; `charge=None` for an intent
 that has none), `session` (its fields), `invoice` (its fields, for a sale of a subscription),
@@ -7,7 +7,7 @@ and the lists `refunds` and `disputes`. Parameters and versions are those of Str
 
 from datetime import timedelta
 
-from tests.fakes.server import SECRET, FakeGateway, Response, now
+from tests.fakes.server import SECRET, FakeGateway, Response, encode, now
 
 DISPUTES = {"disputed": "needs_response", "charged_back": "lost"}
 CAPTURED = ("paid", "disputed", "refunded", "charged_back")
@@ -129,6 +129,33 @@ class FakeStripe(FakeGateway):
             return self._page(name, request, rows)
         found = [self._expanded(name, row, request, "") for row in rows if row["id"] == object_id]
         return Response(found[0]) if found else error(404, f"No such object: {object_id}")
+
+    def event(self, sale):
+        subject = (self._charges(sale) or self._intents(sale))[0]
+        kind = "charge.succeeded" if "object" in subject else "payment_intent.requires_action"
+        for path in EXPANDABLE["charges"]:
+            subject = collapsed(subject, path)
+        if refunds := self._refunds(sale):
+            kind, subject = "refund.created", refunds[-1]
+        if disputes := self._disputes(sale):
+            kind, subject = "charge.dispute.updated", disputes[-1]
+        return {
+            "id": f"evt_{sale.number}_{seconds(sale.updated_at)}",
+            "object": "event",
+            "type": kind,
+            "created": seconds(sale.updated_at),
+            "livemode": True,
+            "data": {"object": subject},
+        }
+
+    def sign(self, event, secret, at=None):
+        from stripe import WebhookSignature
+
+        body = encode(event)
+        header = WebhookSignature.generate_signature_header(
+            body.decode(), secret, at and seconds(at)
+        )
+        return {"content": body, "headers": {"Stripe-Signature": header}}
 
     def _page(self, name, request, rows):
         query, asked = request.query, request.query_lists

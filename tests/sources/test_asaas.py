@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from netroas.sources.gateways import asaas
+from netroas.sources.gateways.asaas import api as asaas
 from netroas.support.errors import SourceError
 from tests.fakes.asaas import FakeAsaas
 from tests.fakes.server import Response, ago

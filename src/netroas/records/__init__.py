@@ -74,6 +74,7 @@ class Payment(Order, kw_only=True):
     """One version of a payment, with whatever it tells about its order."""
 
     payment_id: str
+    payment_alias: str | None = None  # another id of it. Versions under either are one payment
     status: Status
     method: Method | None = None
     created_at: datetime | None = None
@@ -95,6 +96,10 @@ class Payment(Order, kw_only=True):
     # Set by a ledger that lists each movement by itself. The refund, chargeback and fee are then
     # this movement's share, and distinct movements of one payment add up.
     movement: str | None = None
+    # Set by the webhook of a gateway whose API or export may know the sale better. Their times of
+    # creation and payment, customer and affiliate then win. So does their kind, where they make it
+    # part of a larger order and this version names none.
+    is_event: bool | None = None
 
     def __post_init__(self) -> None:
         if not self.payment_id:

@@ -16,6 +16,8 @@ def digest(*parts: object) -> int:
 
 def digests(texts: pl.Series, *, salt: str = "") -> pl.Series:
     """One digest per text, and none for a null. Polars' own hash changes between its versions."""
+    if texts.null_count() == len(texts):
+        return texts.cast(pl.Int64)
     seed = digest(salt)
     values: Iterable[bytes | None] = texts.cast(pl.Binary).to_list()
     hashed = [None if value is None else xxh3_64_intdigest(value, seed) >> 1 for value in values]

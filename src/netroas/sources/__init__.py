@@ -17,7 +17,7 @@ _CLASSES = {
     "hotmart": "gateways.hotmart.api.Hotmart",
     "kiwify": "gateways.kiwify.api.Kiwify",
     "pagarme": "gateways.pagarme.api.Pagarme",
-    "asaas": "gateways.asaas.Asaas",
+    "asaas": "gateways.asaas.api.Asaas",
     "shopify": "gateways.shopify.api.Shopify",
     "monetizze": "gateways.monetizze.Monetizze",
     "cakto": "gateways.cakto.Cakto",

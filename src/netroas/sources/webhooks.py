@@ -14,6 +14,7 @@ from netroas.sources.base import Json, Raw, Settings, Source
 from netroas.support.errors import BadRecordError
 
 _decode = msgspec.json.Decoder(Json, float_hook=Decimal).decode
+_MOST_SIGNATURE_PARTS = 10
 
 
 class WebhookSettings(Settings, kw_only=True, frozen=True):
@@ -91,6 +92,12 @@ def json_body(delivery: Delivery) -> Json:
         return _decode(delivery.body)
     except (ValueError, RecursionError):
         raise BadRecordError("the body is not a JSON object") from None
+
+
+def signature_parts(header: str | None) -> list[tuple[str, str]]:
+    """The names and values in a header such as `t=1772366400,v1=5257a8`."""
+    parts = (part.partition("=") for part in (header or "").split(",", _MOST_SIGNATURE_PARTS))
+    return [(name.strip(), value.strip()) for name, _, value in parts]
 
 
 def matches(given: object, expected: str) -> bool:

@@ -9,7 +9,10 @@ select ref from silver.known_sales
 where refunds + chargebacks > 0 or (gross_revenue > 0 and paid_at is null)
 union all
 select ref from silver.sale_versions
-where status = 'disputed';
+where status = 'disputed'
+union all
+select alias_ref from silver.sale_versions
+where status = 'disputed' and alias_ref is not null;
 analyze eventful;
 
 drop table if exists retried;
@@ -73,7 +76,7 @@ followed as (
 -- When the versions first showed each change, for the payments that have more to tell.
 shown as (
     select
-        ref,
+        either_ref as ref,
         min(read_at) as first_read_at,
         min(seen_at) filter (where status = 'paid' and not has_refund) as paid_at,
         min(seen_at) filter (where status not in ('pending', 'failed')) as paid_by,
@@ -88,10 +91,14 @@ shown as (
             *,
             coalesce(updated_at, read_at) as seen_at,
             status = 'refunded' or coalesce(refunded_amount, 0) > 0 as has_refund
-        from silver.live_sale_versions
+        from (
+            select *, ref as either_ref from silver.live_sale_versions
+            union all
+            select *, alias_ref from silver.live_sale_versions where alias_ref is not null
+        ) as under_both_ids
     ) as versions
-    where ref in (select ref from eventful)
-    group by ref
+    where either_ref in (select ref from eventful)
+    group by either_ref
 ),
 
 dated as (

@@ -34,14 +34,17 @@ def trace(warehouse: Warehouse, payment_id: str) -> Row:
     payment_id = payment_id.replace("\0", "").strip()
     with warehouse.reading() as session:
         lineage = lineage_of(session, payment_id)
-        own = [v for v in lineage.versions if v["payment_id"] == payment_id] + lineage.rejected
+        named = (v for v in lineage.versions if payment_id in (v["payment_id"], v["payment_alias"]))
+        refs = {version["ref"] for version in named}
+        own = [version for version in lineage.versions if version["ref"] in refs] + lineage.rejected
         if not own:
             raise UsageError(
                 "No source has a payment {id}. Give its id as the gateway writes it.",
                 id=repr(payment_id),
             )
+        ids = {version.get("payment_id") for version in own} - {None}
         payments = [
-            _Trace(session, warehouse.config, lineage, source, payment_id).result(own)
+            _Trace(session, warehouse.config, lineage, source, ids).result(own)
             for source in sorted({version["source"] for version in own})
         ]
     return {"payment_id": payment_id, "currency": warehouse.config.currency, "payments": payments}
@@ -51,12 +54,12 @@ class _Trace:
     """One source's payment."""
 
     def __init__(
-        self, session: Session, config: Config, lineage: Lineage, source: str, payment_id: str
+        self, session: Session, config: Config, lineage: Lineage, source: str, ids: set[str | None]
     ) -> None:
         self.session, self.zone, self.lineage, self.source = session, config.zone, lineage, source
         self.settings = config.attribution
-        key = (source, payment_id)
-        self.item = next((i for i in lineage.items if (i["source"], i["payment_id"]) == key), {})
+        items = (i for i in lineage.items if i["source"] == source and i["payment_id"] in ids)
+        self.item = next(items, {})
         self.sale, self.priced = (
             (self.item and session.row(f"select * from silver.{view} {_OF_PAYMENT}", **self.item))
             or {}

@@ -5,9 +5,11 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import Decimal
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
+from zoneinfo import ZoneInfo
 
-from netroas.records import Method
+from netroas.records import LeftOut, Method
 from netroas.records.values import moment, money, required, text, tracking_in
+from netroas.sources.base import Settings
 from netroas.sources.http.payloads import dig, word
 from netroas.support.errors import SourceError
 from netroas.support.translation import t
@@ -33,6 +35,15 @@ def in_test_mode() -> str:
     return t("Test-mode payments are not sales, and were left out. Use a live credential.")
 
 
+def before_since(key: str) -> LeftOut:
+    return LeftOut(key, t("a sale from before this source's first day"))
+
+
+def not_in_account(key: str) -> LeftOut:
+    """A test names a made-up sale, and one secret may serve several accounts."""
+    return LeftOut(key, t("an event of a sale that the account does not have, such as a test"))
+
+
 def too_many(platform: str, count: int, time: datetime) -> SourceError:
     return SourceError(
         "{platform} has more sales at {time} than it will list (at least {count}). "
@@ -46,6 +57,11 @@ def too_many(platform: str, count: int, time: datetime) -> SourceError:
 def need(read: Callable[[Any, str], T | None], record: Any, path: str) -> T:
     """What must be there. The error names it as the platform does."""
     return required(read(record, path), path)
+
+
+def clock_zone(settings: Settings) -> ZoneInfo:
+    """A Brazilian gateway's times with no zone are Brasília's, wherever the project is."""
+    return ZoneInfo(settings.timezone or "America/Sao_Paulo")
 
 
 def time_at(record: Any, path: str, zone: tzinfo = UTC) -> datetime | None:

@@ -8,19 +8,20 @@ with bare_pages as (
 
 folded as (
     select
-        ref,
+        main_ref as ref,
         source,
-        payment_id || suffix as payment_id,
+        main_id || suffix as payment_id,
         top_status as status,
         coalesce(
-            any_value(order_id order by place),
-            case when ref in (select ref from parts) then payment_id end
+            -- A version that knows just one of a payment's ids has named its order by that one.
+            any_value(order_id order by alias_ref is null, place),
+            case when main_ref in (select ref from parts) then main_id end
         ) as named_order,
-        any_value(order_ref order by order_id is null, place) as named_order_ref,
+        any_value(order_ref order by order_id is null, alias_ref is null, place) as named_order_ref,
         any_value(updated_at order by place) as updated_at,
         any_value(method order by place) as method,
-        any_value(created_at order by place) as created_at,
-        any_value(paid_at order by place) as paid_at,
+        any_value(created_at order by events_last) as created_at,
+        any_value(paid_at order by events_last) as paid_at,
         any_value(refunded_at order by place) as refunded_at,
         any_value(charged_back_at order by place) as charged_back_at,
         any_value(currency order by place) filter (where amount is not null) as currency,
@@ -40,19 +41,25 @@ folded as (
         any_value(checkable_net order by place) as gateway_net,
         any_value(own_gap order by place) as own_gap,
         any_value(ordered_at order by place) as ordered_at,
-        any_value(customer order by place) as customer,
-        any_value(pseudonym order by place) as pseudonym,
-        any_value(coalesce(is_date_only, false) order by place)
+        any_value(customer order by events_last) as customer,
+        any_value(pseudonym order by events_last) as pseudonym,
+        any_value(coalesce(is_date_only, false) order by events_last)
         filter (where coalesce(ordered_at, created_at) is not null) as is_date_only,
         any_value(product order by place) as product,
-        any_value(kind order by place) as kind,
+        -- An event cannot tell a subscription's later charge from one purchase's instalment.
+        case
+            when bool_or(order_id != payment_id)
+                then any_value(kind order by place)
+                    filter (where is_event is null or order_id is not null)
+            else any_value(kind order by place)
+        end as kind,
         any_value(parent_order_id order by place) as parent_order_id,
-        any_value(affiliate order by place) as affiliate,
+        any_value(affiliate order by events_last) as affiliate,
         any_value(ranked.tracking_key order by bare_pages.tracking_key is not null, place)
             as tracking_key
     from ranked
     left join bare_pages on ranked.tracking_key = bare_pages.tracking_key
-    group by ref, item_id, source, payment_id, suffix, top_status
+    group by main_ref, item_id, source, main_id, suffix, top_status
 
     union all
 

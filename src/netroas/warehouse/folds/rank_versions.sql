@@ -1,10 +1,4 @@
 -- Which version wins: for everything in `scope` that has several, each one with its `place`.
-drop table if exists counted;
-create temp table counted as
-select ref, count(*) as versions
-from scope
-group by ref;
-analyze counted;
 
 -- A bump or upsell that is listed under its main sale's payment id is a payment of its own.
 drop table if exists parts;
@@ -19,6 +13,7 @@ where
     own.ref in (select ref from counted where versions > 1)
     and own.kind in ('bump', 'upsell')
     and coalesce(main.kind, 'main') in ('main', 'renewal')
+    and coalesce(own.is_event, main.is_event) is null
     and (own.product != main.product or own.amount != main.amount)
 group by 1, 2;
 analyze parts;
@@ -26,7 +21,11 @@ analyze parts;
 drop table if exists ranked;
 create temp table ranked as
 with versions as not materialized (
-    select versions.*, parts.part as own_part
+    select
+        versions.*,
+        coalesce(counted.main_ref, versions.ref) as main_ref,
+        coalesce(counted.main_id, versions.payment_id) as main_id,
+        parts.part as own_part
     from silver.checked_sale_versions as versions
     inner join counted using (ref)
     left join parts
@@ -72,7 +71,7 @@ ledger as (
 measured as (
     select
         several.*,
-        coalesce(several.payment_id, several.order_id) || several.suffix as item_id,
+        coalesce(several.main_id, several.order_id) || several.suffix as item_id,
         coalesce(several.updated_at, several.read_at) as dated_at,
         coalesce(array_position(
             array['pending', 'failed', 'paid', 'disputed', 'refunded', 'charged_back'],
@@ -95,7 +94,7 @@ promoted as (
     select
         *,
         dated_at is null and row_number() over (
-            partition by ref, item_id
+            partition by main_ref, item_id
             order by progress desc, refund desc, dated_at is null asc, run_id desc, record_id desc
         ) = 1 as is_promoted
     from measured
@@ -104,10 +103,11 @@ promoted as (
 select
     *,
     row_number() over ranking as place,
+    row_number() over ranking + case when is_event then 1000000000 else 0 end as events_last,
     first_value(status) over ranking as top_status
 from promoted
 window ranking as (
-    partition by ref, item_id
+    partition by main_ref, item_id
     order by
         is_promoted desc, dated_at desc nulls last, progress desc, refund desc,
         run_id desc, record_id desc

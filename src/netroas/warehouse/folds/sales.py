@@ -14,6 +14,7 @@ from netroas.warehouse.folds.dimensions import with_stored_trackings
 # For a fold of more than these, looking at everything is cheaper than finding what it touches.
 _MANY = 20_000
 _VERSIONS = "select count(*) from silver.sale_versions"
+_ANY_ALIAS = "select min(alias_ref) is not null from silver.sale_versions"
 _FOLDED_DAYS = "select min(day), max(day) from silver.sales where ref in (select ref from scope)"
 
 
@@ -35,6 +36,7 @@ def add_versions(
             payment_refs(source, frame["payment_id"]),
             digests(order_records, salt=f"{source}/orders"),
         ),
+        alias_ref=payment_refs(source, frame["payment_alias"]),
         # Without the source, since `orders_from` can change which source an order is in.
         order_ref=digests(frame["order_id"].fill_null(frame["payment_id"])),
         parent_ref=digests(frame["parent_order_id"].fill_null(frame["order_alias"])),
@@ -87,10 +89,16 @@ def fold_versions(session: Session, refs: pl.Series) -> None:
     )
     is_everything = len(refs) > _MANY and refs.n_unique() == session.value(_VERSIONS)
     has_links = session.value("select 1 from control.order_links limit 1")
+    has_aliases = session.value(_ANY_ALIAS)
     while session.value("select 1 from touched limit 1"):
+        if has_aliases:
+            session.run(fold("widen_scope_by_aliases"))
         session.run(fold("widen_scope"), is_everything=is_everything)
         if has_links:
             session.run(fold("widen_scope_by_links"))
+    session.run(fold("count_versions"))
+    if has_aliases:
+        session.run(fold("join_aliases"))
     session.run(fold("rank_versions"))
     session.run(fold("fold_versions"))
 

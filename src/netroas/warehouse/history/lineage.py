@@ -23,11 +23,13 @@ def lineage_of(session: Session, payment_id: str) -> Lineage:
     sales.fold_versions(session, pl.Series(refs, dtype=pl.Int64))
     ranking = session.tuples("select record_id, ref, place from ranked")
     places = {(record, ref): place for record, ref, place in ranking}
+    main_refs = dict(session.tuples("select ref, main_ref from counted where main_ref is not null"))
     versions = session.rows(sql_file(__file__, "lineage_versions"))
     for version in versions:
         # The fold does not rank an only version.
         place = places.get((version["record_id"], version["ref"]), 1)
         version["place"] = place if version["state"] == "standing" else None
+        version["ref"] = main_refs.get(version["ref"], version["ref"])
     items = session.rows("select * from items")
     return Lineage(
         versions, items, session.rows(sql_file(__file__, "lineage_rejected"), payment=payment_id)

@@ -1,6 +1,9 @@
 -- A pseudonym stands for a forgotten customer, so that their leads still place their sales.
 alter table silver.sale_versions add column pseudonym text;
 alter table silver.sale_versions add column is_date_only boolean;
+alter table silver.sale_versions add column is_event boolean;
+alter table silver.sale_versions add column payment_alias text;
+alter table silver.sale_versions add column alias_ref bigint;
 
 alter table silver.sales add column pseudonym text;
 alter table silver.sales add column is_date_only boolean;

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from netroas.records import Payment
-from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways import rescan
 from netroas.sources.gateways.common import (
     credential_in,
@@ -16,15 +16,15 @@ from netroas.sources.gateways.hotmart.payment import (
     is_producer,
     is_unpaid,
     may_hide_interest,
-    partial_refund_doubt,
     payment_of,
     time_of,
 )
+from netroas.sources.gateways.hotmart.webhook import HotmartWebhook
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, word
 from netroas.sources.http.tokens import RenewingToken, basic
-from netroas.sources.tables.doubts import Doubt
+from netroas.sources.webhooks import WebhookSettings
 from netroas.support.errors import BadRecordError, PassingError, SourceError
 from netroas.support.translation import t
 
@@ -36,12 +36,12 @@ class _SlowQueryError(PassingError):
     """Hotmart ends a query that takes over 30 seconds, with HTTP 502."""
 
 
-class HotmartSettings(Settings, kw_only=True, frozen=True):
+class HotmartSettings(WebhookSettings, kw_only=True, frozen=True):
     client_id_env: str = "HOTMART_CLIENT_ID"
     client_secret_env: str = "HOTMART_CLIENT_SECRET"
 
 
-class Hotmart(ApiSource[HotmartSettings]):
+class Hotmart(HotmartWebhook[HotmartSettings], ApiSource[HotmartSettings]):
     settings_type = HotmartSettings
     finds_changes = "created"
     example = """\
@@ -72,7 +72,6 @@ client_secret_env = "HOTMART_CLIENT_SECRET"
             rate=(480, 60),
         )
         self._days_a_query = self.window_days
-        self._partly_refunded = Doubt(self.warnings, partial_refund_doubt())
         return Account()
 
     def extract(self, window: Window) -> Iterator[Raw]:

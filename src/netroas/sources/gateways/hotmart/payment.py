@@ -82,7 +82,7 @@ def _takings(payload: Json, shares: list[Any]) -> Json:
     amount, price_currency = _price(payload)
     own = [one for one in shares if dig(one, "source") == "PRODUCER"]
     partners = [one for one in shares if dig(one, "source") not in ("PRODUCER", "MARKETPLACE")]
-    (net, net_currency), (commission, commission_currency) = _total(own), _total(partners)
+    (net, net_currency), (commission, commission_currency) = total_of(own), total_of(partners)
     fee = money_at(sale, "hotmart_fee.total")
     # The fee is in the currency of the payout. Its own `currency_code` is only that of its base.
     is_home = (word(sale, "hotmart_fee.currency_code") or price_currency) == "BRL"
@@ -124,12 +124,12 @@ def _earnings(sale: Any, shares: list[Any]) -> Json:
         )
     if not own and not is_unpaid(sale):
         raise BadRecordError("the sale lists no commission for this account, its {role}", role=role)
-    amount, code = _total(own)
+    amount, code = total_of(own)
     code = code or currency(word(sale, "price.currency_code"))
     return {"amount": amount, "currency": code, "fee": ZERO, "commission": ZERO}
 
 
-def _total(shares: list[Any]) -> tuple[Decimal, str | None]:
+def total_of(shares: list[Any]) -> tuple[Decimal, str | None]:
     codes = {
         currency(word(one, "commission.currency_value") or word(one, "commission.currency_code"))
         for one in shares

@@ -7,15 +7,17 @@ from typing import Any
 
 from netroas.records import Payment
 from netroas.records.values import text
-from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways import rescan
 from netroas.sources.gateways.common import cents, credential_in, in_utc, too_many
 from netroas.sources.gateways.kiwify.bumps import Item, bumps_among
 from netroas.sources.gateways.kiwify.payment import is_partner, payment_of
+from netroas.sources.gateways.kiwify.webhook import KiwifyWebhook
 from netroas.sources.http.client import Client
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, time_if_any, word
 from netroas.sources.http.tokens import RenewingToken
+from netroas.sources.webhooks import WebhookSettings
 from netroas.support.errors import BadRecordError, InvalidValueError
 from netroas.support.translation import t
 
@@ -25,7 +27,7 @@ LAST_PAGE = 100
 PADDING = timedelta(days=1)
 
 
-class KiwifySettings(Settings, kw_only=True, frozen=True):
+class KiwifySettings(WebhookSettings, kw_only=True, frozen=True):
     account: str | int
     client_id_env: str = "KIWIFY_CLIENT_ID"
     client_secret_env: str = "KIWIFY_CLIENT_SECRET"
@@ -37,7 +39,7 @@ class KiwifySettings(Settings, kw_only=True, frozen=True):
             )
 
 
-class Kiwify(ApiSource[KiwifySettings]):
+class Kiwify(KiwifyWebhook[KiwifySettings], ApiSource[KiwifySettings]):
     settings_type = KiwifySettings
     finds_changes = "created"
     whole_since_edition = 2  # the marks of bumps

@@ -37,10 +37,11 @@ def payment_of(sale: Json, account: str | None, zone: tzinfo) -> Payment:
     sale_id = need(word, sale, "id")
     status = translated(word(sale, "status"), STATUSES)
     kind = KINDS.get(word(sale, "type") or "")
-    # Exports never show a sale's UUID, but its short code. Other sales refer to the UUID.
+    # The exports seen so far show a sale's short code. Other sales refer to its UUID.
     code = word(sale, "reference") if _UUID.fullmatch(sale_id) else None
     return Payment(
         payment_id=code or sale_id,
+        payment_alias=sale_id if code else word(sale, "reference"),
         order_id=sale_id,
         status=status,
         method=method_of(word(sale, "payment_method")),

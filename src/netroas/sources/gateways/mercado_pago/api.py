@@ -6,20 +6,23 @@ from datetime import datetime, timedelta
 
 from netroas.records import LeftOut, Payment
 from netroas.records.values import text
-from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways.common import (
     OVERRUN,
     credential_in,
     in_test_mode,
     in_utc,
     money_at,
+    not_in_account,
     too_many,
 )
 from netroas.sources.gateways.mercado_pago.payment import is_plain_pix, payment_of, why_no_sale
+from netroas.sources.gateways.mercado_pago.webhook import MercadoPagoWebhook
 from netroas.sources.http.client import Client, UnavailableError
 from netroas.sources.http.paging import rows_in
 from netroas.sources.http.payloads import dig, key_of, time_if_any, word
 from netroas.sources.tables.doubts import Doubt
+from netroas.sources.webhooks import WebhookSettings
 from netroas.support import clock
 from netroas.support.errors import BadRecordError, PassingError
 from netroas.support.translation import t
@@ -29,11 +32,11 @@ MAX_OFFSET = 10_000
 SECOND = timedelta(seconds=1)
 
 
-class MercadoPagoSettings(Settings, kw_only=True, frozen=True):
+class MercadoPagoSettings(WebhookSettings, kw_only=True, frozen=True):
     token_env: str = "MP_TOKEN"
 
 
-class MercadoPago(ApiSource[MercadoPagoSettings]):
+class MercadoPago(MercadoPagoWebhook[MercadoPagoSettings], ApiSource[MercadoPagoSettings]):
     settings_type = MercadoPagoSettings
     finds_changes = "updated"
     example = """\
@@ -70,18 +73,26 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
         for place, rows in self._scan(max(window.start, self._earliest), window.end + OVERRUN):
             page = {key_of(row): row for row in rows}
             for key, row in page.items():
-                if row == previous.get(key):
-                    continue
-                if self._is_own_purchase(row):
-                    yield LeftOut(key, t("a purchase by this account"))
-                    continue
-                if row.get("live_mode") is False:
-                    self.warn(in_test_mode())
-                elif is_plain_pix(row) and row.get("status") == "approved":
-                    with suppress(BadRecordError):
-                        self._plain_pix.add((key, money_at(row, "transaction_amount"), "BRL"))
-                yield Raw(key, row, place)
+                if row != previous.get(key):
+                    yield self._raw(row, place)
             previous = page
+
+    def fetch(self, payment_id: str) -> Raw | LeftOut:
+        try:
+            return self._raw(self._client.get(f"/v1/payments/{payment_id}"))
+        except UnavailableError:
+            return not_in_account(payment_id)
+
+    def _raw(self, row: Json, place: str = "") -> Raw | LeftOut:
+        key = key_of(row)
+        if self._is_own_purchase(row):
+            return LeftOut(key, t("a purchase by this account"))
+        if row.get("live_mode") is False:
+            self.warn(in_test_mode())
+        elif is_plain_pix(row) and row.get("status") == "approved":
+            with suppress(BadRecordError):
+                self._plain_pix.add((key, money_at(row, "transaction_amount"), "BRL"))
+        return Raw(key, row, place)
 
     def _scan(self, begin: datetime, end: datetime) -> Iterator[tuple[str, list[Json]]]:
         """Each page begins at the last time seen: an offset would skip a row when another moves."""

@@ -6,18 +6,22 @@ from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
-from netroas.records import Payment
-from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.records import LeftOut, Payment
+from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways import rescan
 from netroas.sources.gateways.common import (
+    before_since,
     credential_in,
     in_utc,
+    not_in_account,
 )
 from netroas.sources.gateways.pagarme.payment import FEES, STATUSES, payment_of
+from netroas.sources.gateways.pagarme.webhook import PagarmeWebhook
 from netroas.sources.http.client import Client, Reply, UnavailableError
 from netroas.sources.http.paging import listed
 from netroas.sources.http.payloads import dig, key_of, mapping, time_if_any, word
 from netroas.sources.http.tokens import basic
+from netroas.sources.webhooks import WebhookSettings
 from netroas.support import clock
 
 LATE_STATUSES = ("canceled", "chargedback")
@@ -33,11 +37,11 @@ CALLS_A_MINUTE = {"charges": 190, "orders": 190, "payables": 680}
 ORDER_LEAD = timedelta(hours=1)
 
 
-class PagarmeSettings(Settings, kw_only=True, frozen=True):
+class PagarmeSettings(WebhookSettings, kw_only=True, frozen=True):
     token_env: str = "PAGARME_TOKEN"
 
 
-class Pagarme(ApiSource[PagarmeSettings]):
+class Pagarme(PagarmeWebhook[PagarmeSettings], ApiSource[PagarmeSettings]):
     settings_type = PagarmeSettings
     finds_changes = "created"
     whole_since_edition = 2  # the amounts and recipients of payables
@@ -73,6 +77,16 @@ token_env = "PAGARME_TOKEN"
         if before := rescan.older(self, window, self.settings.sweep):
             for status in LATE_STATUSES:
                 yield from self._changed(before, status)
+
+    def fetch(self, charge_id: str) -> Raw | LeftOut:
+        try:
+            charge = self._clients["charges"].get(f"/core/v5/charges/{quote(charge_id, safe='')}")
+        except UnavailableError:
+            return not_in_account(charge_id)
+        created_at = time_if_any(charge, "created_at")
+        if self.origin and created_at and created_at < self.origin:
+            return before_since(charge_id)
+        return self._complete(charge, {}, "")
 
     def normalise(self, payload: Json) -> Iterator[Payment]:
         yield payment_of(payload)

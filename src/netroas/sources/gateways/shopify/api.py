@@ -7,34 +7,40 @@ from functools import partial
 from typing import Any
 
 from netroas.records import LeftOut, Payment
-from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways.common import (
     OVERRUN,
     credential_in,
     in_utc,
+    not_in_account,
     too_many,
 )
 from netroas.sources.gateways.shopify.payment import payment_of
+from netroas.sources.gateways.shopify.webhook import ShopifyWebhook
 from netroas.sources.http.client import Client, Reply
 from netroas.sources.http.paging import pages, rows_in
 from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any
 from netroas.sources.http.tokens import RenewingToken
+from netroas.sources.webhooks import WebhookSettings
 from netroas.support import clock
 from netroas.support.errors import InvalidValueError, PassingError, SourceError
 from netroas.support.secrets import mask
 
 GRAPHQL = "/admin/api/2026-07/graphql.json"
-ORDERS = """\
-query($after:String,$q:String!){orders(first:40,after:$after,sortKey:UPDATED_AT,query:$q){
- pageInfo{hasNextPage endCursor}
- nodes{id name test createdAt updatedAt cancelledAt displayFinancialStatus email
+FIELDS = """\
+id name test createdAt updatedAt cancelledAt displayFinancialStatus email
   paymentGatewayNames customAttributes{key value} disputes{id status initiatedAs}
   totalPriceSet{...M} totalReceivedSet{...M} totalRefundedSet{...M}
   transactions{kind status paymentId processedAt amountSet{...M}
    fees{amount{amount currencyCode}}}
   customerJourneySummary{ready lastVisit{landingPage
-   utmParameters{source medium campaign content term}}}}}}
-fragment M on MoneyBag{shopMoney{amount currencyCode}}"""
+   utmParameters{source medium campaign content term}}}"""
+MONEY = "fragment M on MoneyBag{shopMoney{amount currencyCode}}"
+ORDERS = (
+    "query($after:String,$q:String!){orders(first:40,after:$after,sortKey:UPDATED_AT,query:$q){"
+    "pageInfo{hasNextPage endCursor} nodes{" + FIELDS + "}}}" + MONEY
+)
+ORDER = "query($id:ID!){order(id:$id){" + FIELDS + "}}" + MONEY
 SCOPES = "query{currentAppInstallation{accessScopes{handle}}}"
 
 SHORT_HISTORY = timedelta(days=60)
@@ -42,7 +48,7 @@ SHORT_HISTORY = timedelta(days=60)
 ORDERS_PER_SEARCH = 24_000
 
 
-class ShopifySettings(Settings, kw_only=True, frozen=True):
+class ShopifySettings(WebhookSettings, kw_only=True, frozen=True):
     keys_of_host = ("account",)
 
     account: str | None = None
@@ -64,7 +70,7 @@ class ShopifySettings(Settings, kw_only=True, frozen=True):
         return name.removesuffix(".myshopify.com") + ".myshopify.com" if name else None
 
 
-class Shopify(ApiSource[ShopifySettings]):
+class Shopify(ShopifyWebhook[ShopifySettings], ApiSource[ShopifySettings]):
     settings_type = ShopifySettings
     finds_changes = "updated"
     whole_since_edition = 2  # the payment references
@@ -190,6 +196,14 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         if "hasNextPage" not in info:
             raise PassingError("Shopify did not say whether it has more orders. Sync again.")
         return {"nodes": rows_in(reply, "data.orders.nodes"), "pageInfo": info}
+
+    def fetch(self, order_id: str) -> Raw | LeftOut:
+        variables = {"id": f"gid://shopify/Order/{order_id}"}
+        reply = self._client.post(GRAPHQL, json={"query": ORDER, "variables": variables})
+        if "order" not in mapping(reply, "data"):
+            raise PassingError("Shopify failed: {said}", said=mask(str(reply))[:300])
+        order = mapping(reply, "data.order")
+        return Raw(key_of(order), order) if order else not_in_account(order_id)
 
     def normalise(self, payload: Json) -> Iterator[Payment | LeftOut]:
         yield payment_of(payload)

@@ -6,9 +6,11 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from netroas.records import LeftOut, Payment
-from netroas.sources.base import Account, ApiSource, Json, Raw, Settings, Window
+from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways.common import (
+    before_since,
     in_test_mode,
+    not_in_account,
 )
 from netroas.sources.gateways.stripe.calls import Calls
 from netroas.sources.gateways.stripe.events import named_in_events
@@ -17,8 +19,10 @@ from netroas.sources.gateways.stripe.objects import DAY, day_before, id_of, kept
 from netroas.sources.gateways.stripe.orders import SUBSCRIPTION_KINDS
 from netroas.sources.gateways.stripe.payment import PAID_LATER, payments_in
 from netroas.sources.gateways.stripe.related import Related
+from netroas.sources.gateways.stripe.webhook import StripeWebhook
 from netroas.sources.http.client import UnavailableError
 from netroas.sources.http.payloads import dig, key_of, word
+from netroas.sources.webhooks import WebhookSettings
 from netroas.support.errors import BadRecordError
 
 EXPANDED = ("balance_transaction", "payment_intent")
@@ -32,11 +36,18 @@ class Origins(NamedTuple):
     invoices: Related | None = None
 
 
-class StripeSettings(Settings, kw_only=True, frozen=True):
+class Returns(NamedTuple):
+    """The lists that tell what went back of some charges."""
+
+    refunds: Related
+    disputes: Related
+
+
+class StripeSettings(WebhookSettings, kw_only=True, frozen=True):
     token_env: str = "STRIPE_TOKEN"
 
 
-class Stripe(ApiSource[StripeSettings]):
+class Stripe(StripeWebhook[StripeSettings], ApiSource[StripeSettings]):
     settings_type = StripeSettings
     finds_changes = "events"
     whole_since_edition = 2  # invoices, subscriptions and the net
@@ -50,9 +61,7 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         self._calls = calls = Calls(self, self.settings.token_env)
         self._invoices = Invoices(calls)
         # A refund or dispute may come at any time after its charge, so one listing serves the run.
-        refunds = Related(self._list_refunds(), "charge", "refund")
-        disputes = Related(calls.each_if_any("disputes", {}), "charge", "dispute")
-        self._refunds, self._disputes = map(self.resources.enter_context, (refunds, disputes))
+        self._all_returns = self.resources.enter_context(self._returns({}))
         return Account()
 
     def extract(self, window: Window) -> Iterator[Raw]:
@@ -64,17 +73,35 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
             for charge in self._calls.each("charges", created | expand):
                 if charge.get("status") != "succeeded":
                     unsettled.add(id_of(charge.get("payment_intent")))
-                yield self._charge(charge, origins)
+                yield self._charge(charge, origins, self._all_returns)
             for intent in self._calls.each_if_any("payment_intents", created):
                 if intent.get("status") == "requires_action" or id_of(intent) not in unsettled:
                     yield from self._unpaid(intent, origins)
 
     def changes(self, window: Window) -> Iterator[Raw]:
-        origin = self.origin.timestamp() if self.origin else 0
-        for raw in self._changed(window):
-            created = dig(raw.payload.get("charge", raw.payload["intent"]), "created")
-            if not (isinstance(created, int) and created < origin):
-                yield raw
+        return (raw for raw in self._changed(window) if not self._is_too_old(raw))
+
+    def fetch(self, charge_id: str | None, intent_id: str | None) -> Iterator[Raw | LeftOut]:
+        found: list[Raw] = []
+        if intent_id:
+            intent = self._calls.one("payment_intents", intent_id, {})
+            if "status" not in intent:
+                yield not_in_account(intent_id)
+                return
+            found += self._lone_intent(intent)
+            charge_id = id_of(intent.get("latest_charge"))
+        if charge_id:
+            charge = self._calls.one("charges", charge_id, {"expand[]": EXPANDED})
+            if "status" not in charge:
+                yield not_in_account(charge_id)
+                return
+            with self._returns({"charge": charge_id}) as returns:
+                found.append(self._lone_charge(charge, returns))
+        yield from (before_since(raw.key) if self._is_too_old(raw) else raw for raw in found)
+
+    def _is_too_old(self, raw: Raw) -> bool:
+        created = dig(raw.payload.get("charge", raw.payload["intent"]), "created")
+        return bool(self.origin and isinstance(created, int) and created < self.origin.timestamp())
 
     def _changed(self, window: Window) -> Iterator[Raw]:
         charges, intents = named_in_events(self._calls, int(window.start.timestamp()))
@@ -86,14 +113,20 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         for intent_id in sorted(filter(None, intents)):
             intent = self._calls.one("payment_intents", intent_id, {})
             charges.add(id_of(intent.get("latest_charge")))
-            with self._origins_of(intent_id) as origins:
-                yield from self._unpaid(intent, origins)
+            yield from self._lone_intent(intent)
         for charge_id in sorted(filter(None, charges)):
             charge = self._calls.one("charges", charge_id, {"expand[]": EXPANDED})
-            with self._origins_of(id_of(charge.get("payment_intent"))) as origins:
-                yield self._charge(charge, origins)
+            yield self._lone_charge(charge, self._all_returns)
 
-    def _charge(self, charge: Json, origins: Origins) -> Raw:
+    def _lone_intent(self, intent: Json) -> Iterator[Raw]:
+        with self._origins_of(id_of(intent)) as origins:
+            yield from self._unpaid(intent, origins)
+
+    def _lone_charge(self, charge: Json, returns: Returns) -> Raw:
+        with self._origins_of(id_of(charge.get("payment_intent"))) as origins:
+            return self._charge(charge, origins, returns)
+
+    def _charge(self, charge: Json, origins: Origins, returns: Returns) -> Raw:
         intent = object_of(charge.pop("payment_intent", None))
         charge.pop("receipt_url", None)
         charge["balance_transaction"] = kept(charge.get("balance_transaction"), "transaction")
@@ -103,8 +136,8 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         payload = {
             "charge": charge,
             **self._with_origin(intent, origins, day_before(charge | intent)),
-            "refunds": self._refunds.to(key, since) if charge.get("amount_refunded") else [],
-            "disputes": self._disputes.to(key, since),
+            "refunds": returns.refunds.to(key, since) if charge.get("amount_refunded") else [],
+            "disputes": returns.disputes.to(key, since),
         }
         if self._invoices.are_withheld and word(charge, "description") in SUBSCRIPTION_KINDS:
             self.warn(
@@ -162,11 +195,21 @@ token_env = "STRIPE_TOKEN"  # the variable that holds a restricted, read-only ke
         rows = self._calls.each_if_any("checkout/sessions", query)
         return Related(rows, "payment_intent", "session")
 
-    def _list_refunds(self) -> Iterator[Json]:
-        try:  # a refund's own transaction says whether any of the fee came back
-            yield from self._calls.each_if_any("refunds", {"expand[]": "data.balance_transaction"})
+    @contextmanager
+    def _returns(self, query: Json) -> Iterator[Returns]:
+        with (
+            Related(self._list_refunds(query), "charge", "refund") as refunds,
+            Related(self._calls.each_if_any("disputes", query), "charge", "dispute") as disputes,
+        ):
+            yield Returns(refunds, disputes)
+
+    def _list_refunds(self, query: Json) -> Iterator[Json]:
+        # A refund's own transaction says whether any of the fee came back.
+        expand = {"expand[]": "data.balance_transaction"}
+        try:
+            yield from self._calls.each_if_any("refunds", query | expand)
         except UnavailableError:
-            yield from self._calls.each_if_any("refunds", {})
+            yield from self._calls.each_if_any("refunds", query)
 
     def normalise(self, payload: Json) -> Iterator[Payment | LeftOut | BadRecordError]:
         return payments_in(payload, is_linked=bool(self.settings.orders_from))

@@ -1,0 +1,66 @@
+"""Stripe's webhook: it names a charge or a PaymentIntent, and tells no fee."""
+
+import hmac
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+
+from netroas.records import LeftOut
+from netroas.sources.base import Json, Raw
+from netroas.sources.gateways.stripe.events import named_in
+from netroas.sources.http.payloads import word
+from netroas.sources.webhooks import (
+    Delivery,
+    W,
+    WebhookSource,
+    json_body,
+    matches,
+    signature_parts,
+)
+from netroas.support import clock
+from netroas.support.translation import t
+
+TOLERANCE_SECONDS = 300
+# Invoices and the rest repeat the money of a charge, which has events of its own.
+SALE_EVENTS = ("charge.", "refund.", "payment_intent.", "checkout.session.")
+
+
+class StripeWebhook(WebhookSource[W]):
+    fetches_sales = True
+
+    @staticmethod
+    def webhook_help() -> str:
+        return t(
+            "In Stripe, open Developers > Webhooks and add a destination with this address, "
+            "snapshot payloads and all events of Charge, Checkout, Payment Intent and Refund. The "
+            "secret is its signing secret (whsec_...)."
+        )
+
+    @abstractmethod
+    def fetch(self, charge_id: str | None, intent_id: str | None) -> Iterator[Raw | LeftOut]:
+        """Whichever is named, as a sync would store it."""
+
+    def is_authentic(self, delivery: Delivery, secret: str) -> bool:
+        parts = signature_parts(delivery.headers.get("stripe-signature"))
+        time = next((value for name, value in parts if name == "t"), "")
+        if not re.fullmatch("[0-9]{1,11}", time):
+            return False
+        if abs(clock.now().timestamp() - int(time)) > TOLERANCE_SECONDS:
+            return False
+        signed = hmac.digest(secret.encode(), f"{time}.".encode() + delivery.body, "sha256").hex()
+        # While a secret is being rolled, there is a signature for each.
+        return any(matches(value, signed) for name, value in parts if name == "v1")
+
+    def event_of(self, delivery: Delivery) -> Json:
+        event = json_body(delivery)
+        is_sale = (word(event, "type") or "").startswith(SALE_EVENTS)
+        return {"is_test": event.get("livemode") is False, **(named_in(event) if is_sale else {})}
+
+    def sales_in(self, event: Json) -> Iterator[Raw | LeftOut]:
+        key = event.get("charge") or event.get("intent") or ""
+        if event["is_test"]:
+            yield LeftOut(key, t("a test event"))
+        elif key:
+            yield from self.fetch(event.get("charge"), event.get("intent"))
+        else:
+            yield LeftOut(key, t("an event of no sale"))
