@@ -9,8 +9,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from netroas.admin import Admin
 from netroas.settings.connecting import connectable_types
 from netroas.settings.reading import load_config
+from netroas.sources.webhooks import has_only_webhooks
 from netroas.support.secrets import Secrets
 from tests.fakes.google_ads import FakeGoogleAds
 from tests.fakes.inbox import ALERTS, FakeInbox
@@ -34,7 +36,9 @@ def version(page):
 
 def send(client, path, files=None, **typed):
     """Follows no redirect: after a source is saved, it leads to a call to its platform."""
-    typed.setdefault("version", version(client.get("/settings/alerts")))
+    typed.setdefault(
+        "version", Admin(client.app.state.server.open_project().folder).saved().version
+    )
     return client.post(path, data=typed, files=files, follow_redirects=False)
 
 
@@ -78,6 +82,7 @@ def test_costs_change_profit_and_a_bad_or_late_form_changes_nothing(client, duck
     assert 'value="150"' in page.text
     page = send(client, "/settings/costs/ad_tax/new", rate="5", channel="meta", source="files")
     assert faults(page) == "Give channel or source, not both."
+    assert "would not add up" in faults(send(client, "/settings/costs/sales_tax/new", rate="2"))
     assert "time zone" in faults(send(client, "/settings", timezone="../x"))
     send(client, "/settings", name="other", database_env="OTHER")
     assert files_of(duck_shop) == before
@@ -178,6 +183,18 @@ def test_meta_and_tiktok_list_their_accounts(client, duck_shop):
         assert "id and secret" in faults(client.get("/settings/sources/tiktok/accounts"))
         send(client, "/settings/sources/tiktok", app_id=APP["app_id"], app_secret=APP["secret"])
         assert 'value="701"' in client.get("/settings/sources/tiktok/accounts").text
+
+
+def test_webhooks_alone_need_no_test_and_name_no_key(client, duck_shop):
+    for name in ("order_api", "cakto"):
+        assert faults(send(client, f"/settings/connect/{name}", name=name)) == "Fill this in."
+        saved = send(client, f"/settings/connect/{name}", name=name, webhook_secret=SECRET)
+        assert f"/hooks/{name}" in client.get(saved.headers["location"]).text
+        added = source(duck_shop, name)
+        assert (added.enabled, has_only_webhooks(added)) == (True, True)
+        assert Secrets(duck_shop.folder)[added.webhook_secret_env] == SECRET
+    send(client, "/settings/sources/cakto/pause")
+    assert "Resume" in client.get("/settings/sources/cakto").text
 
 
 def test_only_an_empty_source_is_removed(shop, visit):

@@ -12,6 +12,7 @@ from netroas.settings.reading import checked_source_class, source_settings
 from netroas.settings.writing import Draft
 from netroas.sources import SOURCE_TYPES, source_class
 from netroas.sources.base import Settings, TableSource
+from netroas.sources.webhooks import WebhookSource, has_only_webhooks
 from netroas.support.errors import UsageError
 from netroas.support.secrets import hide
 from netroas.support.translation import t
@@ -36,8 +37,9 @@ def source_fields(source_type: str) -> list[Field]:
     kind = checked_source_class(source_type)
     fields = [field for field in fields_of(kind.settings_type) if field.key != "enabled"]
     for field in fields:
-        if field.key == "account" and kind.lists_accounts:
-            field.is_required = False  # it is chosen once the credentials are in
+        # An ad account is chosen once the credentials are in, and webhooks alone need none.
+        if field.key == "account" and (kind.lists_accounts or issubclass(kind, WebhookSource)):
+            field.is_required = False
     return fields
 
 
@@ -47,16 +49,30 @@ def as_if_running(name: str, block: Mapping[str, Any]) -> Settings:
     return source_settings(name, {**unchosen, **block, "enabled": True})
 
 
+def can_be_tried(name: str, block: Mapping[str, Any]) -> bool:
+    """Not where webhooks alone feed it, nor while it lacks a key that it needs."""
+    try:
+        return not has_only_webhooks(as_if_running(name, block))
+    except UsageError:
+        return False
+
+
 def add_source(
     draft: Draft, name: str, source_type: str, typed: Typed, files: Mapping[str, bytes]
 ) -> None:
-    """Paused, so that nothing loads it before its figures have been looked at."""
-    draft.change(("sources", name), {"type": source_type, "enabled": False})
+    """Paused, so that nothing loads it before its totals are seen. Webhooks have none to see."""
+    draft.change(("sources", name), {"type": source_type})
     _fill(draft, name, typed, files, is_new=True)
+    if can_be_tried(name, draft.at(("sources", name))):
+        draft.change(("sources", name), {"enabled": False})
 
 
 def change_source(draft: Draft, name: str, typed: Typed, files: Mapping[str, bytes]) -> None:
+    """One that is given its API's keys for the first time is paused, as a new one is."""
+    could_be_tried = can_be_tried(name, draft.at(("sources", name)))
     _fill(draft, name, typed, files, is_new=False)
+    if not could_be_tried and can_be_tried(name, draft.at(("sources", name))):
+        draft.change(("sources", name), {"enabled": False})
 
 
 def _fill(draft: Draft, name: str, typed: Typed, files: Mapping[str, bytes], is_new: bool) -> None:
@@ -68,7 +84,7 @@ def _fill(draft: Draft, name: str, typed: Typed, files: Mapping[str, bytes], is_
     has_moved = is_new or any(key in changes for key in kind.settings_type.keys_of_host)
     if has_moved and credentials and not given and not issubclass(kind, TableSource):
         fault = t("Fill this in.") if is_new else t("Another address needs its own credentials.")
-        raise FieldError(fault, credentials[0].key)
+        raise FieldError(fault, max(credentials, key=lambda f: f.default is not None).key)
     dropped = {f.key for f in credentials if has_moved or f.name in typed.get(FORGET, ())}
     draft.change(place, changes | dict.fromkeys(dropped))
 

@@ -25,6 +25,11 @@ def cost_rows(costs: Costs) -> Iterator[dict[str, object]]:
         }
 
 
+def count_unused(costs: Costs) -> int:
+    """The entries that hold on no day, since another has the same target and first day."""
+    return sum(row["since"] == row["until"] for row in cost_rows(costs))
+
+
 def _entries(costs: Costs) -> Iterator[tuple[str, str | None, Decimal, date]]:
     yield from (("sales_tax", None, tax.rate, tax.since) for tax in costs.sales_tax)
     yield from (("product", cost.product, cost.per_order, cost.since) for cost in costs.product)

@@ -99,6 +99,14 @@ def parse_config(text: str) -> Config:
     return msgspec.structs.replace(_convert(table, Config), sources=sources, order_links=links)
 
 
+def rules_in(text: str) -> list[dict[str, Any]]:
+    """The attribution rules of a piece of settings, such as a proposal, as they are written."""
+    with suppress(ValueError):
+        if parse_config(text).attribution.rule:
+            return list(tomllib.loads(text)["attribution"]["rule"])
+    raise UsageError("That is not an attribution rule.")
+
+
 def check_source_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w .-]{0,63}", name):
         raise UsageError("{name!r} cannot name a source. Use letters, digits, - and _.", name=name)

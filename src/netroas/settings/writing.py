@@ -1,5 +1,6 @@
 """Changing netroas.toml and the secrets that it names: whole, valid, and over nobody's edit."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -48,7 +49,10 @@ class Draft(Document):
 
     def name_variable(self, place: Place, key: str, *, like: str) -> str:
         """Point `key` at a variable that holds nothing, and that no other key reads."""
-        taken = {*_variables_in(self.table), *_variables_in(parsed(self._original))}
+        named = Counter(_variables_in(self.table))
+        if key not in self.at(place):  # its own default is in nobody's way
+            named.subtract(filter(None, [_defaults_of(self.at(place)).get(key)]))
+        taken = {*+named, *_variables_in(parsed(self._original))}
         stem = like.upper().removeprefix(_OWN_VARIABLES)
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
         name = next(name for name in names if name not in taken and self.secrets.is_unused(name))
@@ -129,9 +133,14 @@ def _values_of(table: Table, ending: str) -> Iterator[str]:
 
 def _variables_in(table: Table) -> list[str]:
     """Each, as often as it is named. A source names its type's defaults by saying nothing."""
-    names = list(_values_of(table, "_env"))
-    for block in table.get("sources", {}).values():
-        if "type" in block:
-            fields = structs.fields(checked_source_class(block["type"]).settings_type)
-            names += _values_of({f.name: f.default for f in fields if f.name not in block}, "_env")
-    return names
+    sources = {
+        name: _defaults_of(block) | block for name, block in table.get("sources", {}).items()
+    }
+    return list(_values_of(table | {"sources": sources}, "_env"))
+
+
+def _defaults_of(block: Table) -> Table:
+    if "type" not in block:
+        return {}
+    fields = structs.fields(checked_source_class(block["type"]).settings_type)
+    return {field.name: field.default for field in fields}

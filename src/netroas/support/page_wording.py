@@ -51,6 +51,11 @@ _INSTEAD = {
     ),
     "A shorter --horizon": "A shorter horizon",
     "Use --format csv.": "Download it as CSV.",
+    # Settings, which have their own pages.
+    "Put it in the environment or in {file}.": "Give it in Settings, or in .env.",
+    'With lead_window = "{days}d" under [attribution],': "With {days} days for leads, in Settings,",
+    "has enabled = false in netroas.toml.": "is paused.",
+    "Set app_secret_env to the secret of the token's app.": "Give the app's secret too.",
     # Commands.
     "`netroas check` shows why.": "The checks in Sources show why.",
     "See `netroas trace {id}`.": "Look up the payment {id} in Changes.",

@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from netroas.commands import Result
 from netroas.reports.options import SALE_FILTERS
+from netroas.settings.reading import rules_in
 from netroas.support.display import label, spell, value_name
 from netroas.support.translation import Language, current_language, plural, t
 from netroas.web import assets
@@ -41,6 +42,7 @@ _templates.filters.update(
     day=spelling.day,
     sampled=spelling.sampled,
     ago=spelling.ago,
+    rules_in=rules_in,
     with_code=spelling.with_code,
 )
 

@@ -1,5 +1,6 @@
 """Every list of entries in a section of the settings: costs, attribution rules, alert rules."""
 
+from collections import Counter
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Response
@@ -8,11 +9,15 @@ from msgspec import Struct
 from netroas.records.channels import AD_CHANNELS
 from netroas.records.values import TRACKING_FIELDS
 from netroas.settings.alerts import GROUPINGS, Alerts
+from netroas.settings.costs import count_unused
 from netroas.settings.document import Table
-from netroas.settings.forms import Field, fields_of, lists_of
+from netroas.settings.forms import Field, FieldError, fields_of, lists_of
 from netroas.settings.models import Attribution, Costs
+from netroas.settings.reading import parse_config
+from netroas.settings.writing import Draft
 from netroas.support.clock import PERIODS
 from netroas.support.display import label
+from netroas.support.translation import t
 from netroas.web.pages.settings import wording
 from netroas.web.pages.settings.editor import (
     SHOW_AND_SAVE,
@@ -64,18 +69,27 @@ def entry(editor: CurrentEditor, section: str, key: str, index: int | Literal["n
     form = Form(entries.fields, {}, entries.options, entries.topic)
     if index == "new":
         form.typed = {name: editor.page.query.getlist(name) for name in editor.page.query}
-        is_saved = editor.saves(
-            form, lambda draft: draft.add((section, key), form.changes()), adds=True
-        )
     elif 0 <= index < len(entries.rows):
-        form.table, place = entries.rows[index], (section, key, index)
-        if editor.sent["remove"]:
-            is_saved = editor.saves(form, lambda draft: draft.remove(place))
-        else:
-            is_saved = editor.saves(form, lambda draft: draft.change(place, form.changes()))
+        form.table = entries.rows[index]
     else:
         raise HTTPException(404)
-    if is_saved:
+
+    def edit(draft: Draft) -> None:
+        unused = count_unused(parse_config(draft.text).costs)
+        if index == "new":
+            draft.add((section, key), form.changes())
+        elif editor.sent["remove"]:
+            draft.remove((section, key, index))
+        else:
+            draft.change((section, key, index), form.changes())
+        if count_unused(parse_config(draft.text).costs) > unused:
+            fault = t(
+                "Another entry holds from the same day, and the two would not add up. "
+                "Change that one, or give this one a later day."
+            )
+            raise FieldError(fault, "since")
+
+    if editor.saves(form, edit, adds=index == "new"):
         return saved(f"/settings/{section}")
     return editor.render("entry.html", form=form, tab=section, is_new=index == "new")
 
@@ -86,6 +100,7 @@ def _entries(editor: Editor, section: str, key: str) -> Entries:
         raise HTTPException(404)
     topic, fields = f"{section}.{key}", fields_of(model)
     options = {f.key: found for f in fields if (found := _options(editor, section, f.key))}
+    fields.sort(key=lambda f: (not f.is_required, not isinstance(options.get(f.key), dict)))
     rows = list(editor.saved.at((section, key)))
     return Entries(topic, f"/settings/{section}/{key}", fields, rows, options)
 
@@ -102,12 +117,7 @@ def _options(editor: Editor, section: str, key: str) -> dict[str, str] | list[st
         case "attribution", "channel":
             return [*AD_CHANNELS, "email", "organic"]
         case "attribution", "campaign":
-            rows = editor.admin.report(by=key)["rows"]
-            return {
-                row["id"] or row["name"]: row["name"] or row["id"]
-                for row in rows
-                if row["id"] or row["name"]
-            }
+            return _campaigns(editor)
         case "attribution", "when":
             fields = (*TRACKING_FIELDS, "product", "affiliate")
             return {f: f if f in TRACKING_FIELDS else label(f) for f in fields}
@@ -116,3 +126,12 @@ def _options(editor: Editor, section: str, key: str) -> dict[str, str] | list[st
         case "alerts", "period":
             return {period: wording.period(period) for period in PERIODS}
     return None
+
+
+def _campaigns(editor: Editor) -> dict[str, str]:
+    """By name, with the id where two share one."""
+    rows = editor.admin.report(by="campaign")["rows"]
+    names = {row["id"] or row["name"]: row["name"] or row["id"] for row in rows}
+    names.pop(None, None)
+    uses = Counter(names.values())
+    return {key: f"{name} · {key}" if uses[name] > 1 else name for key, name in names.items()}

@@ -1,13 +1,11 @@
 """Attribution rules, beside the sales that still need one."""
 
-import tomllib
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from netroas.settings.reading import parse_config
-from netroas.support.errors import UsageError
+from netroas.settings.reading import rules_in
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, saved
 from netroas.web.pages.settings.entries import entries_in, saves_section, section_form
 
@@ -40,12 +38,7 @@ def place(editor: CurrentEditor, value: str) -> Response:
 @router.post("/accept")
 def accept(editor: CurrentEditor) -> Response:
     """A proposal, as the report spells it. Nothing but its rules is read."""
-    try:
-        parse_config(editor.sent["rule"])
-        proposed = tomllib.loads(editor.sent["rule"])["attribution"]["rule"]
-    except (ValueError, KeyError):
-        raise UsageError("That is not an attribution rule.") from None
     with editor.admin.editing(None) as draft:
-        for rule in proposed:
+        for rule in rules_in(editor.sent["rule"]):
             draft.add(("attribution", "rule"), rule)
     return saved(_PATH)

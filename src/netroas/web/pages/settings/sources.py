@@ -9,13 +9,20 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
 from netroas.commands import Result
-from netroas.settings.connecting import add_source, change_source, connectable_types, source_fields
+from netroas.settings.connecting import (
+    add_source,
+    can_be_tried,
+    change_source,
+    connectable_types,
+    source_fields,
+)
 from netroas.settings.document import Table
 from netroas.settings.forms import Field, FieldError
 from netroas.settings.reading import check_source_name
 from netroas.settings.writing import Draft
 from netroas.sources import source_class
-from netroas.sources.base import TableSettings
+from netroas.sources.base import ApiSource, TableSettings, TableSource
+from netroas.sources.webhooks import WebhookSource
 from netroas.support import clock
 from netroas.support.errors import NetroasError, UsageError
 from netroas.support.secrets import mask
@@ -26,6 +33,7 @@ from netroas.web.pages.settings.project import currencies, zones
 _NAME = Field(key="name", kind="text", is_required=True, default=None)
 # Few people need these.
 _RARE = {*TableSettings.__struct_fields__, "api_version", "login_customer"} - {"since"}
+_OF_READING = ("since", "lookback", "sweep", "schedule")
 _LONGER_TRIAL = timedelta(days=29)
 
 router = APIRouter(prefix="/settings")
@@ -61,7 +69,7 @@ def connect(editor: CurrentEditor, source_type: str) -> Response:
 
     if editor.saves(form, add, adds=True):
         return _onward(editor, name)
-    return editor.render("source.html", form=form, name=None, type=source_type, rare=_RARE)
+    return _page(editor, form, name=None)
 
 
 @router.api_route("/sources/{name}", methods=SHOW_AND_SAVE)
@@ -71,12 +79,11 @@ def source(editor: CurrentEditor, name: str) -> Response:
     if editor.saves(form, lambda draft: change_source(draft, name, sent.typed, sent.files)):
         return _onward(editor, name)
     secrets = editor.saved.secrets
-    return editor.render(
-        "source.html",
-        form=form,
+    return _page(
+        editor,
+        form,
         name=name,
-        type=block["type"],
-        rare=_RARE,
+        can_be_tried=can_be_tried(name, block),
         path=_path(name),
         stored={
             field.key
@@ -114,7 +121,7 @@ def trial(editor: CurrentEditor, name: str, longer: bool = False) -> Response:
     block = _block(editor, name)
     if _is_from_elsewhere(editor):
         return RedirectResponse(_path(name), 303)
-    if _lacks_account(block):
+    if _lacks_account(block) or not can_be_tried(name, block):
         return _onward(editor, name)
     since = clock.today(editor.page.zone) - _LONGER_TRIAL if longer else None
     run = editor.admin.try_source(name, since)
@@ -154,9 +161,18 @@ def remove(editor: CurrentEditor, name: str) -> Response:
     return saved("/settings/sources")
 
 
+def _page(editor: Editor, form: Form, **context: object) -> Response:
+    kind = source_class(form.topic)
+    context["webhook_help"] = issubclass(kind, WebhookSource) and kind.webhook_help()
+    context["has_only_webhooks"] = not _is_read(form.topic)
+    return editor.render("source.html", form=form, type=form.topic, rare=_RARE, **context)
+
+
 def _form(editor: Editor, source_type: str, name: str, block: Table) -> Form:
     fields = source_fields(source_type)
-    fields.sort(key=lambda f: (not f.is_required, f.kind != "key_file", not f.is_credential))
+    if not _is_read(source_type):
+        fields = [field for field in fields if field.key not in _OF_READING]
+    fields.sort(key=_order)
     options = {
         "orders_from": {other: other for other in editor.source_names if other != name},
         "timezone": zones(),
@@ -164,6 +180,16 @@ def _form(editor: Editor, source_type: str, name: str, block: Table) -> Form:
         "locale": {"pt-BR": "1.234,56 · 31/01/2026", "en-US": "1,234.56 · 01/31/2026"},
     }
     return Form(fields, block, options, source_type)
+
+
+def _is_read(source_type: str) -> bool:
+    return issubclass(source_class(source_type), ApiSource | TableSource)
+
+
+def _order(field: Field) -> tuple[bool, ...]:
+    """What most people fill in comes first."""
+    is_late = field.key in ("webhook_secret_env", "since")
+    return is_late, not field.is_required, not field.is_credential, field.kind != "key_file"
 
 
 def _block(editor: Editor, name: str) -> Table:
@@ -179,6 +205,8 @@ def _path(name: str) -> str:
 
 def _onward(editor: Editor, name: str) -> Response:
     block = editor.admin.saved().at(("sources", name))
+    if not can_be_tried(name, block):
+        return saved(_path(name))
     step = "accounts" if _lacks_account(block) else "test"
     return RedirectResponse(f"{_path(name)}/{step}", 303)
 

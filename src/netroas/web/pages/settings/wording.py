@@ -16,10 +16,12 @@ _PLATFORMS = {
     "tiktok_ads": "TikTok Ads",
     "mercado_pago": "Mercado Pago",
     "pagarme": "Pagar.me",
-    "ga4": "Google Analytics 4",
+    "ga4": "Google Analytics",
     "search_console": "Search Console",
     "sheet": "Google Sheets",
     "ntfy": "ntfy",
+    "perfect_pay": "Perfect Pay",
+    "order_api": "API (UTMify)",
     "email": "E-mail",
 }
 
@@ -111,6 +113,8 @@ def _of_sources() -> dict[str, tuple[str, str]]:
         "shopify.account": (t("Shop"), t("As in my-shop.myshopify.com.")),
         "ga4.account": (t("Property id"), t("Not the G- id of a data stream.")),
         "search_console.account": (t("Site"), t("Like example.com or https://example.com/.")),
+        "account": ("", t("Only for an affiliate or a co-producer: who you are on the platform.")),
+        "webhook_secret_env": (t("Webhook secret"), ""),
         "token_env": (t("Access token"), ""),
         **{f"{each}.token_env": (t("API key"), "") for each in ("stripe", "pagarme", "asaas")},
         "client_id_env": ("Client ID", ""),
