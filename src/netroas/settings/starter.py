@@ -52,6 +52,13 @@ language = {language}  # "pt-BR" or "en"
 # [alerts]
 # urls_env = "ALERT_URLS"  # Apprise URLs, separated by spaces
 # heartbeat_url_env = "HEARTBEAT"  # called after each good sync, for an outside watchdog
+# digest = "08:00"  # yesterday's summary
+# sales = true  # a message for each live sale, refund and chargeback
+
+# [[alerts.rule]]
+# name = "Burning"
+# by = "ad"
+# when = ["spend > 100", "orders = 0"]
 """
 
 

@@ -1,5 +1,4 @@
--- The day on which each source's webhooks brought their first sale.
-select source, min(first_day) as day
+-- The day on which a source's webhooks brought their first sale.
+select min(first_day) as day
 from control.known_windows
-where run_id in (select id from control.runs where kind = 'webhook')
-group by source;
+where source = $source and run_id in (select id from control.runs where kind = 'webhook');

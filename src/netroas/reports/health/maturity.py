@@ -6,11 +6,11 @@ from datetime import date, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from netroas.reports.health.readings import readings
 from netroas.reports.health.sources import Health
 from netroas.settings.models import Config
-from netroas.sources import source_class
 from netroas.support import clock
-from netroas.warehouse.engines.base import Row, Session, sql_file
+from netroas.warehouse.engines.base import Row, Session
 
 Maturity = Literal["incomplete", "maturing", "final"]
 _LEVELS: tuple[Maturity, ...] = ("incomplete", "maturing", "final")
@@ -41,22 +41,15 @@ class Coverage:
         sources: list[Health],
         provides: Sequence[str] = ("sales", "spend"),
     ) -> None:
-        windows: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        for window in session.lasting_rows(sql_file(__file__, "windows")):
-            windows[window["source"]][window["provides"]].append(window)
         self._reads: dict[str, list[_Reads]] = defaultdict(list)
         self._awaited: list[_Reads] = []
-        for source in sources:
-            settings, kinds = config.sources.get(source.name), windows[source.name]
-            if source.is_watched and not kinds:
-                # It has read nothing yet, and is waited for all the same.
-                kinds[getattr(source_class(source.type), "provides", "sales")] = []
-            for kind, own in kinds.items():
-                default = _FINAL_AFTER.get(kind, timedelta(0))
-                reads = _Reads(own, settings.final_after if settings else default)
-                self._reads[source.name].append(reads)
-                if kind in provides and (source.is_watched or source.is_by_hand):
-                    self._awaited.append(reads)
+        for reading in readings(session, sources):
+            settings = config.sources.get(reading.source.name)
+            default = _FINAL_AFTER.get(reading.provides, timedelta(0))
+            reads = _Reads(reading.windows, settings.final_after if settings else default)
+            self._reads[reading.source.name].append(reads)
+            if reading.provides in provides and reading.is_awaited:
+                self._awaited.append(reads)
 
     def maturity(self, first: date | None, last: date | None) -> Maturity:
         if first is None or last is None:

@@ -38,16 +38,21 @@ def readings(session: Session, sources: list[Health]) -> list[Reading]:
     windows: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for window in session.lasting_rows(sql_file(__file__, "windows")):
         windows[window["source"]][window["provides"]].append(window)
-    heard = {r["source"]: r["day"] for r in session.lasting_rows(sql_file(__file__, "first_heard"))}
     found = []
     for source in sources:
         kinds = windows[source.name]
         if source.is_watched and not kinds:
             # It has read nothing yet, and is waited for all the same.
             kinds[getattr(source_class(source.type), "provides", "sales")] = []
-        first_heard = heard.get(source.name) if source.has_only_webhooks else None
+        first_heard = _first_heard(session, source.name) if source.has_only_webhooks else None
         found += [
             Reading(source=source, provides=kind, windows=own, first_heard=first_heard)
             for kind, own in kinds.items()
         ]
     return found
+
+
+def _first_heard(session: Session, source: str) -> date | None:
+    (row,) = session.lasting_rows(sql_file(__file__, "first_heard"), source=source)
+    day: date | None = row["day"]
+    return day

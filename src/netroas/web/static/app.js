@@ -1,6 +1,7 @@
 // What pages need besides links and forms: slow parts, uploads, and following a sync.
 
 const REFRESH_MS = 2000;
+const KEEP_FRESH_MS = 5000;
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 async function fetchPage(url) {
@@ -37,6 +38,7 @@ async function loadPart(holder) {
 
 // What has the focus is found again in the new part, by its id or by where it leads.
 function renew(old, fresh) {
+  for (const { id } of all("details[id][open]", old)) fresh?.querySelector(`#${id}`)?.setAttribute("open", "");
   if (!fresh || old.isEqualNode(fresh)) return;
   const focused = old.contains(document.activeElement) && document.activeElement;
   old.replaceWith(fresh);
@@ -55,6 +57,15 @@ async function followSync() {
     for (const old of all("[data-live]")) renew(old, fresh.getElementById(old.id));
     if (!document.querySelector("[data-busy]")) all("[data-load]").forEach(loadPart);
   }
+}
+
+// Figures that have stopped must not pass for a quiet hour, so the note above them then shows.
+async function keepFresh(holder) {
+  const fresh = await fetchPage(holder.dataset.fresh).catch(() => null);
+  renew(holder.firstElementChild, fresh?.body.firstElementChild);
+  holder.previousElementSibling.hidden = Boolean(fresh);
+  // No frame comes while the page is hidden.
+  setTimeout(() => requestAnimationFrame(() => keepFresh(holder)), KEEP_FRESH_MS);
 }
 
 function sendFiles({ target: input }) {
@@ -94,4 +105,5 @@ for (const choice of all(".segments [aria-current], .tabs [aria-current], [aria-
 
 dropRepeatedWarnings();
 all("[data-load]").forEach(loadPart);
+all("[data-fresh]").forEach(keepFresh);
 followSync();
