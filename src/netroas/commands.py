@@ -172,17 +172,21 @@ class Commands:
         *,
         first_day: date | str | None = None,
         last_day: date | str | None = None,
+        listed: int | None = None,
     ) -> Result:
-        """Why the period's `roas` total differs from what it was at `since`, cause by cause."""
+        """Why the period's `roas` total differs from what it was at `since`, cause by cause.
+
+        Each cause has its `listed` largest items, by default 20.
+        """
         from netroas.reports.history.explain import explain
 
         with self._warehouse() as warehouse:
             zone = warehouse.config.zone
             first, last = parse_days(first_day, last_day, None, zone)
-            return explain(warehouse, parse_time(since, "--since", zone), first, last)
+            return explain(warehouse, parse_time(since, "--since", zone), first, last, listed)
 
     def trace(self, payment_id: str) -> Result:
-        """Every version of the payments with this id, and where each of their fields came from."""
+        """Every version of the payments with this id, or else of this order's, field by field."""
         from netroas.reports.history.trace import trace
 
         with self._warehouse() as warehouse:

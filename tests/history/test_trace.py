@@ -144,3 +144,15 @@ def test_it_names_the_evidence_that_placed_a_sale(shop):
     lead = {"source": "list", "day": "2026-03-02", "created_at": "2026-03-02T09:00:00-03:00"}
     assert (found["a"]["lead"], found["mail"]["reason"]) == (lead, None)
     assert "in the source list. Attribution rule 2" in found["b"]["why"]
+
+
+def test_an_orders_id_finds_its_payments_in_the_shop_and_the_gateway(shop):
+    shop.configure('[sources.pay]\ntype = "files"\npath = "none"\norders_from = "shop"')
+    header = "payment_id,order_id,status,amount,created_at"
+    shop.load(f"{header}\ns,1001,paid,9,2026-03-01", source="shop")
+    shop.load(f"{header}\ng,1001,paid,9,2026-03-01\ns,1002,paid,5,2026-03-01", source="pay")
+    found = shop.project.trace("1001")["payments"]
+    assert [(p["source"], p["payment_id"], p["state"]) for p in found] == [
+        ("pay", "g", "counted"),
+        ("shop", "s", "superseded"),
+    ]

@@ -80,9 +80,9 @@ def test_a_campaign_filter_on_customers_keeps_their_other_purchases(visit, duck_
     *_, rfm = with_parts(client, "/customers?filter=campaign=1")
     assert re.search(r"Champions \D+ 1 0 2.00 R\$950.00", words(rfm))
     assert "Recency is measured on Jun 1, 2026" in words(rfm)
-    download = client.get(html.unescape(re.search(r'href="(/api[^"]+csv)"', rfm.text)[1]))
+    download = client.get(html.unescape(re.findall(r'href="([^"]+=csv[^"]+)"', rfm.text)[-1]))
     assert len(download.text.splitlines()) == 1 + 5
-    assert re.search("ana,.*,champions", download.text)
+    assert re.search("ana,.*,Champions", download.text)
 
 
 def test_the_total_cac_says_what_it_divides(visit, stocked_shop):
@@ -103,8 +103,15 @@ def test_a_verdict_on_one_of_two_namesakes_opens_its_own_figures(visit, duck_sho
     assert [re.findall("Good|Bad", each) for each in opened] == [["Bad"], ["Good"]]
 
 
-def test_the_page_keeps_the_latest_cohorts(visit, duck_shop):
+def test_the_page_keeps_the_latest_cohorts_and_leads_on_to_the_rest(visit, duck_shop):
     months = [f"{2023 + n // 12}-{n % 12 + 1:02}" for n in range(30)]
     sell(duck_shop, "", "\n".join(f"{month},{month}-01,10" for month in months))
-    shown = re.findall(r'"row">(\w+ \d+)', visit(duck_shop).get("/parts/ltv?by=cohort").text)
+    client = visit(duck_shop)
+    _, ltv, cohorts, _ = with_parts(client, "/customers?by=cohort")
+    shown = re.findall(r'"row">(\w+ \d+)', ltv.text)
     assert (shown[0], shown[6], shown[-1]) == ("Jun 2025", "Dec 2024", "Jul 2023")
+    for place, part, count in ((1, ltv, 24), (2, cohorts, 18)):
+        assert f"Showing {count} of 30" in words(part)
+        more = html.unescape(re.search(r'href="([^"]+)">Show more', part.text)[1])
+        whole = with_parts(client, more)[place]
+        assert (whole.text.count('"row"'), "Show more" in whole.text) == (30, False)

@@ -213,8 +213,8 @@ def test_an_upload_keeps_its_time_so_a_file_saved_at_noon_leaves_that_day_incomp
 def test_a_users_text_is_never_a_message_template(visit, duck_shop, language):
     client = visit(duck_shop)
     for text in ("{x}", "{", "{0}=1", "{count} record counts nowhere"):
-        for path, status in (("/customers", 200), ("/changes", 200), ("/campaigns", 400)):
-            assert client.get(path, params={"filter": text, "lang": language}).status_code == status
+        for path in ("/customers", "/changes", "/campaigns"):
+            assert client.get(path, params={"filter": text, "lang": language}).status_code == 200
 
 
 def test_a_doubt_is_spelled_out_once_and_a_card_only_counts_its_own(visit, duck_shop):

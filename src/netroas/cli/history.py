@@ -13,6 +13,8 @@ from netroas.support.translation import t
 _FIGURES = ("net_revenue", "spend", "profit")
 # Of each cause, in a table. JSON lists more.
 _LARGEST_SHOWN = 3
+# Of a version, shown only where one has them.
+_RARE = ("chargeback_amount", "fee", "gateway_net", "error")
 
 
 @app.command()
@@ -29,7 +31,7 @@ def explain(
 
 @app.command()
 def trace(payment_id: str, form: FormatOption = Format.TABLE) -> None:
-    """Show every version of a payment, where each field came from, and why it has its campaign."""
+    """Show every version of a payment, or of an order's, and where each field came from."""
     show(open_project().trace(payment_id), form, _trace)
 
 
@@ -88,14 +90,14 @@ def _explanation(result: Result) -> None:
 
 def _trace(result: Result) -> None:
     for payment in result["payments"]:
-        about = [result["payment_id"], payment["source"], label(payment["state"]).lower()]
+        about = [payment["payment_id"], payment["source"], label(payment["state"]).lower()]
         if payment["state"] == "counted":
             net = f"{label('net_revenue').lower()} {spell(payment['net_revenue'])}"
             about += [spell(payment["day"]), net]
         print(printable(" · ".join(about)), end="\n\n")
         versions = [{**version, "origin": _origin(version)} for version in payment["versions"]]
         fields = ("origin", "loaded_at", "state", "rank", "status", "amount", "refunded_amount")
-        rare = [name for name in ("gateway_net", "error") if any(v[name] for v in versions)]
+        rare = [name for name in _RARE if any(v[name] for v in versions)]
         table(versions, (*fields, "updated_at", *rare))
         for note in payment["notes"]:
             print(f"\n{note}")

@@ -7,13 +7,11 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from netroas.support.display import SHARES, label, spell, value_name
+from netroas.support.display import CODES, SHARES, label, spell, value_name
 from netroas.support.translation import t
 
 Result = dict[str, Any]
 
-# Fields that hold a code, which is shown in words.
-_CODES = ("state", "maturity", "reason", "verdict", "cause", "segment")
 _STYLES = {
     "ok": "green",
     "scale": "green",
@@ -100,7 +98,7 @@ def table(
 
 def _cell(row: Result, field: str) -> tuple[str, str]:
     value = row.get(field, "")
-    if field in _CODES and value:
+    if field in CODES and value:
         return label(value), _STYLES.get(value, "")
     if field == "id":
         return str(value or spell(None)), ""

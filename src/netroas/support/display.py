@@ -8,6 +8,8 @@ from netroas.support.translation import catalogue, current_language, t
 NOTHING = "–"
 # Shown as percentages.
 SHARES = ("ctr", "approval_rate", "refund_rate", "margin", "sessions_per_click")
+# Fields that hold a code, which is shown in words.
+CODES = ("state", "maturity", "reason", "verdict", "cause", "segment")
 # Fields whose label is not their own name with spaces.
 _LABELS = {
     "net_roas": "Net ROAS",
@@ -16,6 +18,8 @@ _LABELS = {
     "platform_roas": "Panel ROAS",
     "platform_revenue": "Panel revenue",
     "expected_net_roas": "Expected ROAS",
+    "low_roas": "Lowest ROAS",
+    "high_roas": "Highest ROAS",
     "adset": "Ad set",
     "cac_customers": "Customers in CAC",
     **{field: field.upper() for field in ("cpa", "cpc", "cpm", "cpl", "ctr", "aov")},

@@ -14,9 +14,9 @@ from netroas.reports.options import FILTERS
 from netroas.support.clock import PERIODS
 from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.web import problems, schemas
+from netroas.web.attachments import MEDIA_TYPES, attachment
 from netroas.web.state import CurrentProject, state_of
 
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _DAY: dict[str, Any] = {"format": "date"}
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": schemas.Problem.model_json_schema()}}}
 # Only describes the token: `access.check_request` has checked it by then.
@@ -59,7 +59,7 @@ class ReportOptions(Days):
     response_model=schemas.any_report(),
     responses={
         200: {
-            "content": {"text/csv": {}, _XLSX: {}},
+            "content": {media_type: {} for media_type in MEDIA_TYPES.values()},
             "headers": {"X-Total-Count": {"schema": {"type": "integer"}}},
         }
     },
@@ -133,14 +133,6 @@ def metrics(request: Request, project: CurrentProject) -> Response:
 async def healthz() -> schemas.Alive:
     """The server is up. It does not wait for the database, and needs no token."""
     return schemas.Alive(ok=True)
-
-
-def attachment(
-    report: dict[str, Any], form: str, content: str | bytes, headers: dict[str, str] | None = None
-) -> Response:
-    stem = "_".join(str(report[key]) for key in ("report", "by", "from", "to") if report[key])
-    named = {**(headers or {}), "Content-Disposition": f'attachment; filename="{stem}.{form}"'}
-    return Response(content, 200, named, "text/csv" if form == "csv" else _XLSX)
 
 
 def _json(result: dict[str, Any], headers: dict[str, str] | None = None) -> Response:

@@ -118,6 +118,7 @@ class TracedPayment(BaseModel):
     order: TracedOrder | None
     attribution: Attribution | None
     notes: list[str]
+    payment_id: str
 
 
 class Trace(BaseModel):

@@ -27,7 +27,11 @@ _FIRST_LOAD = "select min(committed_at) from control.commits where cause = 'load
 
 
 def explain(
-    warehouse: Warehouse, since: datetime, first_day: date | None, last_day: date | None
+    warehouse: Warehouse,
+    since: datetime,
+    first_day: date | None,
+    last_day: date | None,
+    listed: int | None,
 ) -> Row:
     config = warehouse.config
     with warehouse.reading() as session:
@@ -38,7 +42,7 @@ def explain(
         then = Scope(session, config, query, "account")
         before = roas.build(then)
         first_load = session.value(_FIRST_LOAD)
-        found = _compare(session, query)
+        found = _compare(session, query, max(listed or LISTED, 1))
     changes = [_change(cause, found) for cause in CAUSES if any(r["cause"] == cause for r in found)]
     for figure in FIGURES:
         _round(changes, figure, before.total[figure], after.total[figure])
@@ -67,7 +71,7 @@ def explain(
     }
 
 
-def _compare(session: Session, period: Query) -> list[Row]:
+def _compare(session: Session, period: Query, listed: int) -> list[Row]:
     """From the commit that the session looks at to the latest.
 
     A day that was not asked for is open, since the stored days differ between the moments.
@@ -79,7 +83,7 @@ def _compare(session: Session, period: Query) -> list[Row]:
     session.run(note_shares, is_now=False, **days)
     session.look_at(STILL - 1)
     session.run(note_shares, is_now=True, **days)
-    return session.rows(sql_file(__file__, "explain_causes"), listed=LISTED)
+    return session.rows(sql_file(__file__, "explain_causes"), listed=listed)
 
 
 def _change(cause: str, found: list[Row]) -> Row:

@@ -23,6 +23,7 @@ _PAYMENT_FIELDS = (
 _ORDER_FIELDS = (
     *("ordered_at", "customer", "product", "kind", "parent_order_id", "affiliate", "tracking"),
 )
+TOLD_FIELDS = (*_PAYMENT_FIELDS, *_ORDER_FIELDS)
 # A ledger's movements add up in these.
 _SUMMED = ("refunded_amount", "chargeback_amount", "fee")
 _FIGURES = ("gross_revenue", "refunds", "chargebacks", "net_revenue", "pending", "fees")
@@ -31,23 +32,37 @@ _OF_PAYMENT = "where ref = $ref and source = $source and payment_id = $payment_i
 
 
 def trace(warehouse: Warehouse, payment_id: str) -> Row:
-    payment_id = payment_id.replace("\0", "").strip()
+    """An id that no payment has is taken for an order's."""
+    payment_id, config = payment_id.replace("\0", "").strip(), warehouse.config
     with warehouse.reading() as session:
-        lineage = lineage_of(session, payment_id)
-        named = (v for v in lineage.versions if payment_id in (v["payment_id"], v["payment_alias"]))
-        refs = {version["ref"] for version in named}
-        own = [version for version in lineage.versions if version["ref"] in refs] + lineage.rejected
-        if not own:
+        payments = _payments(session, config, payment_id) or [
+            payment
+            for source, own_id in session.tuples(
+                sql_file(__file__, "order_payments"), id=payment_id
+            )
+            for payment in _payments(session, config, own_id)
+            if payment["source"] == source
+        ]
+        if not payments:
             raise UsageError(
-                "No source has a payment {id}. Give its id as the gateway writes it.",
+                "No source has a payment {id}, or such an order. Give its id as the gateway or "
+                "the shop writes it.",
                 id=repr(payment_id),
             )
-        ids = {version.get("payment_id") for version in own} - {None}
-        payments = [
-            _Trace(session, warehouse.config, lineage, source, ids).result(own)
-            for source in sorted({version["source"] for version in own})
-        ]
-    return {"payment_id": payment_id, "currency": warehouse.config.currency, "payments": payments}
+    return {"payment_id": payment_id, "currency": config.currency, "payments": payments}
+
+
+def _payments(session: Session, config: Config, payment_id: str) -> list[Row]:
+    """One for each source that has this id."""
+    lineage = lineage_of(session, payment_id)
+    named = (v for v in lineage.versions if payment_id in (v["payment_id"], v["payment_alias"]))
+    refs = {version["ref"] for version in named}
+    own = [version for version in lineage.versions if version["ref"] in refs] + lineage.rejected
+    ids = {version.get("payment_id") for version in own} - {None}
+    return [
+        _Trace(session, config, lineage, source, ids).result(own) | {"payment_id": payment_id}
+        for source in sorted({version["source"] for version in own})
+    ]
 
 
 class _Trace:
@@ -107,14 +122,13 @@ class _Trace:
         return "counted" if self.priced else "incomplete"
 
     def _version(self, version: Row) -> Row:
-        given = (*_PAYMENT_FIELDS, *_ORDER_FIELDS)
         return {
             **self._origin(version),
             "loaded_at": self._shown(version["loaded_at"]),
             "read_at": self._shown(version["read_at"]),
             "state": version["state"],
             "rank": version.get("place"),
-            **{field: self._shown(version.get(field)) for field in given},
+            **{field: self._shown(version.get(field)) for field in TOLD_FIELDS},
             "error": version.get("error") and retold(version["error"]),
         }
 

@@ -9,10 +9,11 @@ from fastapi.responses import RedirectResponse
 
 from netroas.commands import Result
 from netroas.reports.declaring import report_named
-from netroas.support.display import value_name
 from netroas.support.errors import unknown
+from netroas.web.pages.downloads import download
 from netroas.web.pages.listing import Listing
 from netroas.web.pages.request import YEAR_SECONDS, CurrentPage, PageRequest, local
+from netroas.web.pages.selection import UNMATCHED, filters_meant
 
 _LEVELS = (
     *("campaign", "adset", "ad", "creative", "channel", "account"),
@@ -30,6 +31,9 @@ _USUAL_COLUMNS = (
     *("spend", "orders", "net_revenue", "profit"),
     *("platform_roas", "net_roas", "break_even_roas"),
 )
+# What the table says under a row's name, and in its last column.
+_ABOUT = ("channel", "campaign", "adset")
+_FORECAST = ("expected_net_roas", "low_roas", "high_roas", "verdict", "reason")
 _COLUMNS_COOKIE = "netroas_columns"
 _IDENTITY = ("id", "name", "channel", "spend", "net_revenue")
 # The filter that picks a row of each level, and the level under it.
@@ -53,21 +57,25 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
     report = page.report("roas", by)
     chosen = page.request.cookies.get(_COLUMNS_COOKIE, "").split(".")
     columns = [field for field in COLUMNS if field in chosen] or list(_USUAL_COLUMNS)
-    rows = [
-        {**row, "shown_name": row["name"] and value_name(by, row["name"])} for row in report["rows"]
-    ]
-    listing = Listing(rows, ["name", *columns], page.query)
+    listing = Listing(report, ["name", *columns], page.query)
+    has_forecast = by in report_named("forecast").rows
+    if page.download:
+        rows = _with_forecasts(page, by, listing.found) if has_forecast else listing.found
+        about = [field for field in _ABOUT if field != by and any(row[field] for row in rows)]
+        ids = ["id"] if by in ("campaign", "adset", "ad") else []
+        fields = ["name", *ids, *about, *columns, *(_FORECAST if has_forecast else ())]
+        return download(page.download, report, rows, fields)
     return page.render(
         "campaigns.html",
         report=report,
         listing=listing,
         links=drill_links(page, report, listing.rows),
-        names=Counter((row["name"], row["campaign"], row["adset"]) for row in rows),
+        names=Counter((row["name"], row["campaign"], row["adset"]) for row in report["rows"]),
         levels=_LEVELS,
         columns=columns,
         all_columns=COLUMNS,
         are_usual=tuple(columns) == _USUAL_COLUMNS,
-        has_forecast=by in report_named("forecast").rows,
+        has_forecast=has_forecast,
         slot_of=_slot_of,
         tracking=page.report("tracking"),
     )
@@ -79,9 +87,10 @@ def forecast(page: CurrentPage, by: str = "campaign") -> Response:
 
 
 @router.get("/filter")
-def add_filter(back: str, field: str, value: str) -> Response:
+def add_filter(page: CurrentPage, back: str, field: str, value: str = "") -> Response:
     """A form can only send a filter's two halves apart."""
-    added = urlencode({"filter": f"{field}={value}"})
+    meant = filters_meant(page.project, field, value)
+    added = urlencode({"filter": meant} if meant else {UNMATCHED: f"{field}={value}"}, doseq=True)
     return RedirectResponse(f"{local(back)}{'&' if '?' in back else '?'}{added}", 303)
 
 
@@ -111,6 +120,11 @@ def drill_links(
         return page.link("/campaigns", by=below, filter=filters, **days) if key else ""
 
     return [link(row) for row in rows]
+
+
+def _with_forecasts(page: PageRequest, by: str, rows: list[Result]) -> list[Result]:
+    forecasts = {_slot_of(row): row for row in page.report("forecast", by)["rows"]}
+    return [forecasts.get(_slot_of(row), {}) | row for row in rows]
 
 
 def _keys_of_namesakes(page: PageRequest, report: Result) -> dict[str, str]:

@@ -7,14 +7,19 @@ from fastapi import APIRouter, Response
 
 from netroas.commands import Result
 from netroas.reports.declaring import report_named
+from netroas.reports.export import Percentage
+from netroas.support.display import label
 from netroas.support.errors import unknown
 from netroas.support.translation import t
 from netroas.web.pages import spelling
+from netroas.web.pages.downloads import download
 from netroas.web.pages.request import CurrentPage
 
 # A shape for each curve, so that colour is not all that tells them apart.
 _MARKERS = ("circle", "triangle", "rect", "rectRot")
 _WEEKS = 53
+_AMOUNTS = ("cac", "ltv_30", "ltv_90", "ltv_180", "ltv_365", "ltv")
+_OF_A_CUSTOMER = ("customer", "source", "segment", "recency_days", "frequency", "monetary", *"rfm")
 _LTV_ROWS = 24
 _COHORTS = 18
 _HOTTEST = 4
@@ -26,23 +31,36 @@ router = APIRouter()
 def customers(page: CurrentPage, by: str = "channel") -> Response:
     if by not in report_named("ltv").rows:
         raise unknown("by", by, report_named("ltv").rows)
-    return page.render("customers.html", by=by)
+    return page.render("customers.html")
 
 
 @router.get("/parts/ltv")
 def ltv(page: CurrentPage, by: str = "channel") -> Response:
     report = page.report("ltv", by, period=None)
     rows = report["rows"][::-1] if by == "cohort" else report["rows"]
+    if page.download:
+        fields = ("name", "customers", *_AMOUNTS, "payback_days")
+        return download(page.download, report, rows, fields)
     drawn = [row for row in rows if row["curve"] and row["cac"] and row["customers"]]
     drawn = sorted(drawn, key=lambda row: -row["customers"])[: len(_MARKERS)]
-    chart = _curves(report, drawn)
-    return page.render_part("ltv.html", report=report, rows=rows, most_rows=_LTV_ROWS, chart=chart)
+    return page.render_part(
+        "ltv.html",
+        report=report,
+        rows=rows[: page.shown("ltv", _LTV_ROWS)],
+        amounts=_AMOUNTS,
+        chart=_curves(report, drawn),
+    )
 
 
 @router.get("/parts/cohorts")
 def cohorts(page: CurrentPage) -> Response:
     report = page.report("cohorts", period=None)
-    rows = report["rows"][-_COHORTS:]
+    if page.download:
+        ages = [str(age) for age in range(1, len(report["total"]["retention"]))]
+        fields = ("name", "customers", *ages, "partial_age")
+        table = [row | _shares_by_age(row) for row in report["rows"]]
+        return download(page.download, report, table, fields, {"name": label("cohort")})
+    rows = report["rows"][-page.shown("cohorts", _COHORTS) :]
     # Age 0 is everyone, and would wash out all the others.
     most = max((share or 0 for row in rows for share in row["retention"][1:]), default=0)
 
@@ -53,10 +71,21 @@ def cohorts(page: CurrentPage) -> Response:
 
 
 @router.get("/parts/rfm")
-def rfm(page: CurrentPage) -> Response:
-    # As in the other parts, a filter picks people by their first purchase. The downloads follow.
-    page.filters = [f"won_by={text}" for text in page.filters]
-    return page.render_part("rfm.html", report=page.report("rfm", period=None))
+def rfm(page: CurrentPage, segment: str = "") -> Response:
+    """Its downloads list the customers, of one `segment` or of all."""
+    # As in the other parts, a filter picks people by their first purchase.
+    filters = [f"won_by={text}" for text in page.filters]
+    if page.download:
+        filters += [f"segment={segment}"] if segment else []
+        report = page.report("rfm", "customer", period=None, filters=filters)
+        named = report | {"by": segment.strip() or "customer"}
+        return download(page.download, named, report["rows"], _OF_A_CUSTOMER)
+    return page.render_part("rfm.html", report=page.report("rfm", period=None, filters=filters))
+
+
+def _shares_by_age(row: Result) -> Result:
+    shares = enumerate(row["retention"])
+    return {str(age): Percentage(share) for age, share in shares if share is not None}
 
 
 def _curves(report: Result, rows: list[Result]) -> Result:
@@ -77,8 +106,7 @@ def _curves(report: Result, rows: list[Result]) -> Result:
 
     series = []
     for place, row in enumerate(rows, start=1):
-        name = spelling.day(f"{row['cohort']}-01", "yMMM") if "cohort" in row else row.get("name")
-        name = name or row.get("id") or (t("(not placed)") if "id" in row else t("Total"))
+        name = t("Total") if row is report["total"] else spelling.name_of(row, report["by"])
         series.append(line(name, row["curve"][:weeks], place, dashed=False))
         if row["cac"]:
             series.append(line(f"{name} (CAC)", [row["cac"]] * weeks, place, dashed=True))

@@ -1,6 +1,7 @@
 """One request for a page: its language, the period and filters in its URL, and its template."""
 
 import re
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -12,12 +13,13 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from netroas.commands import Result
-from netroas.reports.options import SALE_FILTERS
+from netroas.reports.options import SALE_FILTERS, parse_days
 from netroas.settings.reading import rules_in
 from netroas.support.display import label, spell, value_name
 from netroas.support.translation import Language, current_language, plural, t
 from netroas.web import assets
 from netroas.web.pages import spelling
+from netroas.web.pages.selection import Selection
 from netroas.web.state import CurrentProject, state_of
 
 # What a reader takes along from page to page.
@@ -43,6 +45,7 @@ _templates.filters.update(
     sampled=spelling.sampled,
     ago=spelling.ago,
     rules_in=rules_in,
+    name_of=spelling.name_of,
     with_code=spelling.with_code,
 )
 
@@ -51,7 +54,8 @@ class PageRequest:
     def __init__(self, request: Request, project: CurrentProject) -> None:
         self.request, self.project = request, project
         self.server = state_of(request)
-        self.query = request.query_params
+        self.selection = Selection(request.query_params)
+        self.query = self.selection.query
         self.filters = self.query.getlist("filter")
         self.unused_filters: list[str] = []
         self.zone = ZoneInfo(project.timezone)
@@ -66,12 +70,27 @@ class PageRequest:
         # A project of older files should not open on an empty month.
         return "30d" if self.project.report(period="30d", by="channel")["rows"] else "all"
 
+    @cached_property
+    def days(self) -> tuple[date | None, date | None]:
+        """The first and the last. None where the URL leaves it open."""
+        period = None if self.period == "all" else self.period
+        first, last = (self.query.get(end) or None for end in ("from", "to"))
+        return parse_days(first, last, period, self.zone)
+
+    @property
+    def download(self) -> str | None:
+        """The kind of file that is asked for in place of the page."""
+        return form if (form := self.query.get("download")) in ("csv", "xlsx") else None
+
+    def shown(self, name: str, usual: int) -> int:
+        """How many items of a list to show: "Show more" puts that in the URL, under its name."""
+        asked = self.query.get(name, "")[:9]
+        return max(int(asked), usual) if asked.isdecimal() else usual
+
     def report(self, name: str, by: str | None = None, **options: Any) -> Result:
         """For the URL's period and filters, unless `options` say otherwise."""
         if not {"period", "first_day"} & options.keys():
-            options["first_day"] = self.query.get("from") or None
-            options["last_day"] = self.query.get("to") or None
-            options["period"] = None if self.period == "all" else self.period
+            options["first_day"], options["last_day"] = self.days
         return self.project.report(name, by=by, **{"filters": self.filters, **options})
 
     def filter_only_by(self, *fields: str) -> None:
@@ -98,11 +117,6 @@ class PageRequest:
         """This address with some parameters changed, from its first page of rows."""
         query = {key: self.query.getlist(key) for key in self.query if key not in ("page", "lang")}
         return _url(path or self.request.scope["path"], query | changes)
-
-    def download(self, report: Result, form: str) -> str:
-        query = {key: report[key] for key in ("from", "to", "by")}
-        path = f"/api/v1/reports/{report['report']}"
-        return _url(path, {**query, "filter": self.filters, "format": form})
 
     def render(self, template: str, code: int = 200, /, **context: Any) -> Response:
         status = context.pop("status", None) or self.project.status()

@@ -13,7 +13,8 @@ from markupsafe import Markup, escape
 
 from netroas.records import Payment, Rate, Spend
 from netroas.support import clock
-from netroas.support.display import NOTHING, SHARES, current_locale, spell
+from netroas.support.display import NOTHING, SHARES, current_locale, spell, value_name
+from netroas.support.translation import t
 
 Number = Decimal | float | int
 
@@ -55,6 +56,16 @@ def days(first: date | str | None, last: date | str | None) -> str:
         return day(first or last)
     start, end = (date.fromisoformat(str(each)) for each in (first, last))
     return format_interval(start, end, "yMMMd", locale=current_locale())
+
+
+def name_of(row: Mapping[str, Any], by: str) -> str:
+    """What a report's row is called."""
+    if "cohort" in row:
+        return day(f"{row['cohort']}-01", "yMMM")
+    if by == "day":
+        return day(row["id"])
+    nameless = t("(hidden by Google)") if by == "query" else t("(not placed)")
+    return (row["name"] and value_name(by, row["name"])) or row["id"] or nameless
 
 
 def sampled(value: str | int | None, field: str, zone: str) -> str:

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from netroas.reports.declaring import report_named
+from netroas.web.pages.downloads import download
 from netroas.web.pages.listing import Listing
 from netroas.web.pages.request import CurrentPage, PageRequest
 
@@ -24,10 +25,14 @@ def search(page: CurrentPage, by: str | None = None) -> Response:
 def _render(page: PageRequest, name: str, by: str | None) -> Response:
     report = page.report(name, by)
     fields = [field for field in report_named(name).columns.split() if field != "maturity"]
+    listing = Listing(report, fields, page.query)
+    if page.download:
+        about = {"campaign": ["channel"], "day": ["maturity"]}.get(report["by"], [])
+        return download(page.download, report, listing.found, ["name", *about, *fields[1:]])
     return page.render(
         "traffic.html",
         report=report,
         fields=fields,
         levels=report_named(name).rows,
-        listing=Listing(report["rows"], fields, page.query),
+        listing=listing,
     )
