@@ -1,14 +1,24 @@
 import re
+import shutil
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
 import pytest
+from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
 from netroas import Project
 from netroas.support.translation import speaking
 from netroas.web.app import create_app
 from netroas.web.state import ServerState
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium")
+    assert path, "Install Chromium, and put it on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -1,10 +1,9 @@
 """The main job, done in Chromium as a person does it."""
 
-import shutil
 from threading import Event
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import Response
@@ -12,14 +11,6 @@ from tests.web.shops import MARKUP, SALES, SPEND, TOKEN, days_ago
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium")
-    assert path, "Install Chromium, and put it on PATH."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])

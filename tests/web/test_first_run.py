@@ -17,7 +17,7 @@ from netroas.web.state import ServerState
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import SECRET
 from tests.web.shops import days_ago
-from tests.web.test_browser import browser, go  # noqa: F401
+from tests.web.test_browser import go
 
 SALES = f"""
     payment_id,status,amount,fee,created_at,utm_source,utm_campaign,src
@@ -41,7 +41,7 @@ def meta(monkeypatch):
 
 
 @pytest.fixture
-def phone(browser, duck_shop, meta):  # noqa: F811
+def phone(browser, duck_shop, meta):
     """A page of a new project, which is served in this process, with the scheduler."""
     (duck_shop.folder / "netroas.toml").unlink()
     project, faults = Project.init(duck_shop.folder), []

@@ -210,6 +210,7 @@ def test_only_an_empty_source_is_removed(shop, visit):
     for path in ("failed/remove", "full/pause"):
         assert send(client, f"/settings/sources/{path}").status_code == 303
     assert [(s["name"], s["syncs"]) for s in shop.project.status()["sources"]] == [("full", False)]
+    assert "Paused" in client.get("/sources").text
     assert (shop.total()["net_revenue"], "wrong-secret" in files_of(shop)[1]) == ("100.00", False)
 
 

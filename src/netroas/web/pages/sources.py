@@ -7,6 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
+from netroas.admin import Admin
 from netroas.commands import Result
 from netroas.support import clock
 from netroas.support.activity import Activity
@@ -49,6 +50,7 @@ def sources(
         has_older=len(runs) > end,
         done=imports_among(runs, run),
         gone=gone,
+        configured=Admin.of(page.project).config.sources,
         doing={name: _doing(activity) for name, activity in activities.items()},
         errors=dict.fromkeys(map(retold, list(page.server.syncs.errors.values()))),
         is_busy=bool(activities) or any(each["state"] == "running" for each in status["sources"]),
