@@ -40,7 +40,9 @@ def load_days(shop, revenue_by_age):
 
 @pytest.mark.parametrize("path", PAGES)
 def test_a_page_of_an_empty_project_says_what_to_do_next(visit, duck_shop, path):
-    assert re.search("Two files are enough|Connect one", words(visit(duck_shop).get(path)))
+    assert re.search(
+        "Two files are enough|Connect (one|a platform)", words(visit(duck_shop).get(path))
+    )
 
 
 @pytest.mark.parametrize(

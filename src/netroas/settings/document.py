@@ -101,7 +101,8 @@ class Document:
             edit(whole := tomlkit.parse(self.text))
             return whole.as_string()
 
-        for attempt in (lambda: self.text, by_block, as_a_whole):
+        attempts: list[Callable[[], str]] = [lambda: self.text, by_block, as_a_whole]
+        for attempt in attempts:
             with suppress(TOMLKitError, ValueError):
                 if _without_empties(parsed(text := attempt())) == _without_empties(self.table):
                     self.text = text

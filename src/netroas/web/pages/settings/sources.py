@@ -165,7 +165,8 @@ def _page(editor: Editor, form: Form, **context: object) -> Response:
     kind = source_class(form.topic)
     context["webhook_help"] = issubclass(kind, WebhookSource) and kind.webhook_help()
     context["has_only_webhooks"] = not _is_read(form.topic)
-    return editor.render("source.html", form=form, type=form.topic, rare=_RARE, **context)
+    rare = [field.key for field in form.fields if field.key in _RARE or field.kind == "duration"]
+    return editor.render("source.html", form=form, type=form.topic, rare=rare, **context)
 
 
 def _form(editor: Editor, source_type: str, name: str, block: Table) -> Form:

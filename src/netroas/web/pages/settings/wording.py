@@ -140,6 +140,7 @@ def _of_sources() -> dict[str, tuple[str, str]]:
         "sweep": (t("Once a day, read again"), lengths),
         "final_after": (t("A day is final after"), lengths),
         "stale_after": (t("Warn if nothing is new for"), lengths),
+        "today_every": (t("Read today's spend every"), lengths),
         "schedule": (t("Schedule"), t("A cron line. 0 * * * * is every hour.")),
         "locale": (t("Numbers and dates"), ""),
         "columns": ("", t("A field of netroas, and the heading that it has in the sheet.")),
