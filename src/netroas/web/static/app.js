@@ -104,6 +104,11 @@ for (const choice of all(".segments [aria-current], .tabs [aria-current], [aria-
 }
 
 dropRepeatedWarnings();
-all("[data-load]").forEach(loadPart);
+// The parts push down a wrong field, and may bring what the address points at.
+Promise.all(all("[data-load]").map(loadPart)).then(() => {
+  const wrong = document.querySelector(".menu [aria-invalid]");
+  if (wrong) wrong.scrollIntoView({ block: "center" });
+  else if (!scrollY) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+});
 all("[data-fresh]").forEach(keepFresh);
 followSync();
