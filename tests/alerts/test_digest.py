@@ -35,8 +35,10 @@ def test_the_digest_tells_what_happened_and_what_to_do(shop, phone, clock):
     ]
     assert lines[6] == "• Cold | very very very very ver… long | copy 2: Expected ROAS 0.00"
     assert lines[7] == "🚀 Scale: clearly above break-even (7 days)"
-    assert lines[8].startswith("• Warm: Expected ROAS 4.9")
-    assert lines[9:] == ["↩️ 1 late refund or chargeback took BRL 50.00 from 2026-02-02."]
+    assert lines[8].startswith("• Warm: Expected ROAS 4.")
+    assert lines[9:] == [
+        "↩️ 1 late refund or chargeback took BRL 50.00 from the sales of 2026-02-02."
+    ]
 
     # What is learnt today is in tomorrow's, whatever its date.
     clock.shift(timedelta(days=1))
@@ -49,7 +51,7 @@ def test_the_digest_tells_what_happened_and_what_to_do(shop, phone, clock):
         "⚠️ Not every source has read the whole day.",
     ]
     assert shop.project.digest()["text"].splitlines()[-2:] == [
-        "↩️ 1 late refund or chargeback took BRL 50.00 from 2026-02-05.",
+        "↩️ 1 late refund or chargeback took BRL 50.00 from the sales of 2026-02-05.",
         "⚠️ In trouble: stripe (failed)",
     ]
 

@@ -233,7 +233,7 @@ def test_alerts_keep_the_addresses_set_by_hand(client, duck_shop):
     assert "could not be sent" in faults(send(client, "/settings/alerts/test"))
 
     send(client, "/settings/alerts", digest="08:00", sales=["", "yes"], heartbeat_url="http://a")
-    send(client, "/settings/alerts/rule/new", name="Burn", when="spend > 100\r\norders = 0\r\n")
+    send(client, "/settings/alerts/rule/new", name="Burn", when=[*"spend > 100 orders = 0".split()])
     alerts = load_config(duck_shop.folder).alerts
     assert (alerts.digest, alerts.sales) == ("08:00", True)
     assert alerts.rule[0].when == ["spend > 100", "orders = 0"]

@@ -94,7 +94,9 @@ def _is_read(warehouse: Warehouse, first: date, last: date) -> bool:
 
 
 def _verdicts(warehouse: Warehouse, day: date) -> Iterator[str]:
-    query = Query(first_day=day - _WEEK + _DAY, last_day=day, by="campaign")
+    today = clock.today(warehouse.config.zone)
+    last = today if day == today - _DAY else day  # as the dashboard has them
+    query = Query(first_day=last - _WEEK + _DAY, last_day=last, by="campaign")
     rows = make_report(warehouse, "forecast", query)["rows"]
     for verdict, sign in (("cut", "🔻"), ("scale", "🚀")):
         if own := [row for row in rows if row["verdict"] == verdict]:
@@ -122,8 +124,8 @@ def _late_returns(warehouse: Warehouse, day: date) -> Iterator[str]:
         (late,) = session.rows(query, day=day, since=since, until=until, zone=config.timezone)
     if late["payments"]:
         yield "↩️ " + plural(
-            "{count} late refund or chargeback took {amount} from {days}.",
-            "{count} late refunds and chargebacks took {amount} from {days}.",
+            "{count} late refund or chargeback took {amount} from the sales of {days}.",
+            "{count} late refunds and chargebacks took {amount} from the sales of {days}.",
             late["payments"],
             amount=spelled(late["amount"], config.currency),
             days=" – ".join(dict.fromkeys(spell(late[end]) for end in ("first_day", "last_day"))),

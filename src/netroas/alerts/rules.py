@@ -93,8 +93,9 @@ def _subject(rule: AlertRule, row: Row, today: date) -> str:
 
 def _alert(rule: AlertRule, row: Row, currency: str) -> Row:
     name = value_name(rule.by, row["name"] or row["id"]) if rule.by else t("Total")
-    # Ads of one name run in many campaigns.
-    place = " / ".join(wording.one_line(text) for text in (row.get("campaign"), name) if text)
+    # Ads of one name run in many ad sets.
+    names = row.get("campaign"), row.get("adset"), name
+    place = " / ".join(wording.one_line(text, 50) for text in names if text)
     fields = list(dict.fromkeys(each.field for each in rule.conditions))
     period = {"7d": t("7 days"), "30d": t("30 days")}.get(rule.period) or label(rule.period)
     message = f"{place} ({period.lower()}): {wording.figures(row, fields, currency)}"

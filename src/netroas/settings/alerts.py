@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import time
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, NewType, Self
 
 from msgspec import Struct
 
@@ -29,6 +29,8 @@ FIGURES = (
     *("leads", "cpl"),
 )
 SIGNS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
+# So that a form can tell it from other text.
+ConditionText = NewType("ConditionText", str)
 
 
 class Condition(Struct, frozen=True):
@@ -60,7 +62,7 @@ class AlertRule(Struct, frozen=True, kw_only=True):
     name: str
     by: str | None = None
     period: str = "today"
-    when: list[str]
+    when: list[ConditionText]
 
     def __post_init__(self) -> None:
         if not self.name.strip() or not self.conditions:

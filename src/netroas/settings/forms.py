@@ -10,15 +10,16 @@ from typing import Any, Literal, Union, get_args, get_origin
 from babel.numbers import NumberFormatError, get_decimal_symbol, get_group_symbol, parse_decimal
 from msgspec import NODEFAULT, Struct, structs
 
+from netroas.settings.alerts import FIGURES, SIGNS, Condition, ConditionText
 from netroas.settings.durations import parse_duration, spell_duration
-from netroas.support.display import current_locale
+from netroas.support.display import SHARES, current_locale
 from netroas.support.errors import InvalidValueError, UsageError
 
 Kind = Literal[
-    "text", "choice", "flag", "day", "duration", "number", "percent", "lines", "pairs",
+    "text", "choice", "flag", "day", "duration", "number", "percent", "conditions", "pairs",
     "secret", "key_file",
 ]  # fmt: skip
-# By input, as a browser sends them: a key and its value alternate in `pairs`.
+# By input, as a browser sends them: `pairs` come in twos, and `conditions` in threes.
 Typed = Mapping[str, Sequence[str]]
 
 _KINDS: dict[Any, Kind] = {
@@ -29,7 +30,6 @@ _KINDS: dict[Any, Kind] = {
     timedelta: "duration",
     Decimal: "number",
     int: "number",
-    list: "lines",
     dict: "pairs",
 }
 # They say where calls go, how hard, and what is read from this machine.
@@ -77,11 +77,10 @@ class Field(Struct, kw_only=True):
             return []
         if self.kind == "pairs":
             return [str(text) for pair in value.items() for text in pair]
-        if self.kind == "lines":
-            return ["\n".join(value)]
+        if self.kind == "conditions":
+            return [part for text in value for part in _parts(Condition.parse(text))]
         if self.kind in ("number", "percent"):
-            number = (Decimal(value) * 100).normalize() if self.kind == "percent" else value
-            return [f"{Decimal(number):f}".replace(".", get_decimal_symbol(current_locale()))]
+            return [_as_typed(Decimal(value), is_share=self.kind == "percent")]
         if isinstance(value, timedelta):
             return [spell_duration(value)]
         return ["yes" if value is True else str(value)]
@@ -93,12 +92,12 @@ class Field(Struct, kw_only=True):
             return any(texts)
         if self.kind == "pairs":
             return _pairs(texts) or None
+        if self.kind == "conditions":
+            return _conditions(texts)
         text = texts[-1] if texts else ""
         if not text:
             return None
         match self.kind:
-            case "lines":
-                return [line.strip() for line in text.splitlines() if line.strip()]
             case "day":
                 return _day(text)
             case "number":
@@ -165,6 +164,8 @@ def _kind_of(info: structs.FieldInfo) -> Kind | None:
         return None
     if info.name.endswith("_env"):
         return "secret"
+    if info.type == list[ConditionText]:
+        return "conditions"
     kind = _plain(info.type)
     return "percent" if info.name == "rate" else _KINDS.get(get_origin(kind) or kind)
 
@@ -191,6 +192,28 @@ def _pairs(texts: list[str]) -> dict[str, str]:
     if not all(key for key, _ in pairs) or len(dict(pairs)) < len(pairs):
         raise InvalidValueError("Give each value a field of its own.")
     return dict(pairs)
+
+
+def _conditions(texts: list[str]) -> list[str]:
+    conditions = []
+    for parts in filter(any, zip(texts[::3], texts[1::3], texts[2::3], strict=False)):
+        field, sign, typed = parts
+        if not (field in FIGURES and sign in SIGNS and typed):
+            raise InvalidValueError("Give each condition a figure, a comparison and a number.")
+        number = _number(typed.lstrip("-−").removesuffix("%").strip())
+        number = -number if typed.startswith(("-", "−")) else number
+        conditions.append(f"{field} {sign} {number.scaleb(-2 if field in SHARES else 0):f}")
+    return conditions
+
+
+def _parts(condition: Condition) -> list[str]:
+    number = _as_typed(condition.number, is_share=condition.field in SHARES)
+    return [condition.field, condition.sign, number]
+
+
+def _as_typed(number: Decimal, *, is_share: bool) -> str:
+    number = (number * 100).normalize() if is_share else number
+    return f"{number:f}".replace(".", get_decimal_symbol(current_locale()))
 
 
 def _day(text: str) -> date:

@@ -48,7 +48,9 @@ def today(warehouse: Warehouse, filters: dict[str, list[str]]) -> Today:
         sums = scope.rows(__file__, cutoff=cutoff)
         latest = scope.rows(__file__, "latest_sales", most=_LATEST)
     own, before = ([row for row in sums if row["day"] == each] for each in (day, day - _DAY))
-    is_comparable = sales.read_at and before and all(row["hour"] is not None for row in before)
+    is_new = any(each.first_heard and each.first_day in (day, day - _DAY) for each in awaited)
+    has_hours = before and all(row["hour"] is not None for row in before)
+    is_comparable = sales.read_at and has_hours and not is_new
     return Today(
         orders=sum(row["orders"] for row in own),
         sold=_sum(own, "gross_revenue"),

@@ -4,9 +4,10 @@ from decimal import Decimal
 
 from babel.numbers import format_decimal
 
+from netroas.settings.alerts import FIGURES
 from netroas.settings.document import Table
 from netroas.settings.forms import Field
-from netroas.support.display import current_locale, label, spell
+from netroas.support.display import SHARES, current_locale, label, spell
 from netroas.support.translation import t
 from netroas.web.pages import spelling
 
@@ -49,8 +50,10 @@ def of_value(field: Field, entry: Table, options: object) -> str:
     match field.kind:
         case "pairs":
             return ", ".join(f"{key} = {wanted}" for key, wanted in value.items())
-        case "lines":
-            return ", ".join(value)
+        case "conditions":
+            texts = field.shown(entry)
+            parts = zip(texts[::3], texts[1::3], texts[2::3], strict=True)
+            return "; ".join(f"{figures()[name]} {sign} {number}" for name, sign, number in parts)
         case "percent":
             return f"{text}%"
         case "number":
@@ -60,6 +63,22 @@ def of_value(field: Field, entry: Table, options: object) -> str:
         case "flag":
             return spell(value)
     return str(options.get(text, text)) if isinstance(options, dict) else text
+
+
+def figures() -> dict[str, str]:
+    """Those that a condition may ask for."""
+    names = {field: f"{label(field)} (%)" if field in SHARES else label(field) for field in FIGURES}
+    return dict(sorted(names.items(), key=lambda pair: pair[1].casefold()))
+
+
+def signs() -> dict[str, str]:
+    return {
+        ">": t("over"),
+        ">=": t("at least"),
+        "=": t("equal to"),
+        "<=": t("at most"),
+        "<": t("under"),
+    }
 
 
 def of_topic(topic: str) -> tuple[str, str]:
@@ -137,6 +156,7 @@ def _of_sources() -> dict[str, tuple[str, str]]:
             t("The shop whose sales these are too, so that each counts once."),
         ),
         "lookback": (t("Each sync reads again"), lengths),
+        "today_every": (t("Read today's spend every"), t("Like 15m. 0s is never.")),
         "sweep": (t("Once a day, read again"), lengths),
         "final_after": (t("A day is final after"), lengths),
         "stale_after": (t("Warn if nothing is new for"), lengths),
@@ -180,7 +200,7 @@ def _of_others() -> dict[str, tuple[str, str]]:
         "alerts.sales": (t("Tell me of each live sale, refund and chargeback"), ""),
         "alerts.rule.name": ("", ""),
         "by": (t("For each"), t("If empty, the total.")),
-        "alerts.rule.when": (t("Conditions"), t("One a line, like spend > 100. All must hold.")),
+        "alerts.rule.when": (t("Conditions"), t("All must hold.")),
         "bot_token": (t("The bot's token"), ""),
         "chat_id": (t("The chat's id"), ""),
         "webhook": (t("The webhook's address"), ""),
