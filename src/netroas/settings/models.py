@@ -89,6 +89,8 @@ class Config(Struct, frozen=True, kw_only=True):
     currency: str = "BRL"
     language: Language = "en"
     database_env: str = "NETROAS_DATABASE"
+    # Where platforms reach the webhooks. It is only shown, and never called.
+    public_address: str | None = None
     sources: dict[str, Settings] = {}
     # For each source whose order ids refer to another's, that other source.
     order_links: dict[str, str] = {}
@@ -98,6 +100,8 @@ class Config(Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         check_zone(self.timezone)
+        if self.public_address and not re.fullmatch(r"https://[\w.:/-]+", self.public_address):
+            raise InvalidValueError("public_address must look like https://shop.example.com")
         if not re.fullmatch("[A-Z]{3}", self.currency):
             raise InvalidValueError(
                 'currency is a code such as "BRL", not {code!r}.', code=self.currency

@@ -16,6 +16,10 @@ from netroas.warehouse.sidecar.inbox import Entry
 
 
 class LiveProject(Commands):
+    @property
+    def public_address(self) -> str | None:
+        return self._settings.last_good().public_address
+
     def hooked_sources(self) -> dict[str, WebhookSettings]:
         """Paused ones too, whose events wait in the inbox."""
         sources = self._settings.last_good().sources.items()

@@ -35,6 +35,7 @@ class Source(BaseModel):
     complete_through: date | None
     final_through: date | None
     last_run: Run | None
+    last_event: Run | None
     empty: bool
 
 

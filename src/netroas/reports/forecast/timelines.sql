@@ -55,6 +55,7 @@ windows as (
         windows.last_day,
         max(case
             when runs.kind = 'sync' then windows.read_at
+            when runs.kind = 'webhook' then stamps.last_at
             else greatest(loads.last_at, least(windows.read_at, stamps.last_at))
         end) as known_at
     from control.known_windows as windows

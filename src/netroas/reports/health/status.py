@@ -8,7 +8,11 @@ from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, sql_file
 from netroas.warehouse.runs import as_run
 
-_RECENT_RUNS = "select * from control.runs order by id desc limit $count"
+# Webhooks' runs that went well would crowd out all others.
+_RECENT_RUNS = """
+    select * from control.runs where kind != 'webhook' or state != 'ok' or rows_rejected > 0
+    order by id desc limit $count
+"""
 
 
 def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
@@ -34,6 +38,7 @@ def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
                 "last_run": source.last_run,
                 # Only imports fed it, and none of them counts.
                 "empty": source.is_by_hand and source.name not in filled,
+                "last_event": source.last_event,
             }
             for source in sources
         ],

@@ -9,12 +9,14 @@ from fastapi.responses import RedirectResponse
 
 from netroas.admin import Admin
 from netroas.commands import Result
+from netroas.sources.webhooks import has_only_webhooks
 from netroas.support import clock
 from netroas.support.activity import Activity
 from netroas.support.retelling import retold
 from netroas.support.translation import t
 from netroas.web.pages import spelling
 from netroas.web.pages.request import CurrentPage
+from netroas.web.pages.settings.webhooks import webhook_of
 from netroas.web.state import state_of
 from netroas.web.uploads import MOST_MEGABYTES
 
@@ -41,7 +43,7 @@ def sources(
     activities = page.server.syncs.activities()
     end = number * _RUNS_A_PAGE
     status = page.project.status(runs=end + (RECENT_RUNS if run else 1))
-    runs = status["runs"]
+    runs, hooked = status["runs"], page.server.live.hooked_sources()
     return page.render(
         "sources.html",
         status=status,
@@ -55,6 +57,8 @@ def sources(
         errors=dict.fromkeys(map(retold, list(page.server.syncs.errors.values()))),
         is_busy=bool(activities) or any(each["state"] == "running" for each in status["sources"]),
         most_megabytes=MOST_MEGABYTES,
+        webhooks={name: webhook_of(page, name, each.type) for name, each in hooked.items()},
+        only_hooked=[name for name, each in hooked.items() if has_only_webhooks(each)],
     )
 
 

@@ -2,9 +2,18 @@
 
 from fastapi import APIRouter
 
-from netroas.web.pages.settings import alerts, entries, project, rates, rules, sources, welcome
+from netroas.web.pages.settings import (
+    alerts,
+    entries,
+    project,
+    rates,
+    rules,
+    sources,
+    webhooks,
+    welcome,
+)
 
 router = APIRouter()
 # The routes of entries fit any section, so they come last.
-for module in (project, sources, rates, rules, alerts, welcome, entries):
+for module in (project, sources, webhooks, rates, rules, alerts, welcome, entries):
     router.include_router(module.router)

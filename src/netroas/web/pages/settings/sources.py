@@ -22,13 +22,13 @@ from netroas.settings.reading import check_source_name
 from netroas.settings.writing import Draft
 from netroas.sources import source_class
 from netroas.sources.base import ApiSource, TableSettings, TableSource
-from netroas.sources.webhooks import WebhookSource
 from netroas.support import clock
 from netroas.support.errors import NetroasError, UsageError
 from netroas.support.secrets import mask
 from netroas.support.translation import t
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form, saved
 from netroas.web.pages.settings.project import currencies, zones
+from netroas.web.pages.settings.webhooks import webhook_of
 
 _NAME = Field(key="name", kind="text", is_required=True, default=None)
 # Few people need these.
@@ -162,8 +162,8 @@ def remove(editor: CurrentEditor, name: str) -> Response:
 
 
 def _page(editor: Editor, form: Form, **context: object) -> Response:
-    kind = source_class(form.topic)
-    context["webhook_help"] = issubclass(kind, WebhookSource) and kind.webhook_help()
+    name = context["name"] or form.typed.get("name", [""])[-1]
+    context["webhook"] = webhook_of(editor.page, str(name), form.topic)
     context["has_only_webhooks"] = not _is_read(form.topic)
     rare = [field.key for field in form.fields if field.key in _RARE or field.kind == "duration"]
     return editor.render("source.html", form=form, type=form.topic, rare=rare, **context)
