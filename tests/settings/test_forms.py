@@ -42,6 +42,11 @@ def test_a_number_is_read_as_meant_or_asked_about(language, typed, amount):
                 read(fields_of(ProductCost), per_order=typed)
 
 
+def test_a_year_of_two_digits_is_refused():
+    with pytest.raises(FieldError, match="four digits"):
+        read(source_fields("stripe"), since="0026-03-01")
+
+
 def test_a_share_is_typed_and_shown_as_a_percentage():
     with speaking("pt-BR"):
         assert read(fields_of(Tax), rate="12,15 %") == {"rate": Decimal("0.1215")}

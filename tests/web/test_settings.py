@@ -186,7 +186,7 @@ def test_meta_and_tiktok_list_their_accounts(client, duck_shop):
 
 
 def test_webhooks_alone_need_no_test_and_name_no_key(client, duck_shop):
-    for name in ("order_api", "cakto"):
+    for name in ("order_api", "cakto", "kiwify"):
         assert faults(send(client, f"/settings/connect/{name}", name=name)) == "Fill this in."
         saved = send(client, f"/settings/connect/{name}", name=name, webhook_secret=SECRET)
         assert f"/hooks/{name}" in client.get(saved.headers["location"]).text
@@ -195,6 +195,9 @@ def test_webhooks_alone_need_no_test_and_name_no_key(client, duck_shop):
         assert Secrets(duck_shop.folder)[added.webhook_secret_env] == SECRET
     send(client, "/settings/sources/cakto/pause")
     assert "Resume" in client.get("/settings/sources/cakto").text
+    send(client, "/settings/sources/kiwify", account="a", client_id="id", client_secret="secret")
+    with_keys = source(duck_shop, "kiwify")
+    assert (with_keys.enabled, has_only_webhooks(with_keys)) == (False, False)
 
 
 def test_only_an_empty_source_is_removed(shop, visit):

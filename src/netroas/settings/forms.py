@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from types import NoneType, UnionType
@@ -10,6 +11,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 from babel.numbers import NumberFormatError, get_decimal_symbol, get_group_symbol, parse_decimal
 from msgspec import NODEFAULT, Struct, structs
 
+from netroas.records import FIRST_YEAR
 from netroas.settings.alerts import FIGURES, SIGNS, Condition, ConditionText
 from netroas.settings.durations import parse_duration, spell_duration
 from netroas.support.display import SHARES, current_locale
@@ -217,10 +219,11 @@ def _as_typed(number: Decimal, *, is_share: bool) -> str:
 
 
 def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise InvalidValueError("Write it like {example}.", example="2026-01-31") from None
+    """A browser's date field sends a year that was typed as 26 as 0026."""
+    with suppress(ValueError):
+        if (day := date.fromisoformat(text)).year >= FIRST_YEAR:
+            return day
+    raise InvalidValueError("Give a day, with all four digits of its year.")
 
 
 def _number(text: str) -> Decimal:
@@ -235,11 +238,9 @@ def _number(text: str) -> Decimal:
         )
     if re.fullmatch("[0-9]{1,15}([.,][0-9]{1,12})?", text):
         return Decimal(text.replace(",", "."))
-    try:
+    with suppress(NumberFormatError):
         if re.fullmatch("[0-9.,]{1,28}", text):
             return Decimal(parse_decimal(text, locale, strict=True))
-    except NumberFormatError:
-        pass
     example = f"12{get_decimal_symbol(locale)}50"
     raise InvalidValueError("Write it like {example}.", example=example)
 
