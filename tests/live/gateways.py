@@ -3,6 +3,11 @@
 from datetime import UTC, timedelta
 from decimal import Decimal
 
+import pytest
+
+from netroas.records import LeftOut
+from netroas.sources.base import Raw
+from netroas.sources.webhooks import Delivery
 from tests.fakes.asaas import FakeAsaas
 from tests.fakes.hotmart import FakeHotmart
 from tests.fakes.kiwify import FakeKiwify
@@ -12,9 +17,22 @@ from tests.fakes.server import ago
 from tests.fakes.shopify import FakeShopify
 from tests.fakes.stripe import FakeStripe
 from tests.live.hooks import SECRET
+from tests.sources.reading import source_for
 
+TEST, NO_SALE = "a test event", "an event of no sale"
 PUSHING = (FakeHotmart, FakeKiwify, FakeAsaas)
 POINTING = (FakeStripe, FakeMercadoPago, FakeShopify, FakePagarme)
+
+
+def serving(*kinds):
+    """A fixture of this fake, or of each of these."""
+
+    @pytest.fixture(params=kinds, ids=lambda kind: kind.source_type)
+    def fixture(request):
+        with request.param() as fake:
+            yield fake
+
+    return fixture
 
 
 def yesterday(minutes=0):
@@ -38,6 +56,28 @@ def send(hooks, fake, *events):
         body = event if isinstance(event, dict) else fake.event(event)
         assert hooks.post(**fake.sign(body, SECRET)) == 200
     hooks.wait_until_loaded()
+
+
+def told(fake, event, request=None, **settings):
+    """What one event means, with no server or database: its records, or why it is left out."""
+    source = source_for(fake, **settings)
+    with source.resources:
+        if source.fetches_sales:
+            source.connect()
+        kept = source.event_of(delivery_of(request or fake.sign(event, SECRET)))
+        found = []
+        for sale in source.sales_in(kept):
+            if isinstance(sale, LeftOut):
+                found.append(sale.reason)
+            else:
+                read = source.normalise if isinstance(sale, Raw) else source.normalise_event
+                found += read(sale.payload)
+    return found
+
+
+def delivery_of(request):
+    headers = {name.lower(): value for name, value in request.get("headers", {}).items()}
+    return Delivery(headers, request.get("params", {}), request["content"])
 
 
 def stored(shop, columns):

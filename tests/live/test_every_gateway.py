@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 from datetime import timedelta
-from itertools import permutations
+from itertools import cycle, permutations, takewhile
 
 import pytest
 
@@ -17,6 +17,7 @@ from tests.live.gateways import (
     export,
     sell,
     send,
+    serving,
     stored,
     yesterday,
 )
@@ -29,10 +30,7 @@ PROOFS = ("x-hotmart-hottok", "asaas-access-token", "stripe-signature", "x-signa
 PROOFS += ("x-shopify-hmac-sha256", "authorization", "signature", "data.id")
 
 
-@pytest.fixture(params=[*PUSHING, *POINTING], ids=lambda kind: kind.source_type)
-def fake(request):
-    with request.param() as fake:
-        yield fake
+fake = serving(*PUSHING, *POINTING)
 
 
 @contextmanager
@@ -58,10 +56,12 @@ def test_a_sale_counts_once_in_any_order_of_ways_and_a_retry_never_undoes_its_re
     # A sale for each order, and one that comes by each way alone.
     orders = [*permutations(ways), *permutations(ways, 1)]
     sales = [sell(fake, utm_campaign="Spring|1201") for _ in orders]
-    pairs = list(zip(sales, orders, strict=True))
-    for turn in range(len(ways)):
-        for way in ways:
-            way([sale for sale, order in pairs if order[turn : turn + 1] == (way,)])
+    to_come = {sale.number: list(order) for sale, order in zip(sales, orders, strict=True)}
+    for way in takewhile(lambda _: any(to_come.values()), cycle(ways)):
+        due = [sale for sale in sales if to_come[sale.number][:1] == [way]]
+        way(due)
+        for sale in due:
+            del to_come[sale.number][0]
 
     figures = (yesterday().date(), "200.00", "200.00", "20.47")
     expected = {fake.payment_id(sale): figures for sale in sales}

@@ -15,8 +15,7 @@ from netroas.sources.http.payloads import dig, entries, key_of, mapping, word
 from netroas.sources.webhooks import Delivery, Pushed, W, WebhookSource, json_body, matches
 from netroas.support.translation import t
 
-# These repeat a subscription's latest sale, with a status that is not about it.
-NO_SALES = ("subscription_late", "subscription_canceled")
+RENEWED = "subscription_renewed"
 TEST_SALE = "Example product", "johndoe@example.com"
 
 
@@ -40,10 +39,13 @@ class KiwifyWebhook(WebhookSource[W]):
 
     def sales_in(self, event: Json) -> Iterator[Pushed | LeftOut]:
         key = key_of(event, "order_id")
+        name = word(event, "webhook_event_type") or ""
+        # These repeat the subscription's latest sale, with a status that is not about it.
+        is_about_plan = name.startswith("subscription_") and name != RENEWED
         is_cart = word(event, "status") == "abandoned" or "cart" in event
         if (word(event, "Product.product_name"), word(event, "Customer.email")) == TEST_SALE:
             yield LeftOut(key, t("a test event"))
-        elif is_cart or word(event, "webhook_event_type") in NO_SALES:
+        elif is_cart or is_about_plan:
             yield LeftOut(key, t("an event of no sale"))
         else:
             yield Pushed(key, event)
@@ -130,6 +132,4 @@ def _renewal(event: Json) -> Json:
     ids = [order_id for _, order_id in charges]
     if own in ids[1:]:
         return {"kind": "renewal", "parent_order_id": ids[0]}
-    return (
-        {"kind": "renewal"} if word(event, "webhook_event_type") == "subscription_renewed" else {}
-    )
+    return {"kind": "renewal"} if word(event, "webhook_event_type") == RENEWED else {}
