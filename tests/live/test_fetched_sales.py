@@ -1,4 +1,4 @@
-"""What is peculiar to the webhooks that only name a sale: Stripe, Mercado Pago, Shopify, Pagar.me."""
+"""The webhooks that only name a sale: those of Stripe, Mercado Pago, Shopify and Pagar.me."""
 
 from base64 import b64encode
 from datetime import timedelta

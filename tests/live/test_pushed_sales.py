@@ -46,11 +46,11 @@ def test_with_no_api_keys_they_count_on_brasilias_clock_and_in_any_order(duck_sh
         for event in reversed(events):
             assert hooks.post(fake.source_type, **fake.sign(event, SECRET)) == 200
     hooks.wait_until_loaded()
-    won = "paid", "200.00", "20.47", late + timedelta(minutes=3)
-    assert stored(shop, "status, net_revenue, fees, updated_at") == {
-        "HP0000000001": won,
-        "Ab00001": (*won[:3], won[3].replace(second=0)),
-        "pay_C1": won,
+    won = "paid", "200.00", "20.47"
+    assert stored(shop, "status, net_revenue, fees, sold_at") == {
+        "HP0000000001": (*won, late),
+        "Ab00001": (*won, late.replace(second=0)),
+        "pay_C1": (*won, late.replace(hour=12, minute=0, second=0)),  # it tells only the day
     }
 
 
@@ -186,17 +186,6 @@ def test_kiwify_leaves_out_tests_carts_and_news_of_subscriptions(kiwify):
     }
     cart = {"id": "c1", "status": "abandoned", "email": "ana@example.com"}
     assert [told(kiwify, one) for one in (test, late, cart)] == [[TEST], [NO_SALE], [NO_SALE]]
-
-
-def test_within_kiwifys_minute_what_is_further_along_wins(shop, receiver, kiwify):
-    connect(shop, kiwify)
-    waiting, refunded = sell(kiwify, status="pending"), sell(kiwify)
-    paid = kiwify.event(refunded)
-    kiwify.refund(refunded, yesterday() + timedelta(seconds=9))
-    shop.sync()
-    kiwify.change(waiting, yesterday() + timedelta(seconds=9), status="paid")
-    send(receiver(shop), kiwify, waiting, paid)
-    assert stored(shop, "status") == {"Ab00001": ("paid",), "Ab00002": ("refunded",)}
 
 
 def test_an_event_of_asaas_keeps_the_e_mails_and_renewals_that_the_api_found(

@@ -30,7 +30,7 @@ def test_an_export_of_uuids_joins_its_sales_in_either_order_through_undo_and_rep
         kiwify.uuid(alone): (kiwify.uuid(alone), None, "200.00"),
     }
     assert stored(shop, "order_id, campaign_id, net_revenue") == expected
-    print(causes(explained(shop, then)))
+    assert causes(explained(shop, then))["new_sale"][0] == 1
     for either in ("Ab00002", kiwify.uuid(after)):
         (traced,) = shop.project.trace(either)["payments"]
         assert (traced["state"], [v["rank"] for v in traced["versions"]]) == ("counted", [2, 1])
