@@ -110,7 +110,9 @@ def test_each_of_several_files_tells_what_came_of_it(visit, duck_shop):
     ]
     assert outcomes(page) == told
     runs = {"run": page.url.params.get_list("run")}
-    assert outcomes(client.post(f"{page.url.path}/discard", data=runs)) == told
+    page = client.post(f"{page.url.path}/discard", data=runs)
+    assert outcomes(page) == told
+    assert re.search("bad.csv [^#]* Only rejected rows .* same.csv [^#]* Skipped", words(page))
     assert (duck_shop.total()["gross_revenue"], duck_shop.total()["spend"]) == ("10.00", "0.00")
 
 
