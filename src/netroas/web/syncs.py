@@ -27,7 +27,7 @@ class Syncs:
     def run(self, project: Commands, source: str, *, today: bool = False) -> Result | None:
         """Sync in this thread, and give the run. None if the source was left alone."""
         activity = self._admit(source)
-        return activity and self._sync(project, source, activity, today)
+        return self._sync(project, source, activity, today) if activity else None
 
     def start(self, project: Commands, *sources: str) -> None:
         """Sync each in a thread of its own, which outlasts the request."""
