@@ -3,9 +3,9 @@ import time_machine
 
 from tests.alerts.phone import NOW, Phone
 from tests.live.conftest import receiver
-from tests.web.conftest import visit
+from tests.web.conftest import browser, visit
 
-__all__ = ["receiver", "visit"]
+__all__ = ["browser", "receiver", "visit"]
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ class Phone(Fake):
         """Beside an address that never works."""
         shop.configure(f'{top}\n[alerts]\nurls_env = "ALERT_URLS"\n{alerts}')
         address = self.url.replace("http", "json")
-        shop.keep_secrets(ALERT_URLS=f"{address}/broken {address}/alert")
+        shop.keep_secrets(ALERT_URLS=f"{address}/broken?rto=60 {address}/alert?rto=60")
 
     def take(self):
         """Each message since the last call: its title after the project's name, and its body."""

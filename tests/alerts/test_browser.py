@@ -6,15 +6,9 @@ from netroas.settings.reading import load_config
 from tests.alerts.test_sales import sale, settle
 from tests.fakes.server import ago
 from tests.live.hooks import take_webhooks
-from tests.web.test_browser import browser  # noqa: F401
 
 
-def test_from_a_ready_rule_to_a_message_and_a_sale_on_today(
-    browser,  # noqa: F811
-    duck_shop,
-    phone,
-    receiver,
-):
+def test_from_a_ready_rule_to_a_message_and_a_sale_on_today(browser, duck_shop, phone, receiver):
     shop, faults = duck_shop, []
     phone.listen_to(shop, "", 'language = "pt-BR"')
     take_webhooks(shop, "order_api")

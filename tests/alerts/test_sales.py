@@ -3,8 +3,10 @@ from threading import Event
 from threading import enumerate as threads
 
 from netroas.alerts import background
+from tests.fakes.kiwify import FakeKiwify
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.server import ago, now
+from tests.live import gateways
 from tests.live.hooks import order, take_webhooks
 from tests.unattended.waiting import until
 
@@ -22,7 +24,8 @@ def settle(shop):
     shop.project.sync()
 
 
-def test_what_a_sync_finds_fresh_is_told_once_and_no_history_is(shop, phone, clock):
+def test_what_a_sync_finds_fresh_is_told_once_and_no_history_is(duck_shop, phone, clock):
+    shop = duck_shop
     phone.listen_to(shop, SALES)
     shop.load("day,channel,campaign,spend\n2026-03-20,meta,Warm,250", source="ads")
 
@@ -83,6 +86,22 @@ def test_a_sale_is_one_message_however_it_comes_and_a_pushed_history_none(shop, 
     hooks.deliver(**sale("live", cents=700))
     settle(shop)
     assert phone.titles() == ["sale of BRL 7.00"]
+
+
+def test_a_gateways_webhook_and_api_tell_of_a_sale_once(duck_shop, phone, receiver):
+    phone.listen_to(duck_shop, SALES)
+    with FakeKiwify() as fake:
+        gateways.connect(duck_shop, fake)
+        duck_shop.sync()
+        hooks = receiver(duck_shop)
+        pushed, read = (gateways.sell(fake, amount, at=ago(0.01)) for amount in (100, 200))
+        gateways.send(hooks, fake, pushed)
+        settle(duck_shop)
+        gateways.send(hooks, fake, read)
+        fake.refund(pushed)
+        gateways.send(hooks, fake, pushed)
+        settle(duck_shop)
+    assert phone.titles() == ["sale of BRL 100.00", "sale of BRL 200.00", "refund of BRL 100.00"]
 
 
 def test_a_burst_is_summed_up_and_a_slow_phone_holds_up_no_load(

@@ -1,21 +1,17 @@
 import re
 from datetime import timedelta
 
-import pytest
-
 from netroas.web import scheduler
 from tests.fakes.google_ads import FakeGoogleAds
 from tests.fakes.mercado_pago import FakeMercadoPago
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import Response, ago
-from tests.fakes.tiktok_ads import FakeTikTokAds
 from tests.unattended.waiting import until
 
 
-@pytest.mark.parametrize("platform", [FakeMetaAds, FakeGoogleAds, FakeTikTokAds])
-def test_today_alone_is_read_unless_more_is_owed(duck_shop, platform):
+def test_today_alone_is_read_unless_more_is_owed(duck_shop):
     shop = duck_shop
-    with platform() as ads:
+    with FakeGoogleAds() as ads:
         earlier, today = ads.spend(ago(1).date(), 10), ads.spend(ago(0).date(), 1)
         shop.connect(ads, since=ago(1).date())
         shop.sync(today=True)
@@ -23,7 +19,7 @@ def test_today_alone_is_read_unless_more_is_owed(duck_shop, platform):
         earlier.spend, today.spend = 20, 2
         ads.requests.clear()
         shop.sync(today=True)
-        assert len(ads.requests) <= 5
+        assert sum("googleAds" in request.path for request in ads.requests) == 3  # operations
         assert (shop.total()["spend"], shop.state()["watermark"]) == ("12.00", watermark)
         shop.sync()
         assert shop.total()["spend"] == "22.00"

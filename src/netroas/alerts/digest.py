@@ -44,7 +44,7 @@ def due_day(warehouse: Warehouse, outbox: Outbox) -> date | None:
     config = warehouse.config
     now, at = clock.now().astimezone(config.zone), config.alerts.digest_time
     day = now.date() - _DAY
-    if at is None or now.time() < at or not outbox.untold("digest", {str(day): day}):
+    if at is None or now.time() < at or not outbox.untold({str(day): day}):
         return None
     with warehouse.reading() as session:
         sources = health_of_sources(session, config)

@@ -14,18 +14,18 @@ class Outbox:
     def __init__(self, warehouse: Warehouse, messenger: Messenger) -> None:
         self._warehouse, self._messenger = warehouse, messenger
 
-    def untold(self, kind: str, news: Mapping[str, T]) -> dict[str, T]:
+    def untold(self, news: Mapping[str, T]) -> dict[str, T]:
         if not news:
             return {}
         with self._warehouse.reading() as session:
-            return _without(news, told.subjects(session, kind))
+            return _without(news, told.among(session, news))
 
     def tell(self, kind: str, news: Mapping[str, T], wording: Callable[[T], Message]) -> bool:
         """A message for each subject not yet told. False if one reached nobody, and stays due."""
         news = self._claim(kind, news)
         for number, item in enumerate(news.values()):
             if not self._messenger.send(wording(item)):
-                return self._release(kind, list(news)[number:])
+                return self._release(list(news)[number:])
         return True
 
     def tell_together(
@@ -34,21 +34,21 @@ class Outbox:
         """As `tell`, in one message."""
         news = self._claim(kind, news)
         if news and not self._messenger.send(wording(list(news.values()))):
-            return self._release(kind, list(news))
+            return self._release(list(news))
         return True
 
     def _claim(self, kind: str, news: Mapping[str, T]) -> dict[str, T]:
         """Noted before it is sent, or a full disk would have it repeated for ever."""
-        if not self.untold(kind, news):  # which spares the write lock
+        if not self.untold(news):  # which spares the write lock
             return {}
         with self._warehouse.writing() as session:
-            own = _without(news, told.subjects(session, kind))
+            own = _without(news, told.among(session, news))
             told.note(session, kind, own)
         return own
 
-    def _release(self, kind: str, subjects: list[str]) -> bool:
+    def _release(self, subjects: list[str]) -> bool:
         with self._warehouse.writing() as session:
-            told.take_back(session, kind, subjects)
+            told.take_back(session, subjects)
         return False
 
 

@@ -59,7 +59,7 @@ def tell(outbox: Outbox, finding: Finding) -> bool:
         lines = wording.at_most(_MOST_LISTED, [alert["message"] for alert in alerts])
         return Message(wording.one_line(finding.rule.name), "\n".join(lines), "warning")
 
-    news = {} if finding.doubt else outbox.untold("rule", finding.alerts)
+    news = {} if finding.doubt else outbox.untold(finding.alerts)
     if len(news) > _MOST_APART:
         return outbox.tell_together("rule", news, together)
     return outbox.tell("rule", news, lambda alert: together([alert]))

@@ -25,9 +25,9 @@ def tell(warehouse: Warehouse, outbox: Outbox) -> bool:
     """Whether it should be called again soon: a burst is summed up, once a minute."""
     now = clock.now()
     with warehouse.reading() as session:
-        if told.subjects(session, "burst", now - _MINUTE):
+        if told.count(session, "burst", now - _MINUTE):
             return True
-        allowed = _MOST_A_MINUTE - len(told.subjects(session, "sale", now - _MINUTE))
+        allowed = _MOST_A_MINUTE - told.count(session, "sale", now - _MINUTE)
         first = session.value(_FIRST_COMMIT, since=now - _NEWS_FOR)
         events = session.rows(sql_file(__file__), first_commit=first) if first else []
     news = {event["subject"]: event for event in events}

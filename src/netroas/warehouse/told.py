@@ -8,27 +8,30 @@ from netroas.warehouse.engines.base import Session
 
 # Longer than anything stays news.
 _KEPT = timedelta(days=7)
+_AMONG = "subject in (select unnest(cast($subjects as text[])))"
 
 
-def subjects(session: Session, kind: str, since: datetime | None = None) -> set[str]:
-    query = "select subject from control.told where kind = $kind and told_at > $since"
-    rows = session.tuples(query, kind=kind, since=since or clock.now() - _KEPT)
-    return {subject for (subject,) in rows}
+def among(session: Session, subjects: Collection[str]) -> set[str]:
+    query = f"select subject from control.told where {_AMONG}"
+    return {subject for (subject,) in session.tuples(query, subjects=list(subjects))}
 
 
-def note(session: Session, kind: str, new: Collection[str]) -> None:
-    import polars as pl
-
-    now = clock.now()
-    session.run("delete from control.told where told_at <= $time", time=now - _KEPT)
-    frame = pl.DataFrame({"subject": list(new)}, {"subject": pl.String})
-    session.append("control.told", frame.with_columns(kind=pl.lit(kind), told_at=pl.lit(now)))
+def count(session: Session, kind: str, since: datetime) -> int:
+    query = "select count(*) from control.told where kind = $kind and told_at > $since"
+    return int(session.value(query, kind=kind, since=since))
 
 
-def take_back(session: Session, kind: str, unsent: Collection[str]) -> None:
+def note(session: Session, kind: str, subjects: Collection[str]) -> None:
     session.run(
-        "delete from control.told "
-        "where kind = $kind and subject in (select unnest(cast($unsent as text[])))",
+        "delete from control.told where told_at <= $oldest;\n"
+        "insert into control.told (subject, kind, told_at) "
+        "select unnest(cast($subjects as text[])), $kind, $now",
+        oldest=clock.now() - _KEPT,
+        subjects=list(subjects),
         kind=kind,
-        unsent=list(unsent),
+        now=clock.now(),
     )
+
+
+def take_back(session: Session, subjects: Collection[str]) -> None:
+    session.run(f"delete from control.told where {_AMONG}", subjects=list(subjects))
