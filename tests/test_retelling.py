@@ -12,8 +12,8 @@ from tests import translations
 
 # What only a terminal ever hears of.
 TERMINAL_ONLY = ("cli/", "demo/", "pipeline/forget.py")
-# --host and --port are named only by a server that will not start.
-FOR_A_TERMINAL = r"(?<!\w)--(?!host|port)[a-z]|`netroas|\{detail"
+# Only a server that will not start names --host and --port, and --bg is a tunnel's own.
+FOR_A_TERMINAL = r"(?<!\w)--(?!host|port|bg)[a-z]|`netroas|\{detail"
 
 
 @pytest.fixture(scope="module")
