@@ -12,8 +12,8 @@ from tests import translations
 
 # What only a terminal ever hears of.
 TERMINAL_ONLY = ("cli/", "demo/", "pipeline/forget.py")
-# Only a server that will not start names --host and --port, and --bg is a tunnel's own.
-FOR_A_TERMINAL = r"(?<!\w)--(?!host|port|bg)[a-z]|`netroas|\{detail"
+# Starting the server, and a tunnel to it, are all that needs a terminal.
+FOR_A_TERMINAL = r"(?<!\w)--(?!host|port|bg)[a-z]|`netroas (?!start)|\{detail"
 
 
 @pytest.fixture(scope="module")
