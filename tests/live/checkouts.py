@@ -7,6 +7,7 @@ Each `*_sale` is a body: 200.00 by Pix at 23:30 of 1 March in Brasília, of whic
 import hashlib
 import hmac
 import json
+import re
 import time
 from urllib.parse import urlencode
 
@@ -17,10 +18,15 @@ UTMS = {"utm_source": "FB", "utm_campaign": "Spring|1201"}
 NO_UTMS = dict.fromkeys(UTMS)
 
 
+def dumps(body):
+    """With a `Decimal` as a number, whatever its size."""
+    return re.sub(r'"<decimal (.*?)>"', r"\1", json.dumps(body, default="<decimal {}>".format))
+
+
 def as_json(body, **headers):
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
     return {
-        "content": json.dumps(body).encode(),
+        "content": dumps(body).encode(),
         "headers": {"content-type": "application/json", **headers},
     }
 
@@ -84,7 +90,7 @@ def monetizze_sale(code="700001", status="paid", venda=(), **fields):
 
 def monetizze_request(body, secret=SECRET, encode=as_form):
     body = {**body, "chave_unica": secret}
-    return encode({**body, "json": json.dumps(body)})
+    return encode({**body, "json": dumps(body)})
 
 
 def cakto_order(code="700001", status="paid", **fields):

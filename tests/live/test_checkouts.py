@@ -302,6 +302,9 @@ def test_a_plain_file_fills_a_gap_and_each_sale_counts_once(duck_shop, receiver)
         }
     assert (duck_shop.total()["orders"], duck_shop.failed_checks()) == (24, {})
 
+    duck_shop.load("payment_id,status\nRcakto-early,refunded", source="cakto")  # by its other id
+    assert sales(duck_shop, "refunds", "cakto")["cakto-early"] == (200,)
+
     partly = "payment_id,status,refunded_amount,updated_at\nhubla-refunded,paid,50,2026-03-05"
     duck_shop.load(partly, source="hubla")
     assert sales(duck_shop, "net_revenue", "hubla")["hubla-refunded"] == (150,)

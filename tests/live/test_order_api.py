@@ -23,12 +23,16 @@ def test_the_habits_of_senders_give_the_right_figures(duck_shop, receiver):
         order("too much", **split(20000, 2000, 19000)),
         order("back", "refunded", **split(0, 0, 0), refundedAt="2026-03-09 12:00:00"),
         order("back"),
+        order("back", "chargedback", createdAt="2026-03-20 12:00:00", **split(0, 0, 0)),
+        order("whole", createdAt="2026-03-03 12:00:00"),
         order("older", "canceled", products=None, product={"name": "Book"}),
     ):
         assert hooks.post(**request) == 200
     hooks.deliver("local", **order("local"))
 
-    rows = duck_shop.sql("select payment_id, refunds, net_revenue, fees from gold.sales")
+    rows = duck_shop.sql(
+        "select payment_id, refunds + chargebacks, net_revenue, fees from gold.sales"
+    )
     assert {row[0]: row[1:] for row in rows} == {
         "shared": (0, 200, 80),
         **dict.fromkeys(("whole", "withheld", "too much", "local"), (0, 200, 20)),

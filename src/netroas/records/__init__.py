@@ -19,6 +19,8 @@ OrderKind = Literal["main", "bump", "upsell", "renewal"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
 MAX_MONEY = Decimal(10**12)
+# A payment's amounts are worked out from others, and the folds take one from another.
+_MAX_PAYMENT_MONEY = MAX_MONEY / 10
 FIRST_YEAR, LAST_YEAR = 1980, 2100
 
 
@@ -106,9 +108,13 @@ class Payment(Order, kw_only=True):
             raise BadRecordError("the payment has no id")
         if self.status not in STATUSES:
             raise BadRecordError("unknown status {value}", value=repr(self.status))
-        for value in (self.amount, self.refunded_amount, self.chargeback_amount):
+        amounts = (self.amount, self.refunded_amount, self.chargeback_amount)
+        for value in amounts:
             if value is not None and value < 0:
                 raise BadRecordError("the amount {value} is negative", value=value)
+        for value in (*amounts, self.fee, self.commission, self.gateway_net):
+            if value is not None and abs(value) >= _MAX_PAYMENT_MONEY:
+                raise BadRecordError("{value} is not an amount", value=value)
         if self.amount is not None and not self.currency:
             raise BadRecordError("the amount has no currency")
         _check_times(self.created_at, self.updated_at, self.paid_at, self.ordered_at)

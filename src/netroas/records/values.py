@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, tzinfo
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal, DecimalException
 from typing import Any, TypeVar
 
 from netroas.records import MAX_MONEY
@@ -37,7 +37,7 @@ def money(value: str | int | Decimal | None, *, decimals: int = 0) -> Decimal | 
         amount = Decimal(str(value)).scaleb(-decimals)
         if abs(amount) < MAX_MONEY:
             return amount
-    except InvalidOperation:
+    except DecimalException:
         pass
     raise BadRecordError("{value} is not an amount", value=repr(value))
 
@@ -68,7 +68,11 @@ def moment(value: str | None, zone: tzinfo = UTC) -> datetime | None:
 
 
 def epoch(value: int | str | None, *, per_second: int = 1) -> datetime | None:
-    return datetime.fromtimestamp(int(value) / per_second, UTC) if value else None
+    try:
+        # Through a float, since `int` would spell out every digit of 1e999999999.
+        return datetime.fromtimestamp(int(float(value)) / per_second, UTC) if value else None
+    except (TypeError, ValueError, OverflowError, OSError):
+        raise BadRecordError("{value} is not a time", value=repr(value)) from None
 
 
 def translated(word: object, words: Mapping[Any, T], what: str = "status") -> T:

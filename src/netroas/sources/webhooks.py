@@ -1,6 +1,7 @@
 """What a source that takes webhooks is: how an event proves its origin, and what it tells."""
 
 import hmac
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
@@ -11,10 +12,12 @@ from msgspec import Struct
 
 from netroas.records import LeftOut, Record
 from netroas.sources.base import Json, Raw, Settings, Source
+from netroas.support import clock
 from netroas.support.errors import BadRecordError
 
 _decode = msgspec.json.Decoder(Json, float_hook=Decimal).decode
 _MOST_SIGNATURE_PARTS = 10
+_TOLERANCE_SECONDS = 300
 
 
 class WebhookSettings(Settings, kw_only=True, frozen=True):
@@ -98,6 +101,16 @@ def signature_parts(header: str | None) -> list[tuple[str, str]]:
     """The names and values in a header such as `t=1772366400,v1=5257a8`."""
     parts = (part.partition("=") for part in (header or "").split(",", _MOST_SIGNATURE_PARTS))
     return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def is_freshly_signed(body: bytes, time: str, header: str | None, secret: str) -> bool:
+    """A `v1` is the HMAC-SHA256 of `<time>.<body>`. While a secret is rolled, there are two."""
+    if not re.fullmatch("[0-9]{1,11}", time):
+        return False
+    if abs(clock.now().timestamp() - int(time)) > _TOLERANCE_SECONDS:
+        return False
+    signed = hmac.digest(secret.encode(), f"{time}.".encode() + body, "sha256").hex()
+    return any(matches(value, signed) for name, value in signature_parts(header) if name == "v1")
 
 
 def matches(given: object, expected: str) -> bool:

@@ -1,6 +1,5 @@
 """Cakto's webhook: an order at each change or, in its version 2, all those of one checkout."""
 
-import hmac
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,10 +22,9 @@ from netroas.sources.webhooks import (
     Pushed,
     WebhookSettings,
     WebhookSource,
+    is_freshly_signed,
     json_body,
-    matches,
 )
-from netroas.support import clock
 from netroas.support.translation import t
 
 STATUSES: dict[str, Status] = {
@@ -47,7 +45,6 @@ KINDS: dict[str | None, OrderKind] = {"orderbump": "bump", "upsell": "upsell", "
 _RENEWALS = ("subscription_renewed", "subscription_renewal_refused")
 _NO_SALE = ("checkout_abandonment", "initiate_checkout", "subscription_")
 _EXAMPLE_ORDER = "87956abe-940e-4e8b-8a27-82c482920f64"
-_TOLERANCE_SECONDS = 300
 
 
 class Cakto(WebhookSource[WebhookSettings]):
@@ -70,12 +67,7 @@ webhook_secret_env = "CAKTO_SECRET"
         if signatures is None:  # Cakto offers the secret in the body as a proof too
             return has_token(delivery, "secret", secret)
         time = delivery.headers.get("x-cakto-timestamp", "")
-        if not (time.isascii() and time.isdigit() and len(time) < 12):
-            return False
-        if abs(clock.now().timestamp() - int(time)) > _TOLERANCE_SECONDS:
-            return False
-        signed = hmac.digest(secret.encode(), f"{time}.".encode() + delivery.body, "sha256")
-        return any(matches(each.strip(), f"v1={signed.hex()}") for each in signatures.split(",", 3))
+        return is_freshly_signed(delivery.body, time, signatures, secret)
 
     def event_of(self, delivery: Delivery) -> Json:
         return without(json_body(delivery), "secret")
@@ -102,6 +94,7 @@ webhook_secret_env = "CAKTO_SECRET"
         kind = KINDS.get(word(order, "offer_type")) if is_first else "renewal"
         payment = Payment(
             payment_id=order_id,
+            payment_alias=word(order, "refId"),
             order_id=word(order, "refId") or order_id,  # by which other orders name it
             status=status,
             method=method_of(word(order, "paymentMethod"), METHODS),

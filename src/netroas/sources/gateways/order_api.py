@@ -51,6 +51,7 @@ webhook_secret_env = "PUSH_TOKEN"  # holds a long random text, which senders giv
             payment_id=need(word, payload, "orderId"),
             order_id=word(payload, "orderId"),
             status=status,
+            is_event=True,
             method=method_of(word(payload, "paymentMethod")),
             created_at=need(time, payload, "createdAt"),
             paid_at=time(payload, "approvedDate"),

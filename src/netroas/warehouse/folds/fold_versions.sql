@@ -20,8 +20,11 @@ folded as (
         any_value(order_ref order by order_id is null, alias_ref is null, place) as named_order_ref,
         any_value(updated_at order by place) as updated_at,
         any_value(method order by place) as method,
-        any_value(created_at order by events_last) as created_at,
-        any_value(paid_at order by events_last) as paid_at,
+        -- Of events, the earliest: some senders give the time of sending for both.
+        any_value(created_at order by case when is_event then created_at end nulls first, place)
+            as created_at,
+        any_value(paid_at order by case when is_event then paid_at end nulls first, place)
+            as paid_at,
         any_value(refunded_at order by place) as refunded_at,
         any_value(charged_back_at order by place) as charged_back_at,
         any_value(currency order by place) filter (where amount is not null) as currency,

@@ -161,7 +161,4 @@ def may_hide_interest(sale: Any) -> bool:
 
 
 def time_of(sale: Any, name: str) -> datetime | None:
-    try:
-        return epoch(dig(sale, name), per_second=1000)
-    except (TypeError, ValueError, OverflowError, OSError):
-        raise BadRecordError("{value} is not a time", value=repr(dig(sale, name))) from None
+    return epoch(dig(sale, name), per_second=1000)

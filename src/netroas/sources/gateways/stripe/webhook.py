@@ -1,7 +1,5 @@
 """Stripe's webhook: it names a charge or a PaymentIntent, and tells no fee."""
 
-import hmac
-import re
 from abc import abstractmethod
 from collections.abc import Iterator
 
@@ -13,14 +11,12 @@ from netroas.sources.webhooks import (
     Delivery,
     W,
     WebhookSource,
+    is_freshly_signed,
     json_body,
-    matches,
     signature_parts,
 )
-from netroas.support import clock
 from netroas.support.translation import t
 
-TOLERANCE_SECONDS = 300
 # Invoices and the rest repeat the money of a charge, which has events of its own.
 SALE_EVENTS = ("charge.", "refund.", "payment_intent.", "checkout.session.")
 
@@ -41,15 +37,9 @@ class StripeWebhook(WebhookSource[W]):
         """Whichever is named, as a sync would store it."""
 
     def is_authentic(self, delivery: Delivery, secret: str) -> bool:
-        parts = signature_parts(delivery.headers.get("stripe-signature"))
-        time = next((value for name, value in parts if name == "t"), "")
-        if not re.fullmatch("[0-9]{1,11}", time):
-            return False
-        if abs(clock.now().timestamp() - int(time)) > TOLERANCE_SECONDS:
-            return False
-        signed = hmac.digest(secret.encode(), f"{time}.".encode() + delivery.body, "sha256").hex()
-        # While a secret is being rolled, there is a signature for each.
-        return any(matches(value, signed) for name, value in parts if name == "v1")
+        header = delivery.headers.get("stripe-signature")
+        time = next((value for name, value in signature_parts(header) if name == "t"), "")
+        return is_freshly_signed(delivery.body, time, header, secret)
 
     def event_of(self, delivery: Delivery) -> Json:
         event = json_body(delivery)
