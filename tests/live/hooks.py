@@ -3,7 +3,7 @@
 import json
 from contextlib import ExitStack
 from functools import partial
-from threading import Thread
+from threading import Event, Thread
 
 import httpx2
 import uvicorn
@@ -26,6 +26,8 @@ class Receiver(ExitStack):
         super().__init__()
         self.state = ServerState(partial(Project, shop.folder), None)
         self.callback(self.state.close)
+        self._may_load = Event()
+        self.callback(self._may_load.set)
         listeners = self.enter_context(Listeners("127.0.0.1", 0))
         app = self.state.hooks.ahead_of(create_app(self.state))
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
@@ -49,8 +51,16 @@ class Receiver(ExitStack):
         with self.state.live.sidecar() as sidecar:
             return inbox.sources(sidecar)
 
+    def hold(self):
+        """Events wait for each `wait_until_loaded`, and so load together, which is quicker."""
+        drain = self.state.live.drain
+        self.state.live.drain = lambda *arguments: self._may_load.wait() and drain(*arguments)
+        return self
+
     def wait_until_loaded(self):
+        self._may_load.set()
         until(lambda: not self.waiting())
+        self._may_load.clear()
 
 
 def take_webhooks(shop, source_type, name="source", secret=SECRET, **settings):

@@ -118,16 +118,15 @@ def test_any_body_ends_as_a_sale_left_out_or_rejected(shop, senders, receiver, m
     silent, last = [], set()
     for name in hooked:
         watch_for_silence(monkeypatch, name, silent)
-    hooks = receiver(shop)
-    with shop.session(write=True):  # so that they load together, as after an import
-        for sender in senders:
-            random = Random(f"{sender.name} {bool(shop.database)}")
-            for _ in range(BODIES):
-                body = spoiled(sender.sell()[1], random)
-                assert hooks.post(sender.name, **sender.request(body)) == 200, body
-            code, body = sender.sell()
-            assert hooks.post(sender.name, **sender.request(body)) == 200
-            last.add((sender.name, code))
+    hooks = receiver(shop).hold()
+    for sender in senders:
+        random = Random(f"{sender.name} {bool(shop.database)}")
+        for _ in range(BODIES):
+            body = spoiled(sender.sell()[1], random)
+            assert hooks.post(sender.name, **sender.request(body)) == 200, body
+        code, body = sender.sell()
+        assert hooks.post(sender.name, **sender.request(body)) == 200
+        last.add((sender.name, code))
     hooks.wait_until_loaded()
 
     assert silent == []

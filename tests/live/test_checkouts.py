@@ -28,7 +28,7 @@ from tests.live.hooks import SECRET, take_webhooks
 def open_checkouts(shop, receiver):
     for name in CHECKOUTS:
         take_webhooks(shop, name, name)
-    return receiver(shop)
+    return receiver(shop).hold()
 
 
 def send(hooks, name, *bodies, to=None):
@@ -45,7 +45,8 @@ def rejected(shop):
     return sorted(shop.sql("select source, record_key from bronze.rejected"))
 
 
-def test_a_sale_has_the_same_figures_from_each_in_whatever_order_its_events_come(shop, receiver):
+def test_a_sale_has_the_same_figures_from_each_in_any_order_of_events(duck_shop, receiver):
+    shop = duck_shop
     shop.configure('timezone = "America/Sao_Paulo"')
     hooks = open_checkouts(shop, receiver)
     for name, (sale, _) in CHECKOUTS.items():
@@ -83,7 +84,7 @@ def test_only_the_vendors_own_proof_admits_an_event(duck_shop, receiver):
     for name in ("monetizze", "perfect_pay", "cakto"):
         take_webhooks(duck_shop, name, name, secret=secret)
     take_webhooks(duck_shop, "hubla", "hubla")
-    hooks = receiver(duck_shop)
+    hooks = receiver(duck_shop).hold()
     for name, (sale, request) in CHECKOUTS.items():
         for wrong in ("", "short", SECRET + "0"):
             assert hooks.post(name, **request(sale(), wrong)) == 401
@@ -211,7 +212,7 @@ def test_an_affiliates_account_counts_its_own_share(duck_shop, receiver):
         is_named = name in ("cakto", "hubla")
         take_webhooks(duck_shop, name, name, **{"account": "Bo@example.com"} if is_named else {})
     take_webhooks(duck_shop, "cakto", "mistyped", account="bob@example.com")
-    hooks, role = receiver(duck_shop), {"tipoPostback": {"codigo": 4}, "comissoes": None}
+    hooks, role = receiver(duck_shop).hold(), {"tipoPostback": {"codigo": 4}, "comissoes": None}
     send(
         hooks,
         "monetizze",

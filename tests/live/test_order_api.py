@@ -11,10 +11,10 @@ def split(total, fee, net):
     return {"commission": dict(zip(names, (total, fee, net), strict=True))}
 
 
-def test_the_habits_of_senders_give_the_right_figures(duck_shop, receiver):
-    take_webhooks(duck_shop, "order_api")
-    take_webhooks(duck_shop, "order_api", "local", timezone="America/Sao_Paulo")
-    hooks = receiver(duck_shop)
+def test_the_habits_of_senders_give_the_right_figures(shop, receiver):
+    take_webhooks(shop, "order_api")
+    take_webhooks(shop, "order_api", "local", timezone="America/Sao_Paulo")
+    hooks = receiver(shop).hold()
     for request in (
         order("shared", **split(20000, 2000, 12000)),
         order("whole", **split(20000, 2000, 20000), isTest="false"),
@@ -30,9 +30,7 @@ def test_the_habits_of_senders_give_the_right_figures(duck_shop, receiver):
         assert hooks.post(**request) == 200
     hooks.deliver("local", **order("local"))
 
-    rows = duck_shop.sql(
-        "select payment_id, refunds + chargebacks, net_revenue, fees from gold.sales"
-    )
+    rows = shop.sql("select payment_id, refunds + chargebacks, net_revenue, fees from gold.sales")
     assert {row[0]: row[1:] for row in rows} == {
         "shared": (0, 200, 80),
         **dict.fromkeys(("whole", "withheld", "too much", "local"), (0, 200, 20)),
@@ -40,11 +38,9 @@ def test_the_habits_of_senders_give_the_right_figures(duck_shop, receiver):
         "back": (200, 0, 20),
         "older": (0, 0, 0),
     }
-    assert "too much" in duck_shop.failed_checks()["gateway_net"]
-    assert duck_shop.sql("select payment_id from gold.sales where customer is null") == [
-        ("withheld",)
-    ]
-    assert duck_shop.sql("select product from gold.sales where status = 'failed'") == [("Book",)]
-    times = dict(duck_shop.sql("select payment_id, sold_at from gold.sales"))
+    assert "too much" in shop.failed_checks()["gateway_net"]
+    assert shop.sql("select payment_id from gold.sales where customer is null") == [("withheld",)]
+    assert shop.sql("select product from gold.sales where status = 'failed'") == [("Book",)]
+    times = dict(shop.sql("select payment_id, sold_at from gold.sales"))
     assert times.pop("local") == datetime(2026, 3, 1, 15, tzinfo=UTC)
     assert set(times.values()) == {datetime(2026, 3, 1, 12, tzinfo=UTC)}
