@@ -8,7 +8,7 @@ from netroas.settings.addresses import SERVICES, Email, Ntfy, Slack, Telegram
 from netroas.settings.alerts import Alerts
 from netroas.settings.connecting import connectable_types, source_fields
 from netroas.settings.forms import FieldError, changes_in, fields_of, lists_of
-from netroas.settings.models import Attribution, Costs, ProductCost, Tax
+from netroas.settings.models import Attribution, Costs, ShippingCost, Tax
 from netroas.sources import SOURCE_TYPES
 from netroas.support.translation import speaking
 from netroas.web.pages.settings import wording
@@ -36,10 +36,10 @@ def read(fields, table=None, **typed):
 def test_a_number_is_read_as_meant_or_asked_about(language, typed, amount):
     with speaking(language):
         if amount:
-            assert read(fields_of(ProductCost), per_order=typed) == {"per_order": Decimal(amount)}
+            assert read(fields_of(ShippingCost), per_order=typed) == {"per_order": Decimal(amount)}
         else:
             with pytest.raises(FieldError):
-                read(fields_of(ProductCost), per_order=typed)
+                read(fields_of(ShippingCost), per_order=typed)
 
 
 def test_a_year_of_two_digits_is_refused():

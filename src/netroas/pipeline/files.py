@@ -24,7 +24,7 @@ from netroas.warehouse import contents, raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Session
-from netroas.warehouse.folds import spend
+from netroas.warehouse.folds import goods, spend
 from netroas.warehouse.history import withdrawal
 from netroas.warehouse.runs import Run
 
@@ -195,7 +195,7 @@ class _FileLoad:
             progress(table.name, int((half + share) * table.row_count / 2), table.row_count)
 
         batches = map_in_background(self._identified, table.batches(_BATCH_ROWS))
-        # Equal rows of spend add up. Equal rows of a sale are one version.
+        # Equal rows of spend, or of items, add up. Equal rows of a sale are one version.
         if table.reading.kind in ("sales", "leads"):
             batches = self._unseen(batches)
         for number, (batch, normalised) in enumerate(map_in_background(self._normalised, batches)):
@@ -277,6 +277,12 @@ class _FileLoad:
             self.run["rows_written"] = spend.refold(self.commit, run_id=self.run_id)
         if kind == "rates":
             self.run["rows_written"] = spend.refold_rates(self.commit)
+        if kind == "unit_costs":
+            self.run["rows_written"] = goods.refold_unit_costs(self.commit)
+        if kind == "items":
+            orders = goods.sales_of(self.commit, "record_id >= $first", first=self.first_record)
+            self.commit.unfolded_sales.append(orders)
+            self.commit.is_revising = True
 
     def _note_span(self) -> None:
         span, reading = self.table.span, self.table.reading

@@ -20,7 +20,7 @@ from netroas.support.translation import plural
 from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engines.base import Row, Session
-from netroas.warehouse.folds import leads, sales, spend, visits
+from netroas.warehouse.folds import goods, leads, sales, spend, visits
 from netroas.warehouse.history import erasure
 from netroas.warehouse.history.revision import Revision
 
@@ -51,6 +51,7 @@ def replay(session: Session, config: Config, context: Context, names: Sequence[s
                 )
                 warnings.append({"code": "not_replayed", "message": message})
         spend.refold_rates(commit)
+        goods.refold_unit_costs(commit)
     return {"records_read": read, "records_changed": revision.changed_records, "warnings": warnings}
 
 
@@ -111,7 +112,12 @@ class _SourceReplay:
         self, kind: Kind, batch: pl.DataFrame, normalised: Normalised, *, is_file: bool
     ) -> None:
         commit, name, revision = self.commit, self.name, self.revision
-        frame, ids = raw.traced(normalised, batch).get(kind), batch["record_id"]
+        frames, ids = raw.traced(normalised, batch), batch["record_id"]
+        frame = frames.get(kind)
+        if kind in ("sales", "items"):
+            with revision.of_records("silver.item_versions", ids) as fresh:
+                if "items" in frames:
+                    goods.add_items(commit, name, frames, into=fresh)
         if kind == "sales":
             with revision.of_records("silver.sale_versions", ids) as fresh:
                 if frame is not None:
@@ -125,7 +131,11 @@ class _SourceReplay:
                 if frame is not None:
                     spend.add_rates(commit, frame, into=fresh)
                     revision.keep_base_currencies()
-        else:
+        elif kind == "unit_costs":
+            with revision.of_records("silver.unit_cost_versions", ids) as fresh:
+                if frame is not None:
+                    goods.add_unit_costs(commit, frame, into=fresh)
+        elif kind != "items":
             # What a file clears depends on all of its rows, and waits until they are read.
             with revision.of_records("silver.spend_versions", ids, only_lines=is_file) as fresh:
                 if not is_file:

@@ -20,13 +20,18 @@ from netroas.records import (
     Spend,
     Traffic,
 )
+from netroas.records.goods import Item, UnitCost
 
 # An order is a row of `sales` without a payment_id.
-Kind = Literal["sales", "leads", "spend", "totals", "rates", "traffic", "search"]
+Kind = Literal[
+    "sales", "items", "unit_costs", "leads", "spend", "totals", "rates", "traffic", "search"
+]
 
 KINDS: dict[type[Record], Kind] = {
     Order: "sales",
     Payment: "sales",
+    Item: "items",
+    UnitCost: "unit_costs",
     Lead: "leads",
     Spend: "spend",
     AccountTotal: "totals",
@@ -35,7 +40,10 @@ KINDS: dict[type[Record], Kind] = {
     SearchStat: "search",
 }
 TIME = pl.Datetime("us", "UTC")
-_DECIMALS = {"sales": pl.Decimal(18, 6), "rates": pl.Decimal(20, 10)}
+_DECIMALS = {
+    **dict.fromkeys(("sales", "items", "unit_costs"), pl.Decimal(18, 6)),
+    "rates": pl.Decimal(20, 10),
+}
 # Spend exports really carry eight decimals.
 _OTHER_DECIMALS = pl.Decimal(20, 8)
 

@@ -32,7 +32,11 @@ def count_unused(costs: Costs) -> int:
 
 def _entries(costs: Costs) -> Iterator[tuple[str, str | None, Decimal, date]]:
     yield from (("sales_tax", None, tax.rate, tax.since) for tax in costs.sales_tax)
-    yield from (("product", cost.product, cost.per_order, cost.since) for cost in costs.product)
+    yield from (
+        ("product", cost.product, cost.per_order, cost.since)
+        for cost in costs.product
+        if cost.per_order is not None and not cost.sku
+    )
     for tax in costs.ad_tax:
         # The tax is inside the invoice, so it is this share of the spend.
         share = EXACT.divide(tax.rate, 1 - tax.rate)

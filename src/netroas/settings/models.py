@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec import Struct
 
+from netroas.records import Method
+from netroas.records.goods import MAX_COST
 from netroas.records.values import TRACKING_FIELDS
 from netroas.settings.alerts import Alerts
 from netroas.sources.base import Settings
@@ -36,19 +38,47 @@ class AdTax(Tax, frozen=True, kw_only=True):
 
 
 class ProductCost(Struct, frozen=True, kw_only=True):
+    product: str | None = None
+    sku: str | None = None
+    per_unit: Decimal | None = None
+    per_order: Decimal | None = None
+    since: date = date.min
+
+    def __post_init__(self) -> None:
+        if self.per_unit is None and self.per_order is None:
+            raise InvalidValueError("Give a cost per unit, or one per order.")
+        if self.sku and self.product:
+            raise InvalidValueError("Give sku or product, not both.")
+        check_amounts(per_unit=self.per_unit, per_order=self.per_order)
+
+
+class ShippingCost(Struct, frozen=True, kw_only=True):
     per_order: Decimal
+    source: str | None = None
     product: str | None = None
     since: date = date.min
 
     def __post_init__(self) -> None:
-        if not (self.per_order.is_finite() and 0 <= self.per_order < 10**10):
-            raise InvalidValueError("per_order cannot be {amount}.", amount=self.per_order)
+        check_amounts(per_order=self.per_order)
+
+
+class Fee(Tax, frozen=True, kw_only=True):
+    rate: Decimal = Decimal(0)
+    fixed: Decimal = Decimal(0)
+    source: str | None = None
+    method: Method | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_amounts(fixed=self.fixed)
 
 
 class Costs(Struct, frozen=True):
     sales_tax: list[Tax] = []
     ad_tax: list[AdTax] = []
     product: list[ProductCost] = []
+    shipping: list[ShippingCost] = []
+    fee: list[Fee] = []
 
 
 class Rule(Struct, frozen=True, kw_only=True):
@@ -110,6 +140,12 @@ class Config(Struct, frozen=True, kw_only=True):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+
+def check_amounts(**amounts: Decimal | None) -> None:
+    for key, amount in amounts.items():
+        if amount is not None and not (amount.is_finite() and 0 <= amount < MAX_COST):
+            raise InvalidValueError("{key} cannot be {amount}.", key=key, amount=amount)
 
 
 def check_zone(name: str) -> None:

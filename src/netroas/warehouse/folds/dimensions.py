@@ -1,4 +1,4 @@
-"""The distinct trackings and places that many rows share, each stored once under its digest."""
+"""The distinct trackings, places and goods that many rows share, each stored under its digest."""
 
 import msgspec
 import polars as pl
@@ -60,6 +60,17 @@ def with_stored_places(commit: Commit, frame: pl.DataFrame) -> pl.DataFrame:
     }
     commit.session.append("silver.places", places.with_columns(**slugs))
     return frame.drop(_PLACE[1:])
+
+
+def with_stored_goods(commit: Commit, frame: pl.DataFrame) -> pl.DataFrame:
+    """`frame` with a `good_key` in place of its `sku` and `product`."""
+    names = ["sku", "product"]
+    goods = frame.select(names).unique()
+    texts = goods.select(pl.concat_str(pl.all().fill_null(""), separator=SEPARATOR)).to_series()
+    goods = goods.with_columns(good_key=digests(texts, salt="good"))
+    keys = _unknown(commit, "good_key", goods["good_key"].to_list(), "silver.goods")
+    commit.session.append("silver.goods", goods.filter(pl.col("good_key").is_in(keys)))
+    return frame.join(goods, on=names, nulls_equal=True, maintain_order="left").drop(names)
 
 
 def _unknown(commit: Commit, column: str, keys: list[int], *tables: str) -> list[int]:

@@ -7,12 +7,18 @@ import polars as pl
 
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engines.base import sql_file
+from netroas.warehouse.folds import sales
 
 
 class Revision:
     def __init__(self, commit: Commit) -> None:
         self._commit, self._session = commit, commit.session
-        self.changed_records = 0
+        self._changed = pl.Series(dtype=pl.Int64)
+
+    @property
+    def changed_records(self) -> int:
+        """One that gives both a sale and its items counts once."""
+        return self._changed.n_unique()
 
     @contextmanager
     def of_records(
@@ -26,7 +32,7 @@ class Revision:
         within += " and line_key is not null" * only_lines
         with self._revising(table, within, first=record_ids.min(), last=record_ids.max()) as fresh:
             yield fresh
-        self.changed_records += self._session.value("select count(*) from revised")
+        self._changed.append(sales.refs_of(self._session, "select record_id from revised"))
 
     def keep_base_currencies(self) -> None:
         self._session.run(sql_file(__file__, "keep_base_currencies"))
