@@ -9,6 +9,7 @@ import httpx2
 import pytest
 
 from tests.live.hooks import ORDERS, SECRET, order, take_webhooks
+from tests.shop import Shop
 from tests.unattended.waiting import until
 
 PUSH = "order_api"
@@ -76,6 +77,19 @@ def test_what_cannot_be_understood_is_kept_as_rejected_with_no_secret(shop, rece
         shop.project.replay()
     assert "rejected_rows" in shop.warnings()
     assert SECRET not in shop.stored_text() + caplog.text
+
+
+def test_an_event_that_the_database_refuses_holds_up_no_other(new_database, tmp_path, receiver):
+    shop = Shop(tmp_path, new_database())
+    take_webhooks(shop, PUSH, enabled=False)
+    with shop.session(write=True) as session:
+        session.run("alter table silver.sales add check (payment_id != 'b')")
+    with receiver(shop) as hooks:
+        assert {hooks.post(**order(number)) for number in "abc"} == {200}
+    take_webhooks(shop, PUSH)
+    states = [shop.project.sync()["runs"][0]["state"] for _ in range(4)]
+    assert (states, net(shop)) == (["failed"] * 3 + ["ok"], "400.00")
+    assert "violates check constraint" in shop.failed_checks()["no_rejected_rows"]
 
 
 def test_what_was_answered_during_a_load_outlives_a_kill_and_a_sync_loads_it(shop):

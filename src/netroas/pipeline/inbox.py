@@ -42,6 +42,7 @@ from netroas.warehouse.sidecar.inbox import Entry
 
 _MOST_AT_ONCE, _MOST_FETCHED_AT_ONCE = 2000, 50
 _DEEPEST_NESTING = 50
+_TRIES_TO_STORE = 3
 # A sale that cannot be fetched for this long becomes a rejected record.
 _GIVE_UP_AFTER = timedelta(days=7)
 
@@ -69,13 +70,36 @@ def drain(
             entries = inbox.waiting(sidecar, name, most, is_patient=is_patient)
         if not entries:
             return
-        batch = _Batch(warehouse, name, source)
-        with source.resources:
-            batch.read(entries)
-        batch.store()
-        yield batch.run
-        if batch.failed or len(entries) < most:
+        for batch in _load(warehouse, name, source, entries):
+            yield batch.run
+            if batch.failed:
+                return
+        if len(entries) < most:
             return
+
+
+def _load(
+    warehouse: Warehouse, name: str, source: WebhookSource[Any], entries: list[Entry]
+) -> Iterator["_Batch"]:
+    """A batch that cannot be stored is halved, so that no event holds up the others for good."""
+    batch = _Batch(warehouse, name, source)
+    with source.resources:
+        batch.read(entries)
+    try:
+        batch.store()
+    except Exception as error:
+        if half := len(entries) // 2:
+            yield from _load(warehouse, name, source, entries[:half])
+            yield from _load(warehouse, name, source, entries[half:])
+        elif entries[0].attempts >= _TRIES_TO_STORE and not entries[0].error:
+            entries[0].error = _reason(error)
+            yield from _load(warehouse, name, source, entries)
+        else:
+            with warehouse.sidecar() as sidecar:
+                inbox.postpone(sidecar, entries)
+            raise
+    else:
+        yield batch
 
 
 def drain_for_forgetting(warehouse: Warehouse, context: Context) -> None:
