@@ -100,6 +100,7 @@ class ApiLoad:
             runs.require_running(session, run)
             if frame.height:
                 self._write(commit, run, frame)
+            self._settle(commit, run)
             if finished:
                 runs.update_source(
                     session,
@@ -114,6 +115,9 @@ class ApiLoad:
                 runs.note_window(commit, run, source.provides, finished.covers, zone, read_at)
             runs.save(session, run)
         self._run.update(run)
+
+    def _settle(self, commit: Commit, run: Run) -> None:
+        """What else each commit does, whether it has brought a record or not."""
 
     def _write(self, commit: Commit, run: Run, batch: pl.DataFrame) -> None:
         source, session = self._source, commit.session

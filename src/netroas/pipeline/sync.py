@@ -11,7 +11,15 @@ from structlog.contextvars import bound_contextvars
 
 from netroas.pipeline.api import ApiLoad
 from netroas.pipeline.inbox import drain
-from netroas.sources.base import ApiSource, Source, StoppedError, TableSettings, TableSource
+from netroas.pipeline.rates import RatesLoad
+from netroas.sources.base import (
+    ApiSource,
+    RateSource,
+    Source,
+    StoppedError,
+    TableSettings,
+    TableSource,
+)
 from netroas.sources.webhooks import WebhookSource, has_only_webhooks, takes_webhooks
 from netroas.support.activity import current_activity
 from netroas.support.errors import FileRefusedError, NetroasError, WarehouseError
@@ -43,22 +51,27 @@ def sync_sources(warehouse: Warehouse, sources: dict[str, Source[Any]], how: Syn
     with suppress(WarehouseError), warehouse.reading():
         pass
     results = {name: runs.new_run(name) for name in sources}
+    banks = {name for name, source in sources.items() if isinstance(source, RateSource)}
 
     def work(name: str) -> None:
+        if name in banks:  # which rates are needed depends on what the others bring
+            for other in sources.keys() - banks:
+                threads[other].join()
         with bound_contextvars(source=name):
             results[name] = _sync_source(warehouse, sources[name], results[name], how)
 
-    threads = [
-        Thread(target=copy_context().run, args=(work, name), daemon=True) for name in sources
-    ]
-    for thread in threads:
+    threads = {
+        name: Thread(target=copy_context().run, args=(work, name), daemon=True)
+        for name in sorted(sources, key=banks.__contains__)
+    }
+    for thread in threads.values():
         thread.start()
     try:
-        for thread in threads:
+        for thread in threads.values():
             thread.join()
     except BaseException:
         how.stop.set()
-        for thread in threads:
+        for thread in threads.values():
             thread.join(_GRACE_SECONDS)
         raise
     return list(results.values())
@@ -125,7 +138,8 @@ def _run(warehouse: Warehouse, source: Source[Any], run: Run, how: Sync) -> None
     try:
         with source.resources:
             if isinstance(source, ApiSource):
-                load = ApiLoad(warehouse, source, run, how.heed_stop)
+                loader = RatesLoad if isinstance(source, RateSource) else ApiLoad
+                load = loader(warehouse, source, run, how.heed_stop)
                 load.load(stored, since=how.since, sweep=how.sweep, today=how.today)
             elif isinstance(source, TableSource):
                 is_fresh = _load_tables(warehouse, source, run, how) or not stored["fresh_at"]

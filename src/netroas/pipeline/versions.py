@@ -14,7 +14,7 @@ from netroas.sources.webhooks import WebhookSource
 from netroas.support.errors import BadRecordError
 from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
-from netroas.warehouse.folds import leads, sales, spend, visits
+from netroas.warehouse.folds import bank_rates, leads, sales, spend, visits
 from netroas.warehouse.history import erasure
 
 # What a webhook brought is stored under one of these keys, since its shape is not the API's.
@@ -74,6 +74,8 @@ def add_records(commit: Commit, source: str, kept: pl.DataFrame, normalised: Nor
         spend.add_versions(commit, source, frames["spend"])
     if "rates" in frames:
         spend.add_rates(commit, frames["rates"])
+    else:
+        bank_rates.cover(commit, frames.values())
     if "leads" in frames:
         leads.add_versions(commit, source, frames["leads"])
     if "sales" in frames:

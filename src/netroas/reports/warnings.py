@@ -10,6 +10,7 @@ from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import Health, describe_trouble
 from netroas.reports.money.gaps import gaps
 from netroas.reports.scope import Notice, Scope, notice
+from netroas.sources import bank_among
 from netroas.support import clock
 from netroas.support.money import spelled
 from netroas.support.translation import plural, t
@@ -124,17 +125,30 @@ def warnings_about_rates(scope: Scope, **params: object) -> list[Notice]:
             "last": max(row["last_day"] for row in rows),
         }
         if is_missing:
-            message = t(
-                "{amount} ({first} to {last}) has no exchange rate, and is left out. "
-                "Import a file with the columns day, currency and rate.",
-                **facts,
+            fault = t(
+                "{amount} ({first} to {last}) has no exchange rate, and is left out.", **facts
             )
+            message = f"{fault} {_way_to_a_rate(scope, currency, facts['first'])}"
         else:
             message = t(
                 "{amount} ({first} to {last}) was converted at a rate over seven days old.", **facts
             )
         found.append(notice("missing_rate" if is_missing else "stale_rate", message))
     return found
+
+
+def _way_to_a_rate(scope: Scope, currency: str, first_day: date) -> str:
+    by_hand = t("Import a file with the columns day, currency and rate.")
+    name = bank_among(scope.config.sources)
+    if name is None or not scope.config.sources[name].enabled:
+        switch = t("Or switch on automatic rates (`exchange_rates`) in Settings > Exchange rates.")
+        return f"{by_hand} {switch}"
+    quoted = {row["currency"] for row in scope.rows(__file__, "money/bank_currencies")}
+    if quoted and currency not in quoted:
+        return f"{t('Banco Central has no rate for {currency}.', currency=currency)} {by_hand}"
+    if first_day < (since := scope.config.sources[name].since or date.min):
+        return f"{t('The rates of {source} start on {day}.', source=name, day=since)} {by_hand}"
+    return t("The next sync of {source} looks for it.", source=name)
 
 
 def warnings_about_zones(scope: Scope, zones: set[str]) -> list[Notice]:

@@ -3,10 +3,11 @@
 A source knows no database. Its module is imported only by projects that use it.
 """
 
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from netroas.sources.base import Source
+from netroas.sources.base import Settings, Source
 
 _CLASSES = {
     "meta_ads": "ads.meta.api.MetaAds",
@@ -26,12 +27,18 @@ _CLASSES = {
     "order_api": "gateways.order_api.OrderApi",
     "ga4": "site.ga4.Ga4",
     "search_console": "site.search_console.SearchConsole",
+    "exchange_rates": "exchange_rates.ExchangeRates",
     "sheet": "files.sheet.Sheet",
     "files": "files.folder.Folder",
 }
 SOURCE_TYPES = tuple(_CLASSES)
 # Raised whenever a reading or a fold is corrected. Every project then replays its records once.
 READING_EDITION = 2
+
+
+def bank_among(sources: Mapping[str, Settings]) -> str | None:
+    """The name of the source of exchange rates."""
+    return next((name for name, each in sources.items() if each.type == "exchange_rates"), None)
 
 
 def source_class(source_type: str) -> type[Source[Any]]:

@@ -1,7 +1,7 @@
 """What a source is: its settings, how it finds changes, and how it reads its own records."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import ExitStack
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -167,7 +167,7 @@ class ApiSource(Source[S]):
     """
 
     finds_changes: ClassVar[Literal["updated", "created", "events", "days"]]
-    provides: ClassVar[Literal["sales", "spend", "traffic", "search"]] = "sales"
+    provides: ClassVar[Literal["sales", "spend", "traffic", "search", "rates"]] = "sales"
     window_days: ClassVar[int] = 30
     # How far back the feed of an `events` source goes.
     feed_reach: ClassVar[timedelta] = timedelta(0)
@@ -199,6 +199,18 @@ class ApiSource(Source[S]):
 
         Raising rejects the whole payload. Yielding the error rejects it too, but keeps the rest.
         """
+
+
+class RateSource(ApiSource[S]):
+    """A central bank. A day's rates are one `Raw`, and never change."""
+
+    finds_changes = "created"
+    provides = "rates"
+    # The first day that it has, and the longest that it goes without a rate.
+    first_day: ClassVar[date]
+    longest_break: ClassVar[timedelta]
+    # The pipeline names the days that are stored, and need no call.
+    held_days: Set[date] = frozenset()
 
 
 class TableSource(Source[S]):

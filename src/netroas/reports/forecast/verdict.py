@@ -16,6 +16,7 @@ from netroas.reports.money.doubts import doubled_sales, doubled_spend
 from netroas.reports.money.figures import ad_cost
 from netroas.reports.money.gaps import covered_days
 from netroas.reports.scope import Scope
+from netroas.sources import bank_among
 from netroas.support.money import exact_sum
 from netroas.warehouse.engines.base import Row
 
@@ -79,7 +80,9 @@ class Verdicts:
         return {"verdict": _VERDICTS.get(reason, "wait"), "reason": reason}
 
     def _reason(self, key: Hashable, sums: Row, prospect: Prospect | None) -> Reason:
-        if any(source.trouble for source in self._scope.sources):
+        # A late bank hides no sale, and a rate that is missing has its own reason.
+        bank = bank_among(self._scope.config.sources)
+        if any(source.trouble for source in self._scope.sources if source.name != bank):
             return "source_trouble"
         if not key:
             return "not_placed"

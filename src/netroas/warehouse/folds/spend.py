@@ -1,5 +1,6 @@
 """Spend and rates: their versions, and the folds that make silver.spend and silver.rates."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -66,8 +67,9 @@ def add_rates(commit: Commit, frame: pl.DataFrame, into: str = "silver.rate_vers
     commit.session.define_constant("has_rates", "true", "boolean")
 
 
-def refold_rates(commit: Commit) -> int:
-    commit.run(fold("fold_rates"))
+def refold_rates(commit: Commit, also: Iterable[str] = ()) -> int:
+    """`also` are currencies that have come into use. The dollar always is."""
+    commit.run(fold("fold_rates"), currencies=["USD", *also])
     return commit.bring_up_to_date(
         "silver.rates", "folded_rates", keys="day, currency, base_currency"
     )

@@ -1,13 +1,15 @@
-"""Exchange rates: those that are missing, the latest ones, and a form for one more."""
+"""Exchange rates: those that are missing, the bank's, the latest, and a form for one more."""
 
 import re
 from datetime import date
 from decimal import Decimal
+from itertools import count
 
 from fastapi import APIRouter, Response
 from msgspec import Struct
 
 from netroas.settings.forms import FieldError, fields_of
+from netroas.sources import bank_among
 from netroas.support import clock
 from netroas.support.translation import t
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Form, saved
@@ -39,11 +41,27 @@ def rates(editor: CurrentEditor) -> Response:
 
     if editor.submits(form, add):
         return saved("/settings/rates")
-    warnings = admin.report(by="channel")["warnings"]
+    warnings, bank = admin.report(by="channel")["warnings"], bank_among(admin.config.sources)
     return editor.render(
         "rates.html",
         form=form,
         rates=admin.latest_rates(),
         currency=admin.config.currency,
+        bank=bank,
+        is_automatic=bool(bank and admin.config.sources[bank].enabled),
         lacking={"warnings": [each for each in warnings if each["code"].endswith("_rate")]},
     )
+
+
+@router.post("/settings/rates/automatic")
+def automatic(editor: CurrentEditor) -> Response:
+    """With no trial first, since there is no account to get wrong."""
+    taken = {source["name"].casefold() for source in editor.admin.status()["sources"]}
+    names = (f"banco-central-{number}" if number > 1 else "banco-central" for number in count(1))
+    name = bank_among(editor.admin.config.sources) or next(
+        each for each in names if each not in taken
+    )
+    with editor.admin.editing(None) as draft:
+        draft.change(("sources", name), {"type": "exchange_rates", "enabled": None})
+    editor.page.server.syncs.start(editor.page.project, name)
+    return saved("/settings/rates")

@@ -19,6 +19,7 @@ _PLATFORMS = {
     "pagarme": "Pagar.me",
     "ga4": "Google Analytics",
     "search_console": "Search Console",
+    "exchange_rates": "Banco Central (PTAX)",
     "sheet": "Google Sheets",
     "ntfy": "ntfy",
     "perfect_pay": "Perfect Pay",
