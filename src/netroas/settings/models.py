@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec import Struct
 
-from netroas.records import Method
+from netroas.records import FIRST_YEAR, LAST_YEAR, Method
 from netroas.records.goods import MAX_COST
 from netroas.records.values import TRACKING_FIELDS
 from netroas.settings.alerts import Alerts
@@ -73,12 +73,44 @@ class Fee(Tax, frozen=True, kw_only=True):
         check_amounts(fixed=self.fixed)
 
 
+class Expense(Struct, frozen=True, kw_only=True):
+    name: str
+    per_month: Decimal | None = None
+    since: date | None = None
+    until: date | None = None
+    amount: Decimal | None = None
+    day: date | None = None
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise InvalidValueError("An expense needs a name.")
+        is_monthly = self.per_month is not None and self.since
+        is_single = self.amount is not None and self.day
+        if not (
+            (is_monthly and self.amount is None and not self.day)
+            or (is_single and self.per_month is None and not (self.since or self.until))
+        ):
+            raise InvalidValueError(
+                "An expense is either an amount per month with its first day (per_month, since), "
+                "or one amount with its day (amount, day)."
+            )
+        if self.since and self.until and self.since > self.until:
+            raise InvalidValueError("The last day is before the first.")
+        for day in filter(None, (self.since, self.day)):
+            if not FIRST_YEAR <= day.year < LAST_YEAR:
+                raise InvalidValueError(
+                    "Choose a day from {first} to {last}.", first=FIRST_YEAR, last=LAST_YEAR - 1
+                )
+        check_amounts(per_month=self.per_month, amount=self.amount)
+
+
 class Costs(Struct, frozen=True):
     sales_tax: list[Tax] = []
     ad_tax: list[AdTax] = []
     product: list[ProductCost] = []
     shipping: list[ShippingCost] = []
     fee: list[Fee] = []
+    expense: list[Expense] = []
 
 
 class Rule(Struct, frozen=True, kw_only=True):
