@@ -123,3 +123,9 @@ def test_projects_opened_before_and_after_an_edit_both_follow_the_file(shop):
     shop.configure("[broken")
     with pytest.raises(UsageError, match=r"netroas\.toml"):
         before.report()
+
+
+def test_a_quote_of_dollars_is_no_parameter(shop):
+    with shop.session() as session:
+        quoted = session.tuples("select $$a$$, $tag$b$tag$, cast($c as text)", c="c")
+    assert quoted == [("a", "b", "c")]

@@ -79,12 +79,12 @@ def spread_over_dark_days(amount: float, dark: list[Ad], ads: Ad, days: Calendar
     return spend * amount / (spend[days.period].sum() or 1)
 
 
-def lost_by_one(unplaced: Series, ad: Ad, ads: Ad, days: Calendar) -> float:
+def lost_by_one(unplaced: Series, ad: Ad, ads: Ad, days: Calendar, *, is_dark: bool) -> float:
     """What a broken link of its own could explain: the rise in `unplaced` since it last worked."""
     running = days.period & (np.cumsum(ad.spend * days.period) > 0)
     before = days.sold & (np.cumsum(running) == 0)
     whole = float(unplaced[running].sum())
-    if is_dark(ad, ads, days):
+    if is_dark:
         # It may have been dark for long, and on days whose spend was never loaded.
         before &= days.covered & _working_days(ad, ads, days)
         if before.sum() < _LEAST_DAYS or _has_been_dark(ad, before):

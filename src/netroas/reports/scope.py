@@ -58,8 +58,8 @@ class Scope:
 
     @cached_property
     def stored_days(self) -> tuple[date | None, date | None]:
-        first, last = self.session.tuples(sql_file(__file__, "stored_days"))[0]
-        return first, last
+        (days,) = self.session.lasting_rows(sql_file(__file__, "stored_days"))
+        return days["first_day"], days["last_day"]
 
     @cached_property
     def sources(self) -> list[Health]:

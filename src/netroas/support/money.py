@@ -9,6 +9,7 @@ from netroas.support.translation import current_language
 
 # The default precision of 28 digits would round a large converted sum.
 EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
+_CENT, _BASIS_POINT = Decimal("0.01"), Decimal("0.0001")
 
 
 def exact_sum(amounts: Iterable[Decimal | int]) -> Decimal:
@@ -17,13 +18,13 @@ def exact_sum(amounts: Iterable[Decimal | int]) -> Decimal:
 
 def cents(amount: Decimal | int) -> Decimal:
     # Adding zero turns -0.00 into 0.00.
-    return EXACT.add(Decimal(amount).quantize(Decimal("0.01"), context=EXACT), 0)
+    return EXACT.add(EXACT.quantize(Decimal(amount), _CENT), 0)
 
 
 def ratio(part: Decimal | int | None, whole: Decimal | int | None) -> float | None:
     if part is None or not whole:
         return None
-    return float(EXACT.divide(part, whole).quantize(Decimal("0.0001"), context=EXACT))
+    return float(EXACT.quantize(EXACT.divide(part, whole), _BASIS_POINT))
 
 
 def per(amount: Decimal | int, count: Decimal | int | None) -> Decimal | None:

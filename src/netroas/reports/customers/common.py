@@ -9,6 +9,9 @@ from netroas.support.money import spelled
 from netroas.support.translation import plural
 from netroas.warehouse.engines.base import Row, sql_file
 
+# Far cheaper than the question itself.
+_ANONYMOUS_DAY = "select min(day) as day from silver.sales where customer is null"
+
 
 def end_at_last_money(scope: Scope) -> None:
     """With no `--to`. An unpaid order with a mistyped year would otherwise age every customer."""
@@ -17,7 +20,7 @@ def end_at_last_money(scope: Scope) -> None:
 
 
 def _last_money(scope: Scope) -> date | None:
-    last: date | None = scope.session.value(sql_file(__file__, "last_day"))
+    last: date | None = scope.session.lasting_rows(sql_file(__file__, "last_day"))[0]["last_day"]
     return last
 
 
@@ -33,8 +36,8 @@ def warnings_about_customers(
 ) -> list[Notice]:
     """`is_whole` where a customer's payments count whatever the filters and the first day say."""
     found = []
-    anonymous = scope.rows(__file__, "anonymous", **params)[0]
-    if anonymous["sales"]:
+    has_any = scope.session.lasting_rows(_ANONYMOUS_DAY)[0]["day"]
+    if has_any and (anonymous := scope.rows(__file__, "anonymous", **params)[0])["sales"]:
         message = plural(
             "{count} sale ({amount}) names no customer, and is left out of this report.",
             "{count} sales ({amount}) name no customer, and are left out of this report.",

@@ -70,7 +70,7 @@ def build(scope: Scope) -> Body:
 
 
 def _days_with_spend(scope: Scope, spent: list[Row]) -> Row:
-    """Each channel beside each day whose spend is loaded, as two lists."""
+    """Each channel beside each day whose spend is loaded, as two lists, and if channels differ."""
     first, last = scope.first_day, scope.last_day
     covered = covered_days(scope, first, last)[1] if first and last else {}
     for row in spent:
@@ -78,7 +78,11 @@ def _days_with_spend(scope: Scope, spent: list[Row]) -> Row:
             covered.setdefault(channel, set()).update(row["days"])
     # A channel with no such day in the period is still one whose customers cost something.
     pairs = [(channel, day) for channel, days in covered.items() for day in days or [date.min]]
-    return {"channels": [channel for channel, _ in pairs], "days": [day for _, day in pairs]}
+    return {
+        "channels": [channel for channel, _ in pairs],
+        "days": [day for _, day in pairs],
+        "channels_differ": len(set(map(frozenset, covered.values()))) > 1,
+    }
 
 
 def _left_out_of_cac(total: Row) -> list[Notice]:

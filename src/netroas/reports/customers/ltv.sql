@@ -9,49 +9,48 @@ with covered as (
 
 paid as (select distinct channel from covered),
 
-aged as (
+-- Summed by the day first, so that the rest is worked out for days and not for payments.
+daily as (
     select
-        case cast($by as text)
-            when 'channel' then attributions.channel
-            when 'campaign' then attributions.campaign_key
-        end as row_key,
-        case
-            when cast($by as text) = 'cohort'
-                then cast(date_trunc('month', cast(histories.first_day as timestamp)) as date)
-        end as cohort,
-        case
-            when cast($lived_to as date) - histories.first_day >= 365 then 365
-            when cast($lived_to as date) - histories.first_day >= 180 then 180
-            when cast($lived_to as date) - histories.first_day >= 90 then 90
-            when cast($lived_to as date) - histories.first_day >= 30 then 30
-            else 0
-        end as reached,
-        greatest(histories.day - histories.first_day, 0) as age,
-        covered.day is not null as has_known_cost,
-        histories.first_day,
-        histories.previous_day,
-        histories.net_revenue,
-        histories.has_stale_rate
-    from silver.customer_histories($first_day, $last_day, $filters) as histories
+        attributions.channel,
+        case when cast($by as text) = 'campaign' then attributions.campaign_key end as campaign_key,
+        first_day,
+        greatest(day - first_day, 0) as age,
+        count(*) filter (where previous_day is null) as customers,
+        sum(net_revenue) as net_revenue,
+        bool_or(net_revenue is null) as lacks_rate,
+        bool_or(has_stale_rate) as has_stale_rate
+    from silver.customer_histories($first_day, $last_day, $filters)
     left join silver.known_attributions as attributions
-        on histories.first_tracking_key = attributions.origin_key
-    left join paid on attributions.channel = paid.channel
-    -- An ad channel's customer needs that channel's spend, and any other needs any.
-    left join covered
-        on histories.first_day = covered.day and coalesce(paid.channel, '') = covered.channel
-    where histories.first_day is not null
+        on
+            first_tracking_key = origin_key
+            and (cast($by as text) != 'cohort' or cast($channels_differ as boolean))
+    where first_day is not null
+    group by 1, 2, 3, 4
 )
 
 select
-    row_key,
-    cohort,
-    reached,
+    case when cast($by as text) = 'channel' then daily.channel else campaign_key end as row_key,
+    case
+        when cast($by as text) = 'cohort'
+            then cast(date_trunc('month', cast(first_day as timestamp)) as date)
+    end as cohort,
+    case
+        when cast($lived_to as date) - first_day >= 365 then 365
+        when cast($lived_to as date) - first_day >= 180 then 180
+        when cast($lived_to as date) - first_day >= 90 then 90
+        when cast($lived_to as date) - first_day >= 30 then 30
+        else 0
+    end as reached,
     age,
-    has_known_cost,
+    covered.day is not null as has_known_cost,
     min(first_day) as first_day,
-    count(*) filter (where previous_day is null) as customers,
+    cast(sum(customers) as bigint) as customers,
     coalesce(sum(net_revenue), 0) as net_revenue,
-    bool_or(net_revenue is null) as lacks_rate,
+    bool_or(lacks_rate) as lacks_rate,
     bool_or(has_stale_rate) as has_stale_rate
-from aged
-group by row_key, cohort, reached, age, has_known_cost;
+from daily
+left join paid on daily.channel = paid.channel
+-- An ad channel's customer needs that channel's spend, and any other needs any.
+left join covered on first_day = covered.day and coalesce(paid.channel, '') = covered.channel
+group by 1, 2, 3, 4, 5;

@@ -3,13 +3,12 @@
 from datetime import date
 from decimal import Decimal
 
-from msgspec.structs import replace
 from typing_extensions import TypedDict
 
 from netroas.reports.customers.common import end_at_last_money, warnings_about_customers
 from netroas.reports.declaring import Report
 from netroas.reports.options import FILTERS, parse_won_by
-from netroas.reports.scope import Body, Scope
+from netroas.reports.scope import Body, Query, Scope
 from netroas.support.money import cents, exact_sum, per, ratio
 from netroas.support.translation import t
 from netroas.warehouse.engines.base import Row
@@ -43,7 +42,7 @@ class RfmCustomer(TypedDict):
 def build(scope: Scope) -> Body:
     end_at_last_money(scope)
     won_by = parse_won_by(scope.query.filters.get("won_by", []))
-    first_purchases = replace(scope.query, last_day=scope.last_day, filters=won_by)
+    first_purchases = Query(first_day=date.min, last_day=scope.last_day, filters=won_by)
     winners = Scope(scope.session, scope.config, first_purchases, scope.by)
     sums = scope.rows(
         __file__, won_by=winners.filters_json(), has_won_by=bool(won_by), ever=date.min

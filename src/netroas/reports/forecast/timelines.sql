@@ -15,10 +15,11 @@ select alias_ref from silver.sale_versions
 where status = 'disputed' and alias_ref is not null;
 analyze eventful;
 
+-- Numbers group faster than texts. An order that is here by chance has no other attempt to meet.
 drop table if exists retried;
 create temp table retried as
-select order_source, order_id from silver.known_sales
-group by order_source, order_id
+select control.scatter(order_id) as scatter from silver.known_sales
+group by 1
 having count(*) > 1;
 analyze retried;
 
@@ -208,7 +209,7 @@ attempts as (
         lead(started)
             over (partition by order_source, order_id order by started, payment_id) as replaced
     from placed
-    inner join retried using (order_source, order_id)
+    inner join retried on control.scatter(order_id) = retried.scatter
 )
 
 select

@@ -179,12 +179,14 @@ class Unseen:
             return {}
         ads = Ad(*(np.sum(series, axis=0) for series in zip(*peers.values(), strict=True)))
         is_link = pool.clue in ("link", "id")
+        dark = {path for path, ad in running.items() if untracked.is_dark(ad, ads, days)}
         alone = {
-            path: whole if is_link else untracked.lost_by_one(revenue, ad, ads, days)
+            path: whole
+            if is_link
+            else untracked.lost_by_one(revenue, ad, ads, days, is_dark=path in dark)
             for path, ad in running.items()
         }
         # What a place with no sales of its own explains is not there for the others.
-        dark = {path for path, ad in running.items() if untracked.is_dark(ad, ads, days)}
         taken = min(
             sum(untracked.usual_revenue(running[path], ads, days) for path in dark),
             max((alone[path] for path in dark), default=0),

@@ -24,6 +24,10 @@ LISTED = 20
 
 _CENT = Decimal("0.01")
 _FIRST_LOAD = "select min(committed_at) from control.commits where cause = 'load'"
+_MOVED_RATES = f"""
+    select array_agg(distinct currency) from silver.rates
+    where known_from > $since or (known_until > $since and known_until < {STILL})
+"""
 
 
 def explain(
@@ -77,7 +81,8 @@ def _compare(session: Session, period: Query, listed: int) -> list[Row]:
     A day that was not asked for is open, since the stored days differ between the moments.
     """
     since = session.value("select control.as_of()")
-    session.run(sql_file(__file__, "explain_moved"), since=since)
+    currencies = session.value(_MOVED_RATES, since=since)
+    session.run(sql_file(__file__, "explain_moved"), since=since, currencies=currencies)
     note_shares = sql_file(__file__, "explain_shares")
     days = {"first_day": period.first_day or date.min, "last_day": period.last_day or date.max}
     session.run(note_shares, is_now=False, **days)

@@ -1,16 +1,20 @@
 -- Adds the moment that the session looks at.
 insert into shares
 select
-    $is_now, source, payment_id, line_key, day, coalesce(campaign, campaign_id),
-    coalesce(gross_revenue, 0), coalesce(net_revenue, 0), coalesce(spend, 0),
-    coalesce(original_spend, 0), profit
-from (
-    select * from silver.selected($first_day, $last_day, '{}')
-    where is_sale and ref in (select ref from moved_sales)
-    union all
-    select * from silver.selected($first_day, $last_day, '{}')
-    where not is_sale and (source, day, line_key) in (select * from moved_spend)
-) as moved;
+    $is_now, source, payment_id, null, day, coalesce(campaign, campaign_id),
+    coalesce(gross_revenue, 0), coalesce(net_revenue, 0), 0, 0, profit
+from silver.priced_sales
+where
+    day between cast($first_day as date) and cast($last_day as date)
+    and ref in (select ref from moved_sales);
+
+insert into shares
+select
+    $is_now, source, null, line_key, day, coalesce(campaign, campaign_id), 0, 0, coalesce(spend, 0),
+    original_spend, profit
+from silver.priced_spend
+inner join moved_spend using (source, day, line_key)
+where day between cast($first_day as date) and cast($last_day as date);
 analyze shares;
 
 insert into states

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from io import BytesIO
-from string import Template
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 from zlib import crc32
@@ -35,6 +34,8 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 # The first halves of this product's advisory lock keys.
 _WRITE_LOCK, _SOURCE_LOCK, _SIDECAR_LOCK = 0x6E720001, 0x6E720002, 0x6E720003
 _COPY_ROWS = 10_000
+# $name, but not the quotes $$ and $name$.
+_PARAMETER = re.compile(r"(?<![\w$])\$([A-Za-z_]\w*)\b(?!\$)")
 _SETTINGS = {
     "timezone": "UTC",
     # `control` comes first for its any_value.
@@ -231,11 +232,13 @@ def _statements(script: str) -> list[tuple[str, list[str]]]:
         if re.search(r"(?m)^\s*(create (temp )?table \S+ \(|alter table)", text):
             # Text sorts by its bytes, as on DuckDB, whatever the server's locale.
             text = re.sub(r"(?<=\w) text\b", ' text collate "C"', text)
-        names = Template(text).get_identifiers()
-        numbers = {name: f"${number}" for number, name in enumerate(names, start=1)}
-        # To a template, $$ is one dollar. To PostgreSQL it is a quote.
-        found.append((Template(text.replace("$$", "$$$$")).safe_substitute(numbers), names))
+        found.append(_numbered(text))
     return found
+
+
+def _numbered(text: str) -> tuple[str, list[str]]:
+    names = list(dict.fromkeys(_PARAMETER.findall(text)))
+    return _PARAMETER.sub(lambda name: f"${names.index(name[1]) + 1}", text), names
 
 
 @contextmanager

@@ -1,16 +1,6 @@
 -- A row per payment that counts, with its revenue in the project's currency, or null with no rate.
 -- What reads a whole history starts here, and spares the joins that costs and campaigns take.
-with rated as (
-    select
-        sales.*,
-        case when sales.currency = control.currency() then 1 else rates.rate end as rate,
-        coalesce(rates.is_stale, false) as is_stale
-    from silver.known_sales as sales
-    left join silver.daily_rates as rates
-        on sales.currency = rates.currency and sales.day = rates.day
-    where sales.day is not null and sales.amount is not null
-)
-
+-- No `with` here or in priced_sales: PostgreSQL would then price payments before it filters them.
 select
     coalesce(origin_key, tracking_key) as tracking_key,
     evidence,
@@ -34,4 +24,15 @@ select
     cast(gross_revenue + pending as numeric(18, 6)) as original_revenue,
     net_revenue as original_net_revenue,
     fee as original_fee, fee_currency, commission as original_commission, commission_currency
-from rated
+from (
+    select
+        sales.*,
+        case
+            when sales.currency = control.currency() then 1 when control.has_rates() then rates.rate
+        end as rate,
+        control.has_rates() and coalesce(rates.is_stale, false) as is_stale
+    from silver.known_sales as sales
+    left join silver.daily_rates as rates
+        on sales.currency = rates.currency and sales.day = rates.day
+    where sales.day is not null and sales.amount is not null
+) as rated

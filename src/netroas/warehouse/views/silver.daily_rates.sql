@@ -1,6 +1,7 @@
 -- A row per foreign currency and day: the latest rate on or before it.
 -- Arrays pair each rate with the next, since a window function would keep PostgreSQL to one core.
-select currency, rate, day + cast(age as integer) as day, age > 7 as is_stale
+-- With `distinct`, it drops a join to this that has_rates() leaves unused.
+select distinct on (1, 2) currency, day + cast(age as integer) as day, rate, age > 7 as is_stale
 from (
     select *, control.counting_to(coalesce(next_day, current_date + 366) - day) as age
     from (
@@ -16,4 +17,4 @@ from (
         group by currency
     ) as paired
 ) as aged
-where control.has_rates() -- which spares a project with none the joins
+where control.has_rates()

@@ -6,9 +6,16 @@ with rated as (
         spread_from, spread_to,
         spend.currency as original_currency,
         spend as original_spend,
-        platform_revenue as original_claim,
-        case when spend.currency = control.currency() then 1 else rates.rate end as rate,
-        coalesce(rates.is_stale, false) as has_stale_rate
+        -- Not times a rate of 1, since DuckDB is slow to narrow the product.
+        cast(case
+            when spend.currency = control.currency() then spend
+            when control.has_rates() then cast(spend * rate as numeric(28, 12))
+        end as numeric(28, 12)) as spend,
+        cast(case
+            when spend.currency = control.currency() then platform_revenue
+            when control.has_rates() then cast(platform_revenue * rate as numeric(28, 12))
+        end as numeric(28, 12)) as platform_revenue,
+        control.has_rates() and coalesce(rates.is_stale, false) as has_stale_rate
     from silver.known_spend as spend
     left join silver.known_attributions on place_key = origin_key
     left join silver.daily_rates as rates
@@ -18,14 +25,8 @@ with rated as (
 costed as (
     select
         rated.*,
-        rate is null and original_spend != 0 as lacks_rate,
-        cast(original_spend * rate as numeric(28, 12)) as spend,
-        cast(original_claim * rate as numeric(28, 12)) as platform_revenue,
-        coalesce(
-            cast(original_spend * rate as numeric(28, 12))
-            * coalesce(own.value, channels.value, other.value),
-            0
-        ) as ad_tax
+        spend is null and original_spend != 0 as lacks_rate,
+        coalesce(spend * coalesce(own.value, channels.value, other.value), 0) as ad_tax
     from rated
     left join silver.costs as own
         on

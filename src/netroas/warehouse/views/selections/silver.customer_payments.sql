@@ -13,7 +13,7 @@ select
     day, sold_at, order_id, tracking_key, is_purchase, is_stale as has_stale_rate,
     day >= cast(from_day as date) and (filters = '{}' or filtered.ref is not null) as is_selected,
     -- Null where the rate is missing.
-    case when original_net_revenue = 0 then 0 else net_revenue end as net_revenue
+    coalesce(net_revenue, case when original_net_revenue = 0 then 0 end) as net_revenue
 from silver.converted_sales
 left join filtered using (ref, kind)
 where
