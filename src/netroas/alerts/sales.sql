@@ -1,5 +1,5 @@
 -- The live sales, refunds and chargebacks that nobody was told of, oldest first. Each is what one
--- commit changed of one order, so a sale that comes again, or by its gateway after its shop, is none.
+-- commit changed of one order: a sale that comes again, or by its gateway after its shop, is none.
 with loads as (
     select commits.id, runs.source, committed_at
     from control.commits as commits
@@ -37,7 +37,9 @@ earlier as (
         max(sales.charged_back_at) as charged_back_at
     from silver.sales as sales
     left join written
-        on known_until = load_id and sales.ref = written.ref and sales.payment_id = written.payment_id
+        on
+            known_until = load_id
+            and sales.ref = written.ref and sales.payment_id = written.payment_id
     where known_until >= $first_commit and known_until < 2147483647
     group by 1, 2, 3
 ),
@@ -98,19 +100,22 @@ events as (
     select
         *,
         -- A sender that pushes its history comes to today's sales as well.
-        coalesce(bool_or(is_new and event = 'sale' and happened_at < committed_at - interval '7 days')
-        over (
-            partition by source
-            order by committed_at
-            range between interval '10 minutes' preceding and interval '10 minutes' following
-        ), false) as is_amid_history,
+        bool_or(is_new and event = 'sale' and happened_at < committed_at - interval '7 days')
+            over around as is_amid_history,
         concat_ws(
             ' ', event, order_source, order_id,
             case when event != 'sale' then cast(total as numeric(18, 2)) end
         ) as subject
     from changes
     -- By its share of the sale, since another reading of the sale may restate both amounts.
-    where total > total_before and (total_before = 0 or total * gross_before > total_before * gross_revenue)
+    where
+        total > total_before
+        and (total_before = 0 or total * gross_before > total_before * gross_revenue)
+    window around as (
+        partition by source
+        order by committed_at
+        range between interval '10 minutes' preceding and interval '10 minutes' following
+    )
 )
 
 select
