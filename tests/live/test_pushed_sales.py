@@ -70,7 +70,7 @@ def test_with_no_api_keys_they_count_on_brasilias_clock_and_in_any_order(duck_sh
 def test_hotmart_tells_what_its_api_does(hotmart, extra):
     (event,) = told(hotmart, hotmart.event(sell(hotmart, extra=extra)))
     (listed,) = read(hotmart)
-    for same in (money, lambda one: (one.kind, one.parent_order_id, one.affiliate)):
+    for same in (money, lambda one: (one.order_id, one.kind, one.parent_order_id, one.affiliate)):
         assert same(event) == same(listed)
 
 
@@ -186,6 +186,17 @@ def test_kiwify_leaves_out_tests_carts_and_news_of_subscriptions(kiwify):
     }
     cart = {"id": "c1", "status": "abandoned", "email": "ana@example.com"}
     assert [told(kiwify, one) for one in (test, late, cart)] == [[TEST], [NO_SALE], [NO_SALE]]
+
+
+def test_within_kiwifys_minute_what_is_further_along_wins(shop, receiver, kiwify):
+    connect(shop, kiwify)
+    waiting, refunded = sell(kiwify, status="pending"), sell(kiwify)
+    paid = kiwify.event(refunded)
+    kiwify.refund(refunded, yesterday() + timedelta(seconds=9))
+    shop.sync()
+    kiwify.change(waiting, yesterday() + timedelta(seconds=9), status="paid")
+    send(receiver(shop), kiwify, waiting, paid)
+    assert stored(shop, "status") == {"Ab00001": ("paid",), "Ab00002": ("refunded",)}
 
 
 def test_an_event_of_asaas_keeps_the_e_mails_and_renewals_that_the_api_found(

@@ -98,10 +98,11 @@ class Payment(Order, kw_only=True):
     # Set by a ledger that lists each movement by itself. The refund, chargeback and fee are then
     # this movement's share, and distinct movements of one payment add up.
     movement: str | None = None
-    # Set by the webhook of a gateway whose API or export may know the sale better. Their times of
-    # creation and payment, customer and affiliate then win. So does their kind, where they make it
-    # part of a larger order and this version names none.
+    # Set by a webhook that may know the sale less well than an API or a file. Their order, times of
+    # creation and payment, customer and affiliate then win; their kind too, if the order is larger.
     is_event: bool | None = None
+    # Its update time has no seconds, so within a minute the version that is further along wins.
+    is_timed_to_minute: bool | None = None
 
     def __post_init__(self) -> None:
         if not self.payment_id:

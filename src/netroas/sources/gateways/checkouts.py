@@ -7,11 +7,10 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl, unquote_plus
-from zoneinfo import ZoneInfo
 
 from netroas.records import Order, Payment
 from netroas.sources.base import Json, Settings
-from netroas.sources.gateways.common import time_at
+from netroas.sources.gateways.common import clock_zone, time_at
 from netroas.sources.http.forms import nested_form
 from netroas.sources.http.payloads import word
 from netroas.sources.webhooks import AccountSettings, Delivery, json_body, matches
@@ -41,10 +40,9 @@ def with_subscription(payment: Payment, code: str | None, *, is_first: bool) -> 
 
 
 def brasilia_time(record: Any, path: str, settings: Settings) -> datetime | None:
-    """The checkout's clock is Brasília's, wherever the project is."""
     if (word(record, path) or "").startswith("0000"):  # MySQL's way to say never
         return None
-    return time_at(record, path, ZoneInfo(settings.timezone or "America/Sao_Paulo"))
+    return time_at(record, path, clock_zone(settings))
 
 
 def json_or_form(delivery: Delivery) -> Json:

@@ -14,10 +14,11 @@ folded as (
         top_status as status,
         coalesce(
             -- A version that knows just one of a payment's ids has named its order by that one.
-            any_value(order_id order by alias_ref is null, place),
+            any_value(order_id order by alias_ref is null, events_last),
             case when main_ref in (select ref from parts) then main_id end
         ) as named_order,
-        any_value(order_ref order by order_id is null, alias_ref is null, place) as named_order_ref,
+        any_value(order_ref order by order_id is null, alias_ref is null, events_last)
+            as named_order_ref,
         any_value(updated_at order by place) as updated_at,
         any_value(method order by place) as method,
         -- Of events, the earliest: some senders give the time of sending for both.
@@ -53,7 +54,7 @@ folded as (
         case
             when bool_or(order_id != payment_id)
                 then any_value(kind order by place)
-                    filter (where is_event is null or order_id is not null)
+                    filter (where is_event is null or order_id != payment_id)
             else any_value(kind order by place)
         end as kind,
         any_value(parent_order_id order by place) as parent_order_id,

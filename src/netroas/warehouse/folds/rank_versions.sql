@@ -18,6 +18,14 @@ where
 group by 1, 2;
 analyze parts;
 
+drop table if exists by_minute;
+create temp table by_minute as
+select distinct coalesce(counted.main_ref, ref) as ref
+from silver.live_sale_versions
+inner join counted using (ref)
+where is_timed_to_minute and counted.versions > 1;
+analyze by_minute;
+
 drop table if exists ranked;
 create temp table ranked as
 with versions as not materialized (
@@ -72,7 +80,11 @@ measured as (
     select
         several.*,
         coalesce(several.main_id, several.order_id) || several.suffix as item_id,
-        coalesce(several.updated_at, several.read_at) as dated_at,
+        case
+            when several.main_ref in (select ref from by_minute)
+                then date_trunc('minute', coalesce(several.updated_at, several.read_at))
+            else coalesce(several.updated_at, several.read_at)
+        end as dated_at,
         coalesce(array_position(
             array['pending', 'failed', 'paid', 'disputed', 'refunded', 'charged_back'],
             several.status
@@ -110,6 +122,6 @@ window ranking as (
     partition by main_ref, item_id
     order by
         is_promoted desc, dated_at desc nulls last, progress desc, refund desc,
-        run_id desc, record_id desc
+        coalesce(updated_at, read_at) desc, run_id desc, record_id desc
 );
 analyze ranked;

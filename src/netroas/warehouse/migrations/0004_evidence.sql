@@ -2,6 +2,7 @@
 alter table silver.sale_versions add column pseudonym text;
 alter table silver.sale_versions add column is_date_only boolean;
 alter table silver.sale_versions add column is_event boolean;
+alter table silver.sale_versions add column is_timed_to_minute boolean;
 alter table silver.sale_versions add column payment_alias text;
 alter table silver.sale_versions add column alias_ref bigint;
 

@@ -76,7 +76,6 @@ class HotmartWebhook(WebhookSource[W]):
         yield replace(
             payment,
             is_event=True,
-            order_id=None,  # it may be an instalment, which only the API and the export tell
             updated_at=time,
             refunded_at=time if payment.status == "refunded" else None,
             charged_back_at=time if payment.status == "charged_back" else None,

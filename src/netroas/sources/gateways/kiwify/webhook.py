@@ -2,7 +2,6 @@
 
 import hmac
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec.structs import replace
@@ -55,7 +54,7 @@ class KiwifyWebhook(WebhookSource[W]):
         yield replace(
             payment,
             is_event=True,
-            updated_at=_latest(payment),
+            is_timed_to_minute=True,
             **_shares(payload, payment),
             **_renewal(payload),
         )
@@ -110,14 +109,6 @@ def _shares(event: Json, payment: Payment) -> Json:
     if is_comparable and amount and fee is not None and net and amount - fee > net:
         return {"commission": amount - fee - net, "gateway_net": None}
     return {}
-
-
-def _latest(payment: Payment) -> datetime | None:
-    """The end of the event's minute, or a sale that the API saw waiting in it would stay so."""
-    time = payment.updated_at
-    if not time or time.second or payment.status == "pending":
-        return time
-    return time + timedelta(minutes=1, microseconds=-1)
 
 
 def _renewal(event: Json) -> Json:
