@@ -14,7 +14,7 @@ from netroas.sources.webhooks import WebhookSource
 from netroas.support.errors import BadRecordError
 from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
-from netroas.warehouse.folds import bank_rates, leads, sales, spend, visits
+from netroas.warehouse.folds import bank_rates, goods, leads, sales, spend, visits
 from netroas.warehouse.history import erasure
 
 # What a webhook brought is stored under one of these keys, since its shape is not the API's.
@@ -65,7 +65,7 @@ def _normalise(source: Platform, payload: Json) -> Iterable[Record | LeftOut | B
 
 
 def add_records(commit: Commit, source: str, kept: pl.DataFrame, normalised: Normalised) -> int:
-    """Write records that each stand by themselves. Gives how many of them are sales or leads.
+    """Write records that each stand by themselves. Gives how many are sales, items or leads.
 
     Nothing is folded yet, since the caller may have more to write.
     """
@@ -76,11 +76,16 @@ def add_records(commit: Commit, source: str, kept: pl.DataFrame, normalised: Nor
         spend.add_rates(commit, frames["rates"])
     else:
         bank_rates.cover(commit, frames.values())
+    if "unit_costs" in frames:
+        goods.add_unit_costs(commit, frames["unit_costs"])
+    if "items" in frames:
+        goods.add_items(commit, source, frames)
     if "leads" in frames:
         leads.add_versions(commit, source, frames["leads"])
     if "sales" in frames:
         commit.unfolded_sales.append(sales.add_versions(commit, source, frames["sales"]))
-    return sum(frames[kind]["record_id"].n_unique() for kind in frames.keys() & {"sales", "leads"})
+    counted = [frames[kind]["record_id"] for kind in frames.keys() & {"sales", "items", "leads"}]
+    return pl.concat(counted).n_unique() if counted else 0
 
 
 def fold_added(commit: Commit, progress: Callable[[float], None] = lambda share: None) -> None:

@@ -10,6 +10,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from netroas.records.goods import Item, UnitCost, check_cost
 from netroas.support.errors import BadRecordError
 
 # In order of progress; the last four are captured.
@@ -65,8 +66,12 @@ class Order(Tracked, kw_only=True):
     kind: OrderKind | None = None
     parent_order_id: str | None = None
     affiliate: str | None = None
+    # What delivering the order cost the seller, not what the buyer paid for it. It is in the
+    # payment's `currency`, or in the project's where this version has none.
+    seller_shipping_cost: Decimal | None = None
 
     def __post_init__(self) -> None:
+        check_cost(self.seller_shipping_cost)
         if not self.order_id:
             raise BadRecordError("the order has no id")
         _check_times(self.ordered_at, self.updated_at)
@@ -118,6 +123,7 @@ class Payment(Order, kw_only=True):
                 raise BadRecordError("{value} is not an amount", value=value)
         if self.amount is not None and not self.currency:
             raise BadRecordError("the amount has no currency")
+        check_cost(self.seller_shipping_cost)
         _check_times(self.created_at, self.updated_at, self.paid_at, self.ordered_at)
 
 
@@ -195,7 +201,7 @@ class LeftOut(Struct, frozen=True, gc=False):
     reason: str
 
 
-Record = Order | Lead | Spend | AccountTotal | Rate | Traffic | SearchStat
+Record = Order | Item | UnitCost | Lead | Spend | AccountTotal | Rate | Traffic | SearchStat
 
 
 def _check_times(*times: datetime | None) -> None:
