@@ -18,6 +18,8 @@ def test_a_refund_on_the_day_of_its_sale_shows_since_its_import_or_a_time(visit,
     for since in (*offered, between.isoformat()):
         assert "Refund 1 −R$30.00" in words(client.get("/changes", params={"since": since}))
     assert len(offered) == 1
+    _, link, _ = re.findall(r'href="([^"]+)">Changes since', client.get("/sources").text)
+    assert "Refund 1 −R$30.00" in words(client.get(html.unescape(link)))
 
     order = words(client.get("/payment?id=o-1"))
     assert re.search(r"Order o-1 p files .* q files ", order)
