@@ -2,7 +2,9 @@
 
 import inspect
 from itertools import count
+from typing import get_args, get_origin
 
+from msgspec import Struct, structs
 from typer.main import get_command
 
 import netroas
@@ -10,7 +12,7 @@ from netroas.airflow import build_dags
 from netroas.cli.common import app
 from netroas.reports.declaring import all_reports
 from netroas.reports.options import FILTERS
-from netroas.settings.models import AdTax, Alerts, Attribution, Config, ProductCost, Rule, Tax
+from netroas.settings.models import Config
 from netroas.sources import SOURCE_TYPES, source_class
 from netroas.support.clock import PERIODS
 from netroas.web.app import create_app
@@ -57,13 +59,18 @@ def _http():
 
 
 def _settings():
-    costs = {"costs.sales_tax.": Tax, "costs.ad_tax.": AdTax, "costs.product.": ProductCost}
-    sources = {f"sources.{name}.": source_class(name).settings_type for name in SOURCE_TYPES}
-    others = {"": Config, "alerts.": Alerts, "attribution.": Attribution, "attribution.rule.": Rule}
-    for table, struct in {**others, **costs, **sources}.items():
-        yield from (
-            f"toml {table}{key}" for key in struct.__struct_encode_fields__ if key != "order_links"
-        )
+    yield from _keys("", Config)
+    for name in SOURCE_TYPES:
+        yield from _keys(f"sources.{name}.", source_class(name).settings_type)
+
+
+def _keys(table, model):
+    for field in structs.fields(model):
+        if field.name != "order_links":
+            yield f"toml {table}{field.encode_name}"
+        inner = get_args(field.type)[0] if get_origin(field.type) is list else field.type
+        if isinstance(inner, type) and issubclass(inner, Struct):
+            yield from _keys(f"{table}{field.name}.", inner)
 
 
 def _reports():
