@@ -37,7 +37,7 @@ def test_with_no_api_keys_they_count_on_brasilias_clock_and_in_any_order(duck_sh
     shop.configure('timezone = "UTC"')
     for kind in PUSHING:
         take_webhooks(shop, kind.source_type, kind.source_type)
-    hooks = receiver(shop)
+    hooks = receiver(shop).hold()
     for fake in (FakeHotmart(), FakeKiwify(), FakeAsaas()):
         sale, events = sell(fake, at=late), []
         for minutes, status in enumerate(("pending", "paid", "disputed", "paid")):
@@ -46,6 +46,7 @@ def test_with_no_api_keys_they_count_on_brasilias_clock_and_in_any_order(duck_sh
         for event in reversed(events):
             assert hooks.post(fake.source_type, **fake.sign(event, SECRET)) == 200
     hooks.wait_until_loaded()
+    assert shop.project.replay()["records_changed"] == 0
     won = "paid", "200.00", "20.47"
     assert stored(shop, "status, net_revenue, fees, sold_at") == {
         "HP0000000001": (*won, late),
@@ -112,8 +113,9 @@ def test_hotmart_leaves_out_tests_and_carts_and_rejects_what_it_cannot_read(hotm
 
 
 def test_a_later_event_of_hotmart_adds_to_what_the_api_knew_and_spoils_nothing(
-    shop, receiver, hotmart
+    duck_shop, receiver, hotmart
 ):
+    shop = duck_shop
     connect(shop, hotmart)
     plan = {"customer": "ana@example.com", "utm_campaign": "Spring|1201"}
     first, second = (
@@ -128,7 +130,7 @@ def test_a_later_event_of_hotmart_adds_to_what_the_api_knew_and_spoils_nothing(
     parent = {"is_order_bump": True, "parent_purchase_transaction": hotmart.payment_id(main)}
     marked["data"]["purchase"]["order_bump"] = parent
     marked["data"]["product"]["name"] = "Renamed since"
-    send(receiver(shop), hotmart, first, second, renewal, main, marked)
+    send(receiver(shop).hold(), hotmart, first, second, renewal, main, marked)
     assert stored(shop, "kind, campaign_id, gross_revenue") == {
         "HP0000000001": ("main", "1201", "200.00"),
         "HP0000000002": ("main", "1201", "200.00"),
@@ -195,7 +197,7 @@ def test_within_kiwifys_minute_what_is_further_along_wins(shop, receiver, kiwify
     kiwify.refund(refunded, yesterday() + timedelta(seconds=9))
     shop.sync()
     kiwify.change(waiting, yesterday() + timedelta(seconds=9), status="paid")
-    send(receiver(shop), kiwify, waiting, paid)
+    send(receiver(shop).hold(), kiwify, waiting, paid)
     assert stored(shop, "status") == {"Ab00001": ("paid",), "Ab00002": ("refunded",)}
 
 
@@ -209,7 +211,7 @@ def test_an_event_of_asaas_keeps_the_e_mails_and_renewals_that_the_api_found(
     for sale in asaas.sales:
         asaas.change(sale, now() + timedelta(seconds=2), refunded=Decimal(50))
     transfer = {"id": "evt_1", "event": "TRANSFER_DONE", "transfer": {"cpfCnpj": "a-partner's"}}
-    send(receiver(duck_shop), asaas, *asaas.sales, transfer)
+    send(receiver(duck_shop).hold(), asaas, *asaas.sales, transfer)
     assert stored(duck_shop, "kind, customer, net_revenue") == {
         "pay_C1": ("main", "ana@example.com", "150.00"),
         "pay_C2": ("renewal", "ana@example.com", "150.00"),

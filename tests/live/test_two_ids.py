@@ -20,7 +20,7 @@ def test_an_export_of_uuids_joins_its_sales_in_either_order_through_undo_and_rep
     connect(shop, kiwify)
     before, after, alone = (sell(kiwify, utm_campaign="Spring|1201") for _ in range(3))
     shop.load(export(kiwify, [before, alone], kiwify.uuid))
-    hooks, then = receiver(shop), now()
+    hooks, then = receiver(shop).hold(), now()
     send(hooks, kiwify, before, after)
     kiwify.refund(after, yesterday(5))
     later = shop.load(export(kiwify, [after], kiwify.uuid))
@@ -44,12 +44,12 @@ def test_an_export_of_uuids_joins_its_sales_in_either_order_through_undo_and_rep
     assert shop.failed_checks() == {}
 
 
-def test_what_the_first_release_stored_under_its_uuid_keeps_it_and_counts_once(shop, kiwify):
+def test_what_the_first_release_stored_under_its_uuid_keeps_it_and_counts_once(duck_shop, kiwify):
     def by_uuid(*sale, read=api.payment_of):
         payment = read(*sale)
         return replace(payment, payment_id=payment.order_id, payment_alias=None)
 
-    connect(shop, kiwify)
+    connect(shop := duck_shop, kiwify)
     doubled, single = sell(kiwify), sell(kiwify)
     with earlier_netroas(shop, patch.object(api, "payment_of", by_uuid)):
         shop.load(export(kiwify, [doubled]))
