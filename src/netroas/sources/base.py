@@ -18,6 +18,7 @@ from netroas.support.secrets import Secrets
 from netroas.support.translation import t
 
 Json = dict[str, Any]
+Provides = Literal["sales", "spend", "traffic", "search", "rates"]
 
 
 class Settings(Struct, kw_only=True, frozen=True):
@@ -167,7 +168,7 @@ class ApiSource(Source[S]):
     """
 
     finds_changes: ClassVar[Literal["updated", "created", "events", "days"]]
-    provides: ClassVar[Literal["sales", "spend", "traffic", "search", "rates"]] = "sales"
+    provides: ClassVar[Provides] = "sales"
     window_days: ClassVar[int] = 30
     # How far back the feed of an `events` source goes.
     feed_reach: ClassVar[timedelta] = timedelta(0)

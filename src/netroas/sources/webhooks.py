@@ -5,13 +5,13 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from typing import ClassVar, Literal, TypeGuard, TypeVar
+from typing import ClassVar, TypeGuard, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from netroas.records import LeftOut, Record
-from netroas.sources.base import Json, Raw, Settings, Source
+from netroas.sources.base import Json, Provides, Raw, Settings, Source
 from netroas.support import clock
 from netroas.support.errors import BadRecordError
 
@@ -56,7 +56,7 @@ class WebhookSource(Source[W]):
     A gateway that has an API too is both this and an `ApiSource`.
     """
 
-    provides: ClassVar[Literal["sales", "spend", "traffic", "search"]] = "sales"
+    provides: ClassVar[Provides] = "sales"
     # Its events only name a sale, which `sales_in` fetches. The pipeline connects first.
     fetches_sales: ClassVar[bool] = False
 
