@@ -108,6 +108,9 @@ def _trace(result: Result) -> None:
                 for field in payment["fields"]
             ]
             table(rows, ("field", "value", "origin"))
+        if payment["items"]:
+            print()
+            table(payment["items"], ("product", "sku", "quantity", "cost"))
         if (order := payment["order"]) and len(order["payments"]) > 1:
             print("\n" + printable(t("The payments of order {id}:", id=order["order_id"])))
             table(order["payments"], ("source", "payment_id", "status", "currency", "amount"))

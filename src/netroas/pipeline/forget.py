@@ -33,7 +33,7 @@ from netroas.warehouse.history.forgotten import (
 if TYPE_CHECKING:
     from netroas.sources.tables.reading import Reading
 
-_FREE_TEXT = (*TRACKING_FIELDS, "affiliate", "product", "query", "page")
+_FREE_TEXT = (*TRACKING_FIELDS, "affiliate", "product", "sku", "query", "page")
 _CANDIDATE_COLUMNS = {"row": pl.Int64, "payload": pl.String, "is_anothers": pl.Boolean}
 
 
@@ -88,7 +88,7 @@ def conceal(
     reading: "Reading | None" = None,
 ) -> tuple[pl.DataFrame, Normalised]:
     """A batch that is about to be stored, and its meaning, without the forgotten people."""
-    if kind in ("spend", "rates") or not (forgotten := Forgotten.stored(session)):
+    if kind in ("spend", "rates", "unit_costs") or not (forgotten := Forgotten.stored(session)):
         return batch, normalised
     mentions = _mentions(forgotten, batch)
     frames, problems = dict(normalised.frames), normalised.problems

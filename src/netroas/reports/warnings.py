@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import Health, describe_trouble
 from netroas.reports.money.gaps import gaps
+from netroas.reports.money.items import item_rows
+from netroas.reports.money.missing_costs import warnings_about_costs
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.sources import bank_among
 from netroas.support import clock
@@ -77,6 +79,8 @@ def warnings_about_money(scope: Scope, sums: list[Row]) -> list[Notice]:
     found = []
     if has_rate_problem(sums):
         found += warnings_about_rates(scope)
+    if any(row.get("lacks_cost") for row in sums):
+        found += warnings_about_costs(scope)
     return found + warnings_about_spend(scope, sums, scope.by)
 
 
@@ -112,8 +116,10 @@ def has_rate_problem(sums: list[Row]) -> bool:
 def warnings_about_rates(scope: Scope, **params: object) -> list[Notice]:
     found = []
     kinds = {"sales": t("of sales"), "fees": t("of fees"), "spend": t("of spend")}
+    kinds["costs"] = t("of costs")
     problems = groupby(
-        scope.rows(__file__, "money/rate_problems", **params), itemgetter("currency", "is_missing")
+        item_rows(scope, __file__, "money/rate_problems", **params),
+        itemgetter("currency", "is_missing"),
     )
     for (currency, is_missing), group in problems:
         rows = list(group)

@@ -15,7 +15,7 @@ from netroas.support.errors import InvalidValueError, unknown
 # The words of `roas` that a rule may use. A test holds them to the report, which is a layer above.
 GROUPINGS = (
     *("campaign", "adset", "ad", "channel", "account", "product", "method"),
-    *("day", "week", "month", "evidence", "creative", "hour", "weekday"),
+    *("day", "week", "month", "evidence", "creative", "hour", "weekday", "sku"),
 )
 AD_FIGURES = (
     *("spend", "ad_tax", "impressions", "clicks", "cpc", "ctr", "cpm"),
@@ -26,7 +26,7 @@ FIGURES = (
     *("orders", "gross_revenue", "refunds", "chargebacks", "net_revenue", "renewal_revenue"),
     *("pending", "disputed", "fees", "taxes", "product_cost", "profit", "gross_roas", "net_roas"),
     *("break_even_roas", "cpa", "checkouts", "approval_rate", "aov", "refund_rate", "margin"),
-    *("leads", "cpl"),
+    *("leads", "cpl", "units", "shipping_cost"),
 )
 SIGNS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 # So that a form can tell it from other text.

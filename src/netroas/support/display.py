@@ -23,7 +23,7 @@ _LABELS = {
     "adset": "Ad set",
     "cac_customers": "Customers in CAC",
     **{field: field.upper() for field in ("cpa", "cpc", "cpm", "cpl", "ctr", "aov")},
-    **{field: field.upper() for field in ("cac", "ltv", "id")},
+    **{field: field.upper() for field in ("cac", "ltv", "id", "sku")},
     # Why a verdict is what it is.
     "above_break_even": "Clearly above break-even",
     "below_break_even": "Clearly below break-even",

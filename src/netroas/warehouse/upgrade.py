@@ -16,12 +16,11 @@ from netroas.support import clock
 from netroas.support.errors import SettingsError
 from netroas.warehouse import views
 from netroas.warehouse.engines.base import Session
+from netroas.warehouse.folds import prices
 
 MIGRATIONS = sorted(
     path for path in (Path(__file__).parent / "migrations").glob("*.sql") if "." not in path.stem
 )
-_ANY_RATE = "select 1 from silver.rate_versions limit 1"
-_ANY_LEAD = "select 1 from silver.lead_versions limit 1"
 # Reads again the raw records that an earlier edition has read, which the warehouse cannot do.
 CatchUp = Callable[[Session, Config, int], None]
 
@@ -33,14 +32,14 @@ def is_due(session: Session, config: Config) -> bool:
 def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
     _migrate(session)
     stored, wanted = _stored_editions(session), _editions(config)
-    session.define_constant("currency", f"'{config.currency}'", "text")
-    session.define_constant("has_costs", str(config.costs != Costs()), "boolean")
-    session.define_constant("has_rates", str(bool(session.value(_ANY_RATE))), "boolean")
-    session.define_constant("has_leads", str(bool(session.value(_ANY_LEAD))), "boolean")
+    _define_constants(session, config)
     if stored.get("views") != wanted["views"]:
         views.create(session)
+    else:
+        views.follow_constants(session)
     if stored.get("settings") != wanted["settings"]:
         _adopt_settings(session, config)
+    prices.settle(session)
     if stored.get("attribution", _edition(Attribution(), config.timezone)) != wanted["attribution"]:
         _adopt_attribution(session, config)
     reading = int(stored.get("reading", 1))
@@ -49,6 +48,19 @@ def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
     session.run("delete from control.editions")
     for name, edition in wanted.items():
         session.insert("control.editions", name=name, edition=edition)
+
+
+def _define_constants(session: Session, config: Config) -> None:
+    def has_any(record: str) -> bool:
+        return bool(session.value(f"select 1 from silver.{record}_versions limit 1"))
+
+    costs = config.costs
+    names_goods = bool(costs.product) or any(cost.product for cost in costs.shipping)
+    flags = {f"has_{record}s": has_any(record) for record in ("rate", "lead", "item")}
+    flags |= {"has_costs": costs != Costs(), "prices_goods": names_goods or has_any("unit_cost")}
+    for name, flag in flags.items():
+        session.define_constant(name, str(flag), "boolean")
+    session.define_constant("currency", f"'{config.currency}'", "text")
 
 
 def _editions(config: Config) -> dict[str, str]:

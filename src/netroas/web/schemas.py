@@ -104,6 +104,13 @@ class Attribution(BaseModel):
     lead: TracedLead | None
 
 
+class TracedItem(BaseModel):
+    sku: str | None
+    product: str
+    quantity: int
+    cost: Decimal
+
+
 class TracedPayment(BaseModel):
     source: str
     state: Literal["counted", "incomplete", "superseded", "withdrawn", "rejected"]
@@ -119,6 +126,9 @@ class TracedPayment(BaseModel):
     order: TracedOrder | None
     attribution: Attribution | None
     notes: list[str]
+    product_cost: Decimal | None
+    shipping_cost: Decimal | None
+    items: list[TracedItem]
     payment_id: str
 
 

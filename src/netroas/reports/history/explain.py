@@ -14,6 +14,7 @@ from netroas.support.translation import t
 from netroas.warehouse.commit import STILL
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session, sql_file
+from netroas.warehouse.folds import prices
 
 CAUSES = (
     *("new_sale", "paid_later", "refund", "chargeback", "reversal", "spend_restated"),
@@ -82,7 +83,8 @@ def _compare(session: Session, period: Query, listed: int) -> list[Row]:
     """
     since = session.value("select control.as_of()")
     currencies = session.value(_MOVED_RATES, since=since)
-    session.run(sql_file(__file__, "explain_moved"), since=since, currencies=currencies)
+    moved = {"currencies": currencies, "repriced_from": prices.repriced_from(session, since=since)}
+    session.run(sql_file(__file__, "explain_moved"), since=since, **moved)
     note_shares = sql_file(__file__, "explain_shares")
     days = {"first_day": period.first_day or date.min, "last_day": period.last_day or date.max}
     session.run(note_shares, is_now=False, **days)

@@ -11,6 +11,18 @@ where
         cast($currencies as text[]) is not null
         and array[currency, fee_currency, commission_currency] && cast($currencies as text[])
     );
+
+-- And those whose items have changed, or may cost something else from the day `repriced_from` on.
+insert into moved_sales
+select ref from silver.sales
+where
+    day >= cast($repriced_from as date) or shipping_currency = any(cast($currencies as text[]))
+    or (
+        control.has_items() and order_ref in (
+            select order_ref from silver.items
+            where known_from > $since or (known_until > $since and known_until < 2147483647)
+        )
+    );
 analyze moved_sales;
 
 drop table if exists moved_spend;

@@ -31,6 +31,7 @@ OUTPUTS = {
         amounts=(
             *("amount", "gross_revenue", "refunds", "chargebacks", "net_revenue", "pending"),
             *("disputed", "fees", "taxes", "product_cost", "original_amount"),
+            *("units", "shipping_cost"),
         ),
     ),
     "spend": Output(
@@ -63,6 +64,12 @@ OUTPUTS = {
         "silver.known_leads left join silver.known_attributions using (origin_key)",
         keys=("source", "customer", "created_at"),
         texts=("day", "is_counted", *_PLACE),
+    ),
+    "items": Output(
+        "silver.item_costs",
+        keys=("source", "payment_id", "product", "sku"),
+        texts=("quantity",),
+        amounts=("share_from", "share_to", "cost"),
     ),
     "rejected": Output("bronze.rejected", keys=("source", "record_key")),
 }

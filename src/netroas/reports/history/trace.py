@@ -17,7 +17,7 @@ from netroas.warehouse.history.lineage import Lineage, lineage_of
 _PAYMENT_FIELDS = (
     *("status", "order_id", "method", "currency", "amount", "refunded_amount"),
     *("chargeback_amount", "fee", "fee_currency", "commission", "commission_currency"),
-    "gateway_net",
+    *("gateway_net", "seller_shipping_cost"),
     *("created_at", "updated_at", "paid_at", "refunded_at", "charged_back_at"),
 )
 _ORDER_FIELDS = (
@@ -27,6 +27,7 @@ TOLD_FIELDS = (*_PAYMENT_FIELDS, *_ORDER_FIELDS)
 # A ledger's movements add up in these.
 _SUMMED = ("refunded_amount", "chargeback_amount", "fee")
 _FIGURES = ("gross_revenue", "refunds", "chargebacks", "net_revenue", "pending", "fees")
+_COSTS = ("product_cost", "shipping_cost")
 _PLACE = ("channel", "account", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
 _OF_PAYMENT = "where ref = $ref and source = $source and payment_id = $payment_id"
 
@@ -87,18 +88,29 @@ class _Trace:
             key=lambda version: version["record_id"],
         )
         priced = self.priced
-        figures = {f: None if priced.get(f) is None else cents(priced[f]) for f in _FIGURES}
+
+        def figures(names: tuple[str, ...]) -> Row:
+            return {
+                name: None if priced.get(name) is None else cents(priced[name]) for name in names
+            }
+
         return {
             "source": self.source,
             "state": self._state(versions),
             "day": self.sale.get("day"),
-            **figures,
+            **figures(_FIGURES),
             "versions": [self._version(version) for version in versions],
             "fields": [*self._payment_fields(), *self._order_fields()] if self.item else [],
             "order": self._order() if self.item else None,
             "attribution": self._attribution() if priced else None,
             "notes": self._notes(),
+            **figures(_COSTS),
+            "items": self._items() if priced else [],
         }
+
+    def _items(self) -> list[Row]:
+        items = self.session.rows(sql_file(__file__, "traced_items"), **self.sale)
+        return [{**item, "cost": cents(item["cost"])} for item in items]
 
     def _notes(self) -> list[str]:
         notes = {
@@ -106,6 +118,8 @@ class _Trace:
             "retried": t("Its customer paid another order, so it no longer counts as pending."),
         }
         found = [notes[reason]] if (reason := self.sale.get("given_up")) else []
+        if self.sale.get("lacks_fee") and self.priced.get("fee_rate") is not None:
+            found.append(t("It states no fee, so a rule of the settings gives one."))
         if gap := self.sale.get("net_gap"):
             amount = spelled(abs(gap), self.sale["currency"])
             found.append(

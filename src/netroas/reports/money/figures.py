@@ -44,6 +44,8 @@ class Roas(TypedDict):
     cpm: Decimal | None
     leads: int
     cpl: Decimal | None
+    units: int
+    shipping_cost: Decimal
 
 
 _KINDS = Roas.__annotations__

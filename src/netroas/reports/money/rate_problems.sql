@@ -2,10 +2,15 @@
 with foreign_money as (
     select
         day,
-        unnest(array['sales', 'fees', 'fees', 'spend']) as kind,
-        unnest(array[original_currency, fee_currency, commission_currency, original_currency])
-            as currency,
-        unnest(array[original_revenue, original_fee, original_commission, original_spend]) as amount
+        unnest(array['sales', 'fees', 'fees', 'costs', 'costs', 'spend']) as kind,
+        unnest(array[
+            original_currency, fee_currency, commission_currency, cost_currency, shipping_currency,
+            original_currency
+        ]) as currency,
+        unnest(array[
+            original_revenue, original_fee, original_commission, original_cost, original_shipping,
+            original_spend
+        ]) as amount
     from silver.selected($first_day, $last_day, $filters)
     where lacks_rate or has_stale_rate
 )

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from netroas.reports.declaring import Place, Report
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.money.figures import Roas, figures
+from netroas.reports.money.items import item_rows
 from netroas.reports.scope import Body, Scope
 from netroas.reports.warnings import warnings_about_money
 from netroas.support.clock import each_day
@@ -47,12 +48,12 @@ def build(scope: Scope) -> Body:
 
 def summed(scope: Scope, **params: object) -> list[Row]:
     """The exact sums of each row, the largest first."""
-    return sorted(scope.rows(__file__, **params), key=_largest_first)
+    return sorted(item_rows(scope, __file__, **params), key=_largest_first)
 
 
 def identity(row: Row, by: str) -> Row:
     key = row["row_key"]
-    has_channel = key is not None and by not in ("product", "method", "evidence", *_CLOCK)
+    has_channel = key is not None and by not in ("product", "sku", "method", "evidence", *_CLOCK)
     return {
         "id": row["id"] if by in _AD_LEVELS else key,
         "name": row["name"] if by in _AD_LEVELS else key,
@@ -116,6 +117,7 @@ REPORT = Report(
             "evidence",
             "creative",
             *_CLOCK,
+            "sku",
         ),
         RoasRow,
     ),

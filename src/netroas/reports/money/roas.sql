@@ -3,7 +3,7 @@ select
     case cast($by as text)
         when 'campaign' then campaign_key when 'adset' then adset_key when 'ad' then ad_key
         when 'channel' then channel when 'account' then account
-        when 'product' then product when 'method' then method
+        when 'product' then product when 'sku' then sku when 'method' then method
         when 'evidence' then evidence when 'creative' then ad
         when 'hour'
             then cast(cast(extract(hour from timed_at at time zone $zone) as integer) as text)
@@ -39,6 +39,9 @@ select
     sum(checkouts) as checkouts,
     sum(approvals) as approvals,
     sum(leads) as leads,
+    sum(units) as units,
+    sum(shipping_cost) as shipping_cost,
+    count(uncosted) > 0 as lacks_cost,
     bool_or(lacks_rate) as lacks_rate,
     bool_or(has_stale_rate) as has_stale_rate,
     count(spread_from) > 0 as has_spread,

@@ -105,6 +105,9 @@ class Session(Statements):
         A selection is a function of `from_day`, `to_day` and `filters` that gives rows.
         """
 
+    def set_aside(self, view: str, query: str, *, is_needed: bool) -> None:
+        """Spare other queries the planning of a view while it can have no rows, or put it back."""
+
     @abstractmethod
     def define_constant(self, name: str, literal: str, kind: str) -> None:
         """`control.<name>()`, which the planner folds away as it cannot a table's value."""

@@ -95,6 +95,14 @@ class DuckSession(Session):
         for name, query in selections.items():
             self.run(f"create or replace macro {name}(from_day, to_day, filters) as table\n{query}")
 
+    def set_aside(self, view: str, query: str, *, is_needed: bool) -> None:
+        # DuckDB works through all of a view's text before it sees that a constant empties it.
+        if not is_needed:
+            columns = self.tuples(f"describe {query}")
+            nulls = ", ".join(f"cast(null as {kind}) as {name}" for name, kind, *_ in columns)
+            query = f"select {nulls} where false"
+        self.run(f"create or replace view {view} as\n{query}")
+
     def _execute(self, script: str, params: Row) -> Any:
         if script not in self._parsed:
             self._parsed[script] = self._connection.extract_statements(script)

@@ -7,7 +7,9 @@ from (
     ('silver', 'sale_versions', 'order_ref'),
     ('silver', 'sales', 'ref'), ('silver', 'sales', 'day'),
     ('silver', 'lead_versions', 'customer'), ('silver', 'leads', 'customer'),
-    ('silver', 'leads', 'day')
+    ('silver', 'leads', 'day'),
+    ('silver', 'item_versions', 'order_ref'), ('silver', 'items', 'order_ref'),
+    ('silver', 'latest_order_costs', 'day')
 ) as wanted (nsp, tab, col)
 where
     to_regclass(format('%s.%s_by_%s', nsp, tab, col)) is null

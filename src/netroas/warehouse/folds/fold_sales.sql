@@ -51,6 +51,9 @@ select
     any_value(kind order by place) as kind,
     any_value(parent_order_id order by place) as parent_order_id,
     any_value(affiliate order by place) as affiliate,
+    any_value(seller_shipping_cost order by place) as seller_shipping_cost,
+    any_value(shipping_currency order by place)
+    filter (where seller_shipping_cost is not null) as shipping_currency,
     any_value(tracking_key order by is_blank, place) as tracking_key,
     bool_and(is_blank) as is_blank,
     any_value(ref order by amount desc, source asc, payment_id asc)
@@ -119,7 +122,8 @@ insert into silver.sales (
     order_source, order_id, status, method, order_method, kind, product, affiliate, customer,
     currency, amount, gross_revenue, refunds, chargebacks, pending, fee, fee_currency, commission,
     commission_currency, created_at, updated_at, paid_at, refunded_at, charged_back_at, net_gap,
-    shop_gap, pseudonym, is_date_only, stands_for_order, parent_key
+    shop_gap, pseudonym, is_date_only, stands_for_order, parent_key, order_ref, units,
+    largest_product, shipping_cost, shipping_currency, lacks_fee
 )
 with placed as (
     select
@@ -134,6 +138,10 @@ with placed as (
         coalesce(orders.is_date_only, items.is_date_only) as has_no_time,
         coalesce(orders.tracking_key, items.tracking_key) as order_tracking,
         inherited.parent_key,
+        baskets.units,
+        baskets.largest_product,
+        coalesce(orders.seller_shipping_cost, items.seller_shipping_cost) as order_shipping,
+        coalesce(orders.shipping_currency, items.shipping_currency) as order_shipping_currency,
         items.is_captured and items.ref = coalesce(orders.largest_ref, items.ref) as leads_order,
         orders.largest_ref is null
         and items.ref = coalesce(orders.latest_ref, items.ref) as is_open,
@@ -151,6 +159,11 @@ with placed as (
     from items
     left join orders using (order_key)
     left join inherited using (order_key)
+    left join baskets
+        on
+            items.order_ref = baskets.order_ref and items.order_source = baskets.order_source
+            and strpos(order_key, chr(31)) = 0
+            and (items.order_id is not null or items.source = items.order_source)
     where
         items.payment_id is not null
         and (items.source != items.order_source or orders.is_paid_elsewhere is not true)
@@ -203,5 +216,13 @@ select
     order_pseudonym,
     nullif(has_no_time, false) as is_date_only,
     leads_order or is_open as stands_for_order,
-    parent_key
+    parent_key,
+    case when units is not null then order_ref end as order_ref,
+    units,
+    largest_product,
+    case when leads_order then order_shipping end as shipping_cost,
+    case
+        when leads_order and order_shipping is not null then nullif(order_shipping_currency, '')
+    end as shipping_currency,
+    nullif(is_captured and fee is null, false) as lacks_fee
 from placed;

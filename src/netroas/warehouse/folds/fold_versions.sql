@@ -42,6 +42,9 @@ folded as (
         any_value(commission order by place) as commission,
         any_value(coalesce(commission_currency, currency) order by place)
         filter (where commission is not null) as commission_currency,
+        any_value(seller_shipping_cost order by place) as seller_shipping_cost,
+        any_value(coalesce(currency, '') order by place)
+        filter (where seller_shipping_cost is not null) as shipping_currency,
         any_value(checkable_net order by place) as gateway_net,
         any_value(own_gap order by place) as own_gap,
         any_value(ordered_at order by place) as ordered_at,
@@ -71,8 +74,8 @@ folded as (
     select
         ref, source, payment_id, status, order_id, order_ref, updated_at, method, created_at,
         paid_at, refunded_at, charged_back_at, currency, amount, refunded_amount,
-        chargeback_amount, fee, fee_currency, commission, commission_currency, checkable_net,
-        own_gap, ordered_at, customer,
+        chargeback_amount, fee, fee_currency, commission, commission_currency,
+        seller_shipping_cost, coalesce(currency, ''), checkable_net, own_gap, ordered_at, customer,
         pseudonym, is_date_only, product, kind, parent_order_id, affiliate, tracking_key
     from silver.checked_sale_versions
     inner join counted using (ref)

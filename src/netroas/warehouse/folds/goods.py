@@ -4,6 +4,7 @@ import polars as pl
 
 from netroas.records.frames import Kind
 from netroas.records.keys import digests
+from netroas.warehouse import views
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.folds import fold, sales
 from netroas.warehouse.folds.dimensions import with_stored_goods
@@ -30,7 +31,7 @@ def add_items(
         items = items.join(listings, on="record_id", how="left").with_columns(listed_in="record_id")
     items = items.with_columns(order_ref=digests(items["order_id"]))
     commit.session.append(into, with_stored_goods(commit, items))
-    commit.session.define_constant("has_items", "true", "boolean")
+    views.switch_on(commit.session, "has_items")
 
 
 def sales_of(commit: Commit, within: str, /, **params: object) -> pl.Series:
@@ -43,7 +44,7 @@ def add_unit_costs(
     commit: Commit, frame: pl.DataFrame, into: str = "silver.unit_cost_versions"
 ) -> None:
     commit.session.append(into, frame)
-    commit.session.define_constant("has_unit_costs", "true", "boolean")
+    views.switch_on(commit.session, "prices_goods")
 
 
 def refold_unit_costs(commit: Commit) -> int:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from netroas.records.frames import known_customer
+from netroas.warehouse import views
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.folds.dimensions import with_stored_trackings
 
@@ -15,5 +16,5 @@ def add_versions(
         source=pl.lit(source), customer=customer
     )
     commit.session.append(into, frame.drop("pseudonym", "is_forgotten", strict=False))
-    commit.session.define_constant("has_leads", "true", "boolean")
+    views.switch_on(commit.session, "has_leads")
     commit.touch_leads(from_record=frame["record_id"].to_list()[0])

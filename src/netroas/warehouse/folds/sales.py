@@ -15,6 +15,7 @@ from netroas.warehouse.folds.dimensions import with_stored_trackings
 _MANY = 20_000
 _VERSIONS = "select count(*) from silver.sale_versions"
 _ANY_ALIAS = "select min(alias_ref) is not null from silver.sale_versions"
+_BASKET = "order_ref bigint, order_source text, units bigint, largest_product text"
 _FOLDED_DAYS = "select min(day), max(day) from silver.sales where ref in (select ref from scope)"
 
 
@@ -74,6 +75,7 @@ def refold(
         progress(first / len(refs))
         commit.session.adapt_to_growth()
         fold_versions(commit.session, refs.slice(first, size))
+        _fold_items(commit)
         commit.run(fold("fold_sales"), has_folded_before=commit.has_folded_sales)
         commit.has_folded_sales = True
         days = ALL_DAYS if len(refs) > _MANY else commit.session.tuples(_FOLDED_DAYS)[0]
@@ -103,8 +105,23 @@ def fold_versions(session: Session, refs: pl.Series) -> None:
     session.run(fold("fold_versions"))
 
 
+def _fold_items(commit: Commit) -> None:
+    """Writes silver.items, and leaves a row for each order that has any in `baskets`."""
+    commit.run(f"drop table if exists baskets;\ncreate temp table baskets ({_BASKET})")
+    if commit.session.value("select control.has_items()"):
+        commit.run(fold("fold_items"))
+        within = "order_ref in (select order_ref from scope)"
+        commit.bring_up_to_date("silver.items", "folded_items", "order_ref, order_source", within)
+    commit.run("analyze baskets")
+
+
 def refold_source(commit: Commit, source: str) -> None:
-    query = "select distinct ref from silver.sale_versions where source = $source"
+    query = """
+        select ref from silver.sale_versions where source = $source
+        union
+        select ref from silver.sale_versions
+        where order_ref in (select order_ref from silver.item_versions where source = $source)
+    """
     refold(commit, refs_of(commit.session, query, source=source))
 
 

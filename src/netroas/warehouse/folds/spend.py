@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from netroas.records.channels import AD_CHANNELS, channel_of
+from netroas.warehouse import views
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engines.base import Row, Session
 from netroas.warehouse.folds import fold
@@ -64,7 +65,7 @@ def add_rates(commit: Commit, frame: pl.DataFrame, into: str = "silver.rate_vers
     # Kept with each rate, since it means nothing once the project's currency has changed.
     base = pl.lit(commit.config.currency)
     commit.session.append(into, frame.with_columns(base_currency=base))
-    commit.session.define_constant("has_rates", "true", "boolean")
+    views.switch_on(commit.session, "has_rates")
 
 
 def refold_rates(commit: Commit, also: Iterable[str] = ()) -> int:

@@ -7,7 +7,7 @@ import polars as pl
 
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engines.base import Session, sql_file
-from netroas.warehouse.folds import sales
+from netroas.warehouse.folds import prices, sales
 from netroas.warehouse.history.forgotten import MASK, pseudonym_of
 
 _PLACE = ("channel", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
@@ -16,7 +16,8 @@ _FREE_TEXT = {
     "control.runs": ("error", "warnings", "file_name"),
     "bronze.records": ("error",),
     "silver.sale_versions": ("affiliate", "product"),
-    "silver.sales": ("affiliate", "product"),
+    "silver.sales": ("affiliate", "product", "largest_product"),
+    "silver.goods": ("sku", "product"),
     "silver.trackings": ("description", "value", "bare_channel", *_PLACE),
     "silver.clues": ("value",),
     "silver.tracking_fields": ("value",),
@@ -68,6 +69,8 @@ def mask_free_text(session: Session, needle: str, mask: Callable[[str], str]) ->
                 if (masked := mask(text)) != text:
                     update = f"update {table} set {column} = $masked where {column} = $text"
                     session.run(update, masked=masked, text=text)
+                    if table == "silver.goods":
+                        prices.settle(session)  # it keeps names too
 
 
 def _spread(commit: Commit) -> pl.Series:

@@ -10,6 +10,8 @@ select
         union all
         select record_id from silver.lead_versions where customer != $address
         union all
+        select record_id from silver.item_versions where listed_in is null
+        union all
         select record_id from silver.traffic
         union all
         select record_id from silver.search
@@ -18,4 +20,5 @@ from bronze.records as records
 where
     strpos(lower(payload), $needle) > 0
     and not exists (select 1 from silver.spend_versions where record_id = records.id)
-    and not exists (select 1 from silver.rate_versions where record_id = records.id);
+    and not exists (select 1 from silver.rate_versions where record_id = records.id)
+    and not exists (select 1 from silver.unit_cost_versions where record_id = records.id);

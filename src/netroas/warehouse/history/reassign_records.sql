@@ -38,6 +38,10 @@ update silver.sale_versions set run_id = homes.run_id
 from homes
 where sale_versions.record_id = homes.id and sale_versions.run_id != homes.run_id;
 
+update silver.item_versions set run_id = homes.run_id
+from homes
+where item_versions.record_id = homes.id and item_versions.run_id != homes.run_id;
+
 update silver.lead_versions set run_id = homes.run_id
 from homes
 where lead_versions.record_id = homes.id and lead_versions.run_id != homes.run_id;

@@ -1,8 +1,12 @@
 """Taking an import back, or bringing one back. Nothing is deleted: the fold skips its versions."""
 
+import polars as pl
+
 from netroas.warehouse.commit import ALL_DAYS, Commit
 from netroas.warehouse.engines.base import sql_file
-from netroas.warehouse.folds import sales, spend
+from netroas.warehouse.folds import goods, sales, spend
+
+_SIGHTED = "record_id in (select id from sighted)"
 
 
 def undo(commit: Commit, run_id: int) -> None:
@@ -24,13 +28,13 @@ def supersede(commit: Commit, run_id: int, *, by: int) -> int:
 def _settle(commit: Commit, run_id: int) -> int:
     session = commit.session
     commit.run(sql_file(__file__, "reassign_records"), run=run_id)
-    touched = (
-        "select distinct ref from silver.sale_versions where record_id in (select id from sighted)"
-    )
+    touched = f"select distinct ref from silver.sale_versions where {_SIGHTED}"
     refs = sales.refs_of(session, touched)
+    refs = pl.concat([refs, goods.sales_of(commit, _SIGHTED)]).unique(maintain_order=True)
     sales.refold(commit, refs)
     commit.touch_leads(session.value("select coalesce(min(id), 0) from sighted"))
     # Without its window, a pending payment of any day may no longer have lapsed.
     commit.folded_days += ALL_DAYS
     commit.run(sql_file(__file__, "reassign_windows"), run=run_id)
-    return len(refs) + spend.refold(commit, run_id=run_id) + spend.refold_rates(commit)
+    lines = spend.refold(commit, run_id=run_id) + spend.refold_rates(commit)
+    return len(refs) + lines + goods.refold_unit_costs(commit)

@@ -44,3 +44,61 @@ create table silver.unit_costs (
     currency text not null,
     unit_cost numeric(18, 6) not null
 );
+
+-- The fold of the items: a row per order and good. Each has the stretch of its order's money from
+-- `share_from` to `share_to`, and the largest comes last, so that its stretch ends at 1.
+create table silver.items (
+    known_from integer not null,
+    known_until integer not null default 2147483647,
+    order_ref bigint not null,
+    order_source text not null,
+    good_key bigint not null,
+    quantity bigint not null,
+    share_from numeric(11, 10) not null,
+    share_to numeric(11, 10) not null,
+    -- The largest of the order's items that have its SKU, or its product.
+    leads_sku boolean not null,
+    leads_product boolean not null
+);
+
+-- Only where its order has items.
+alter table silver.sales add column order_ref bigint;
+alter table silver.sales add column units bigint;
+alter table silver.sales add column largest_product text;
+-- As its order states it, on the payment that leads the order.
+alter table silver.sales add column shipping_cost numeric(18, 6);
+alter table silver.sales add column shipping_currency text; -- the project's, if none
+alter table silver.sales add column lacks_fee boolean;
+
+alter table control.costs add column source text;
+alter table control.costs add column method text;
+
+-- The costs that hold for a source's payments of one method ('' for an unknown one), from `since`
+-- to before `until`. A row with a product in place of a method has only that product's shipping.
+create table control.terms (
+    source text not null,
+    method text,
+    product text,
+    since date not null,
+    until date not null,
+    tax_rate numeric(9, 8),
+    fee_rate numeric(9, 8),
+    fixed_fee numeric(24, 12),
+    shipping numeric(24, 12),
+    per_unit numeric(24, 12),
+    per_order numeric(24, 12)
+);
+
+-- The view silver.order_costs, as of the latest commit.
+create table silver.latest_order_costs (
+    ref bigint not null,
+    day date not null,
+    cost numeric(30, 12) not null,
+    has_own_cost boolean not null,
+    uncosted text [],
+    shipping numeric(24, 12),
+    lacks_rate boolean not null,
+    has_stale_rate boolean not null,
+    cost_currency text,
+    original_cost numeric(30, 12)
+);

@@ -13,6 +13,12 @@ from xxhash import xxh3_64_hexdigest
 from netroas.warehouse.engines.base import Session
 
 _HERE = Path(__file__).parent
+# These have no rows unless the constants hold.
+_NEEDS = {
+    "silver.daily_rates": "control.has_rates()",
+    "silver.unit_prices": "control.prices_goods()",
+    "silver.order_costs": "control.has_items() and control.prices_goods()",
+}
 
 
 @cache
@@ -23,6 +29,20 @@ def edition() -> str:
 def create(session: Session) -> None:
     session.run((_HERE / "functions" / f"{session.dialect}.sql").read_text("utf-8"))
     session.replace_views(_in_order(_HERE), _in_order(_HERE / "selections"))
+    follow_constants(session)
+
+
+def switch_on(session: Session, constant: str) -> None:
+    """For a load that brings the first record of its kind."""
+    if not session.value(f"select control.{constant}()"):
+        session.define_constant(constant, "true", "boolean")
+        follow_constants(session)
+
+
+def follow_constants(session: Session) -> None:
+    for name, need in _NEEDS.items():
+        query = (_HERE / f"{name}.sql").read_text("utf-8")
+        session.set_aside(name, query, is_needed=session.value(f"select {need}"))
 
 
 def _in_order(folder: Path) -> dict[str, str]:

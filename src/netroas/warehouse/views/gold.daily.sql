@@ -20,7 +20,9 @@ select
     cast(coalesce(sum(clicks), 0) as bigint) as clicks,
     sum(platform_revenue) as platform_revenue,
     cast(coalesce(sum(checkouts), 0) as bigint) as checkouts,
-    cast(coalesce(sum(leads), 0) as bigint) as leads
+    cast(coalesce(sum(leads), 0) as bigint) as leads,
+    cast(coalesce(sum(units), 0) as bigint) as units,
+    coalesce(sum(shipping_cost), 0) as shipping_cost
 from silver.figures
 where status is distinct from 'failed' or checkouts = 1
 group by day, channel, account, campaign_id, campaign, adset_id, adset, ad_id, ad

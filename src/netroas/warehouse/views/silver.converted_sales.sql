@@ -8,8 +8,12 @@ select
     -- History from before orders were marked knows only those that were paid.
     kind = 'main' and coalesce(stands_for_order, leads_order) as is_checkout,
     ref, source, payment_id, order_source, order_id, day, sold_at, created_at,
-    updated_at, paid_at, refunded_at, charged_back_at, status, method, order_method, kind, product,
-    affiliate, customer, leads_order, is_purchase, counts_as_order,
+    updated_at, paid_at, refunded_at, charged_back_at, status, method, order_method, kind,
+    affiliate, customer, leads_order, is_purchase, counts_as_order, known_from, lacks_fee,
+    case when control.has_items() then coalesce(largest_product, product) else product end
+        as product,
+    control.has_items() and order_ref is not null as has_items,
+    case when leads_order then coalesce(units, 1) else 0 end as units,
     amount * rate as amount,
     gross_revenue * rate as gross_revenue,
     refunds * rate as refunds,
@@ -23,6 +27,9 @@ select
     amount as original_amount,
     cast(gross_revenue + pending as numeric(18, 6)) as original_revenue,
     net_revenue as original_net_revenue,
+    shipping_cost as original_shipping,
+    case when shipping_cost is not null then coalesce(shipping_currency, control.currency()) end
+        as shipping_currency,
     fee as original_fee, fee_currency, commission as original_commission, commission_currency
 from (
     select

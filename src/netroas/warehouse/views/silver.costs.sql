@@ -1,2 +1,2 @@
 -- Saying that there are none spares every report the lookups.
-select * from control.costs where control.has_costs()
+select kind, target, value, since, until from control.costs where control.has_costs()

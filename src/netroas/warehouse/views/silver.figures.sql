@@ -15,6 +15,8 @@ select
     end as evidence,
     cast(is_checkout as integer) as checkouts,
     cast(is_checkout and leads_order as integer) as approvals,
+    units, shipping_cost, cast(null as text) as sku, uncosted, original_cost, cost_currency,
+    original_shipping, shipping_currency,
     -- Of spend.
     null as line_key, null as timezone, null as spread_from, null as spread_to,
     null as original_spend, null as spend, null as ad_tax, null as impressions, null as clicks,
@@ -32,6 +34,8 @@ select
     null, null, null,
     null, null, null, null, null, null, null, null,
     null, null, null, null, null, null,
+    null, null, null, null, null, null,
+    null, null,
     line_key, timezone, spread_from, spread_to,
     original_spend, spend, ad_tax, impressions, clicks,
     platform_revenue, null
@@ -47,6 +51,8 @@ select
     null, null, null,
     null, null, null, null, null, null, null, null,
     null, null, case when not is_date_only then created_at end, null, null, null,
+    null, null, null, null, null, null,
+    null, null,
     null, null, null, null,
     null, null, null, null, null,
     null, 1

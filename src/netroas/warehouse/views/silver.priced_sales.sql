@@ -1,5 +1,5 @@
 -- A row per payment that counts, with its campaign, its costs and its profit before ads.
-select *, coalesce(net_revenue, 0) - fees - product_cost - taxes as profit
+select *, coalesce(net_revenue, 0) - fees - product_cost - shipping_cost - taxes as profit
 from (
     select
         sales.*,
@@ -14,37 +14,42 @@ from (
             or (
                 commission_currency != control.currency()
                 and (not control.has_rates() or commissions.rate is null)
-            ),
+            )
+            or (
+                shipping_currency != control.currency()
+                and (not control.has_rates() or shippings.rate is null)
+            )
+            or lacks_cost_rate,
             false
         ) as lacks_rate,
-        control.has_rates()
-        and coalesce(sales.is_stale or fees.is_stale or commissions.is_stale, false)
-            as has_stale_rate,
+        control.has_rates() and coalesce(
+            sales.is_stale or fees.is_stale or commissions.is_stale or shippings.is_stale
+            or has_stale_cost_rate,
+            false
+        ) as has_stale_rate,
         case
+            when control.has_costs() and lacks_fee and fee_rate is not null and gross_revenue > 0
+                then gross_revenue * fee_rate + fixed_fee
             when fee_currency = control.currency() then original_fee
             when control.has_rates() then coalesce(original_fee * fees.rate, 0) else 0
         end + case
             when commission_currency = control.currency() then original_commission
             when control.has_rates() then coalesce(original_commission * commissions.rate, 0) else 0
         end as fees,
-        -- The share is narrowed, so that its product with money fits 38 digits.
-        case when control.has_costs() then coalesce(net_revenue * tax.share, 0) else 0 end as taxes,
+        case when control.has_costs() then coalesce(net_revenue * tax_rate, 0) else 0 end as taxes,
         case
-            when control.has_costs() and leads_order then coalesce(own.value, other.value, 0) else 0
-        end as product_cost
-    from silver.converted_sales as sales
+            when shipping_currency = control.currency() then original_shipping
+            when control.has_rates() and shipping_currency is not null
+                then coalesce(original_shipping * shippings.rate, 0)
+            when control.has_costs() and counts_as_order and shipping_currency is null
+                then coalesce(shipping, 0)
+            else 0
+        end as shipping_cost
+    from silver.costed_sales as sales
     left join silver.known_attributions on tracking_key = origin_key
     left join silver.daily_rates as fees on fee_currency = fees.currency and sales.day = fees.day
     left join silver.daily_rates as commissions
         on commission_currency = commissions.currency and sales.day = commissions.day
-    left join (select *, cast(value as numeric(9, 8)) as share from silver.costs) as tax
-        on tax.kind = 'sales_tax' and sales.day >= tax.since and sales.day < tax.until
-    left join silver.costs as own
-        on
-            own.kind = 'product' and sales.product = own.target
-            and sales.day >= own.since and sales.day < own.until
-    left join silver.costs as other
-        on
-            other.kind = 'product' and other.target is null
-            and sales.day >= other.since and sales.day < other.until
+    left join silver.daily_rates as shippings
+        on shipping_currency = shippings.currency and sales.day = shippings.day
 ) as costed

@@ -31,7 +31,7 @@ def bridge(total: Result, profit_name: str) -> list[Step]:
         level("gross_revenue"),
         *costs("refunds", "chargebacks"),
         level("net_revenue"),
-        *costs("fees", "taxes", "product_cost", "spend", "ad_tax"),
+        *costs("fees", "taxes", "product_cost", "shipping_cost", "spend", "ad_tax"),
         Step(profit_name, total["profit"], is_level=True),
     ]
     _lay_out(steps)

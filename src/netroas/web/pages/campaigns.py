@@ -17,14 +17,15 @@ from netroas.web.pages.selection import UNMATCHED, filters_meant
 
 _LEVELS = (
     *("campaign", "adset", "ad", "creative", "channel", "account"),
-    *("product", "method", "hour", "weekday", "evidence"),
+    *("product", "sku", "method", "hour", "weekday", "evidence"),
 )
 # What can be shown, in the table's order: along the funnel, then the money, then the returns.
 COLUMNS = (
     *("spend", "impressions", "cpm", "clicks", "ctr", "cpc", "leads", "cpl"),
-    *("checkouts", "approval_rate", "orders", "cpa", "aov"),
+    *("checkouts", "approval_rate", "orders", "units", "cpa", "aov"),
     *("gross_revenue", "refunds", "chargebacks", "refund_rate", "net_revenue", "renewal_revenue"),
-    *("pending", "disputed", "fees", "taxes", "product_cost", "ad_tax", "profit", "margin"),
+    *("pending", "disputed", "fees", "taxes", "product_cost", "shipping_cost", "ad_tax"),
+    *("profit", "margin"),
     *("platform_revenue", "platform_roas", "gross_roas", "net_roas", "break_even_roas"),
 )
 _USUAL_COLUMNS = (

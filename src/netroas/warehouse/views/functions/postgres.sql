@@ -9,3 +9,15 @@ create or replace function control.allows_any(
 ) returns boolean
 language sql immutable parallel safe
 return filters -> field is null or filters -> field ?| array[own_key, own_id, own_name];
+
+create or replace function control.without(filters jsonb, field text) returns jsonb
+language sql immutable parallel safe
+return filters - field;
+
+-- The stretch of an amount between two shares of it. It is cut at whole cents, so the stretches
+-- add up to the amount, printed too. With no shares, all of it.
+create or replace function control.share(amount numeric, share_from numeric, share_to numeric)
+returns numeric
+language sql immutable parallel safe
+return case when share_to < 1 then round(amount * share_to, 2) else amount end
+- case when share_from > 0 then round(amount * share_from, 2) else 0 end;

@@ -1,0 +1,74 @@
+-- A row per payment that counts, with the terms that hold for it, and what its order's goods cost.
+-- An order with no items is one unit of its product.
+select
+    sales.*,
+    terms.tax_rate, terms.fee_rate, terms.fixed_fee,
+    case
+        when not control.prices_goods() then terms.shipping
+        when has_items then coalesce(latest.shipping, earlier.shipping, terms.shipping)
+        else coalesce(shipped.shipping, terms.shipping)
+    end as shipping,
+    case
+        when not (control.prices_goods() and leads_order) then 0
+        when has_items
+            then coalesce(latest.cost, earlier.cost) + case
+                    when coalesce(latest.has_own_cost, earlier.has_own_cost) then 0
+                    else coalesce(terms.per_order, 0)
+                end
+        when unit.target is null and own.target is null
+            then coalesce(terms.per_unit, 0) + coalesce(terms.per_order, 0)
+        when unit.currency = control.currency() then unit.unit_cost + coalesce(own.value, 0)
+        else coalesce(unit.unit_cost * rates.rate, 0) + coalesce(own.value, 0)
+    end as product_cost,
+    -- The names of the products that bear no cost.
+    case
+        when not (control.prices_goods() and leads_order) then null
+        when coalesce(terms.per_unit, terms.per_order) is not null then null
+        when has_items then coalesce(latest.uncosted, earlier.uncosted)
+        when sales.product is not null and unit.target is null and own.target is null
+            then array[sales.product]
+    end as uncosted,
+    control.prices_goods() and leads_order and case
+        when has_items then coalesce(latest.lacks_rate, earlier.lacks_rate)
+        else unit.currency != control.currency() and rates.rate is null
+    end as lacks_cost_rate,
+    control.prices_goods() and leads_order and case
+        when has_items then coalesce(latest.has_stale_rate, earlier.has_stale_rate)
+        else rates.is_stale
+    end as has_stale_cost_rate,
+    case
+        when has_items then coalesce(latest.cost_currency, earlier.cost_currency) else unit.currency
+    end as cost_currency,
+    case
+        when not leads_order then null
+        when has_items then coalesce(latest.original_cost, earlier.original_cost)
+        else unit.unit_cost
+    end as original_cost
+from silver.converted_sales as sales
+left join silver.terms as terms
+    on
+        sales.source = terms.source and coalesce(sales.method, '') = terms.method
+        and sales.day >= terms.since and sales.day < terms.until
+-- Summing items takes longer than all the rest of a report, so only `--as-of` does it here.
+left join (
+    select * from silver.latest_order_costs
+    where control.has_items() and control.prices_goods() and control.as_of() = 2147483646
+) as latest on sales.ref = latest.ref and sales.day = latest.day
+left join (
+    select * from silver.order_costs
+    where control.has_items() and control.prices_goods() and control.as_of() < 2147483646
+) as earlier
+    on sales.ref = earlier.ref and sales.day = earlier.day and sales.known_from = earlier.known_from
+left join silver.unit_prices as unit
+    on
+        not unit.is_sku and sales.product = unit.target
+        and sales.day >= unit.since and sales.day < unit.until
+left join silver.daily_rates as rates on unit.currency = rates.currency and sales.day = rates.day
+left join silver.costs as own
+    on
+        own.kind = 'product' and sales.product = own.target
+        and sales.day >= own.since and sales.day < own.until
+left join silver.terms as shipped
+    on
+        sales.source = shipped.source and sales.product = shipped.product
+        and sales.day >= shipped.since and sales.day < shipped.until

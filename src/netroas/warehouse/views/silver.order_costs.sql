@@ -1,0 +1,16 @@
+-- A row per captured order that has items, under the payment that leads it, with what they cost.
+select
+    ref, day, known_from,
+    cast(sum(cost) as numeric(30, 12)) as cost,
+    bool_or(has_own_cost) as has_own_cost,
+    array_agg(product) filter (where not has_own_cost) as uncosted,
+    max(shipping) as shipping,
+    bool_or(lacks_rate) as lacks_rate,
+    bool_or(has_stale_rate) as has_stale_rate,
+    -- For the warning about rates.
+    min(currency) filter (where lacks_rate or has_stale_rate) as cost_currency,
+    cast(sum(unit_cost * quantity) filter (where lacks_rate or has_stale_rate) as numeric(30, 12))
+        as original_cost
+from silver.item_costs
+where leads_order
+group by ref, day, known_from

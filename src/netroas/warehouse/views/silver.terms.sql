@@ -1,0 +1,1 @@
+select * from control.terms where control.has_costs()
