@@ -16,7 +16,7 @@ def test_there_is_no_verdict_where_spend_and_sales_do_not_face_each_other(visit,
         """,
         source="gateway",
     )
-    assert "Yesterday, before ads" in words(client.get("/"))
+    assert "Yesterday, before ads" in words(client.get("/?filter=campaign=7"))
     duck_shop.load(f"day,campaign_id,spend\n{day},7,100", source="ads")
     for whole in ("", "filter=source=ads", "filter=campaign=7"):
         assert "Yesterday lost money" in words(client.get(f"/?{whole}"))

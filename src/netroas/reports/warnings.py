@@ -21,7 +21,7 @@ from netroas.warehouse.engines.base import Row
 _REJECTED = "select source, count(*) as records from bronze.rejected group by 1 order by 1"
 # Looks first for any record with an error, which is far cheaper than the view.
 _ANY_REJECTED = "select 1 from bronze.records where error is not null limit 1"
-_ANY_SPEND = "select 1 from silver.known_spend where source = $source limit 1"
+_SPENDERS = "select distinct source from silver.known_spend"
 _INCOMPLETE = (
     "select count(*) as payments from silver.known_sales where day is null or amount is null"
 )
@@ -94,7 +94,7 @@ def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]
     if "product" in filters or "affiliate" in filters:
         message = t("Spend has no product or affiliate, so it is left out, also of the profit.")
         found.append(notice("spend_not_filtered", message))
-    elif sums and "source" in filters and not _has_spend(scope, filters["source"]):
+    elif sums and "source" in filters and _drops_all_spend(scope, filters["source"]):
         message = t("This source has no spend, so the ads are left out, also of the profit.")
         found.append(notice("spend_not_filtered", message))
     elif "kind" in filters or "evidence" in filters:
@@ -105,8 +105,9 @@ def warnings_about_spend(scope: Scope, sums: list[Row], by: str) -> list[Notice]
     return found
 
 
-def _has_spend(scope: Scope, sources: list[str]) -> bool:
-    return any(scope.session.lasting_rows(_ANY_SPEND, source=source) for source in sources)
+def _drops_all_spend(scope: Scope, sources: list[str]) -> bool:
+    spenders = {row["source"] for row in scope.session.lasting_rows(_SPENDERS)}
+    return bool(spenders) and spenders.isdisjoint(sources)
 
 
 def has_rate_problem(sums: list[Row]) -> bool:

@@ -120,8 +120,13 @@ def _warns(report: Result, *codes: str) -> bool:
 
 def _is_lopsided(page: PageRequest, report: Result) -> bool:
     """Some spend or some sales are left out, so the sign of the profit is no verdict."""
-    has_no_ads = not (page.filters or report["total"]["spend"])
-    return has_no_ads or _warns(report, "spend_not_filtered", "spend_gap", "sales_gap")
+    if _warns(report, "spend_not_filtered", "spend_gap", "sales_gap"):
+        return True
+    if page.filters and not report["total"]["spend"]:
+        # A channel such as e-mail rightly has none.
+        days = {"first_day": report["from"], "last_day": report["to"]}
+        report = page.report("roas", "channel", filters=[], **days)
+    return not report["total"]["spend"]
 
 
 def _comparison(page: PageRequest, report: Result) -> Comparison | None:
