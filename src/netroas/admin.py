@@ -1,4 +1,4 @@
-"""What the settings pages do to a project. Unlike the commands, none of it is public."""
+"""What only the pages ask of a project. Unlike the commands, none of it is public."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,8 @@ from netroas.commands import Commands, Result
 from netroas.pipeline.dry_run import dry_runs
 from netroas.pipeline.sync import Sync
 from netroas.records import FIRST_YEAR
+from netroas.reports.finance import live
+from netroas.reports.scope import Query, Scope
 from netroas.settings.connecting import as_if_running
 from netroas.settings.models import Config
 from netroas.settings.writing import Draft, editing
@@ -92,6 +94,15 @@ class Admin(Commands):
             (run,) = self.import_files(path, locale="en-US", overlap="replace")["runs"]
         if run["error"]:
             raise UsageError(run["error"])
+
+    def stored_days(self) -> tuple[date | None, date | None]:
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            return Scope(session, warehouse.config, Query(), "").stored_days
+
+    def payments_behind(self, month: date, basis: str, line: str) -> list[Result]:
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            scope = Scope(session, warehouse.config, Query(), "")
+            return live.payments_behind(scope, basis, month, line)
 
     def field_holding(self, value: str) -> str | None:
         with self._warehouse() as warehouse, warehouse.reading() as session:

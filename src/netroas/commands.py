@@ -148,6 +148,7 @@ class Commands:
         filters: Filters = None,
         as_of: datetime | str | None = None,
         horizon: int | None = None,
+        basis: str | None = None,
     ) -> Result:
         """Both days are inclusive, and default to all that is stored."""
         from netroas.reports.making import make_report
@@ -163,8 +164,23 @@ class Commands:
                 filters=parse_filters(filters),
                 as_of=None if as_of is None else parse_time(as_of, "--as-of", zone),
                 horizon=horizon,
+                basis=basis,
             )
             return make_report(warehouse, name, query)
+
+    def close(self, month: str) -> Result:
+        """Freeze an ended month of the statement, such as "2026-05", on both bases."""
+        from netroas.reports.finance.closing import close
+
+        with self._warehouse() as warehouse:
+            return close(warehouse, month)
+
+    def reopen(self, month: str) -> Result:
+        """Let a closed month follow its data again."""
+        from netroas.reports.finance.closing import reopen
+
+        with self._warehouse() as warehouse:
+            return reopen(warehouse, month)
 
     def explain(
         self,

@@ -51,6 +51,10 @@ def report(
     horizon: Annotated[
         int | None, typer.Option(metavar="DAYS", help="How far predicted-ltv looks ahead.")
     ] = None,
+    basis: Annotated[
+        str | None,
+        typer.Option(help="sale (default) or event: which day money falls on in the statement."),
+    ] = None,
     form: Annotated[
         ReportFormat | None, typer.Option("--format", help="Default: by --output, else table.")
     ] = None,
@@ -77,6 +81,7 @@ def report(
         filters=filters,
         as_of=as_of,
         horizon=horizon,
+        basis=basis,
     )
     if form == "table":
         tables.report(result)

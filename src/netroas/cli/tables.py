@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -55,7 +55,9 @@ def table(
     *,
     total: Result | None = None,
     headings: dict[str, str] | None = None,
+    verbatim: Collection[str] = (),
 ) -> None:
+    """The `verbatim` fields are their own headings."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -63,6 +65,7 @@ def table(
 
     everything = [*rows, *([total] if total else [])]
     heads = {field: label((headings or {}).get(field, field)) for field in fields}
+    heads |= {field: field for field in verbatim}
     cells = {field: [_cell(row, field) for row in everything] for field in fields}
     is_number = {
         field: any(type(row.get(field)) in (int, float, Decimal) for row in everything)
@@ -110,6 +113,7 @@ def _cell(row: Result, field: str) -> tuple[str, str]:
 
 def report(result: Result) -> None:
     from netroas.cli.customers import DRAWINGS
+    from netroas.cli.finance import statement
     from netroas.reports.declaring import report_named
 
     name, by, total = result["report"], result["by"], result["total"]
@@ -121,7 +125,7 @@ def report(result: Result) -> None:
         )
     else:
         period = t("{first} to {last}", first=spell(result["from"]), last=spell(result["to"]))
-        about = [name, period, result["currency"]]
+        about = [name, period, result["currency"], *filter(None, [result.get("basis")])]
         fields = [
             field for field in report_named(name).columns.split() if field in result["rows"][0]
         ]
@@ -132,7 +136,9 @@ def report(result: Result) -> None:
             about.append(label(total["maturity"]).lower())
         print(" · ".join(about), end="\n\n")
         rows = [{**row, "name": _name(row, by)} if "name" in row else row for row in result["rows"]]
-        if name in DRAWINGS:
+        if name == "statement":
+            statement(result, fields)
+        elif name in DRAWINGS:
             DRAWINGS[name]({**result, "rows": rows}, fields)
         else:
             table(rows, fields, total={**total, fields[0]: "Total"}, headings={"name": by})

@@ -16,7 +16,7 @@ from netroas.support.errors import unknown
 if TYPE_CHECKING:
     from netroas.reports.scope import Body, Scope
 
-_ROOMS = ("money", "forecast", "customers", "site")
+_ROOMS = ("money", "finance", "forecast", "customers", "site")
 
 Days = TypedDict("Days", {"from": date | None, "to": date | None})
 
@@ -35,7 +35,7 @@ class Report(Struct, kw_only=True):
     columns: str  # the fields that a terminal shows, if a row has them
     extra: type | None = None  # further fields beside `rows` and `total`
     filters: tuple[str, ...] = SALE_FILTERS
-    options: tuple[str, ...] = ()  # of `as_of` and `horizon`
+    options: tuple[str, ...] = ()  # of `as_of`, `horizon` and `basis`
     reads_sales: bool = True
 
 

@@ -4,36 +4,45 @@ from netroas.reports.declaring import Report, report_named
 from netroas.reports.money.doubts import doubts
 from netroas.reports.scope import Query, Scope
 from netroas.reports.warnings import warnings_about_sources
+from netroas.settings.models import Config
 from netroas.support.errors import UsageError, unknown
 from netroas.warehouse.database import Warehouse
-from netroas.warehouse.engines.base import Row
+from netroas.warehouse.engines.base import Row, Session
 
 
 def make_report(warehouse: Warehouse, name: str, query: Query) -> Row:
+    with warehouse.reading() as session:
+        return report_in(session, warehouse.config, name, query)
+
+
+def report_in(session: Session, config: Config, name: str, query: Query) -> Row:
     report = report_named(name)
     by = query.by or next(iter(report.rows))
     _check(report, name, by, query)
-    with warehouse.reading() as session:
-        scope = Scope(session, warehouse.config, query, by)
-        body = report.build(scope)
-        warnings = [*warnings_about_sources(scope), *(doubts(scope) if report.reads_sales else ())]
-        return {
-            "report": name,
-            "from": scope.first_day,
-            "to": scope.last_day,
-            "by": by,
-            "currency": scope.config.currency,
-            "timezone": scope.config.timezone,
-            "rows": body.rows,
-            "total": body.total,
-            **body.extra,
-            "warnings": warnings + body.warnings,
-        }
+    scope = Scope(session, config, query, by)
+    body = report.build(scope)
+    warnings = [*warnings_about_sources(scope), *(doubts(scope) if report.reads_sales else ())]
+    return {
+        "report": name,
+        "from": scope.first_day,
+        "to": scope.last_day,
+        "by": by,
+        "currency": scope.config.currency,
+        "timezone": scope.config.timezone,
+        "rows": body.rows,
+        "total": body.total,
+        **body.extra,
+        "warnings": warnings + body.warnings,
+    }
 
 
 def _check(report: Report, name: str, by: str, query: Query) -> None:
     if by not in report.rows:
         raise unknown(f"--by ({name})", by, report.rows)
+    if query.filters and not report.filters:
+        raise UsageError(
+            "The {report} report takes no filter. Use roas for a part of the business.", report=name
+        )
     for field in query.filters.keys() - report.filters:
         raise UsageError(
             "The {report} report has no {field} to filter by. It takes: {filters}.",
@@ -41,7 +50,7 @@ def _check(report: Report, name: str, by: str, query: Query) -> None:
             field=field,
             filters=", ".join(report.filters),
         )
-    for option in ("as_of", "horizon"):
+    for option in ("as_of", "horizon", "basis"):
         if getattr(query, option) is not None and option not in report.options:
             flag = f"--{option.replace('_', '-')}"
             raise UsageError(

@@ -21,6 +21,7 @@ class Query(Struct, kw_only=True):
     filters: dict[str, list[str]] = {}
     as_of: datetime | None = None
     horizon: int | None = None
+    basis: str | None = None
 
 
 class Notice(TypedDict):

@@ -30,3 +30,12 @@ def noon_of(day: date, zone: tzinfo) -> datetime:
 
 def each_day(first: date, last: date) -> Iterator[date]:
     return (first + timedelta(days=n) for n in range((last - first).days + 1))
+
+
+def next_month(day: date) -> date:
+    """Its first day."""
+    return (day.replace(day=1) + timedelta(days=31)).replace(day=1)
+
+
+def end_of_month(day: date) -> date:
+    return next_month(day) - timedelta(days=1)

@@ -48,6 +48,7 @@ class ReportOptions(Days):
     filter: list[str] = Field([], description=f"FIELD=VALUE, of: {', '.join(FILTERS)}.")
     as_of: str | None = Field(None, description="A time: the roas report as it was known then.")
     horizon: int | None = Field(None, description="How many days predicted-ltv looks ahead.")
+    basis: str | None = Field(None, description="Of the statement: sale (default) or event.")
     format: Literal["json", "csv", "xlsx"] = "json"
     locale: str | None = Field(None, description="Spells a CSV for its spreadsheets: pt-BR.")
     limit: int | None = Field(None, ge=0, description="The most rows to give. Default: all.")
@@ -81,6 +82,7 @@ def report(
         filters=options.filter,
         as_of=options.as_of,
         horizon=options.horizon,
+        basis=options.basis,
     )
     headers = {"X-Total-Count": str(len(result["rows"]))}
     result = {**result, "rows": result["rows"][options.offset :][: options.limit]}

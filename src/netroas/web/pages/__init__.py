@@ -2,6 +2,7 @@ from netroas.web.pages import (
     campaigns,
     changes,
     customers,
+    finance,
     importing,
     overview,
     settings,
@@ -15,6 +16,7 @@ ROUTERS = [
     for module in (
         overview,
         campaigns,
+        finance,
         customers,
         traffic,
         changes,

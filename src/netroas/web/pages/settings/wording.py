@@ -91,6 +91,13 @@ def of_topic(topic: str) -> tuple[str, str]:
             t("The share of the ad invoice that is tax, which the ad panel leaves out."),
         ),
         "costs.product": (t("Product costs"), t("What each paid order costs you to deliver.")),
+        "costs.expense": (
+            t("Expenses"),
+            t(
+                "Such as an agency, tools or salaries. They belong to no campaign, and show in "
+                "Finance."
+            ),
+        ),
         "attribution.rule": (
             t("Attribution rules"),
             t("A rule places sales whose link was broken. The first that fits wins."),
@@ -183,6 +190,11 @@ def _of_others() -> dict[str, tuple[str, str]]:
         "costs.ad_tax.source": ("", t("Instead of a channel, for one ad account.")),
         "costs.product.product": ("", t("If empty, every product with no cost of its own.")),
         "per_order": (t("Cost per order"), ""),
+        "costs.expense.name": ("", t("A later entry of the same name takes over from its day.")),
+        "per_month": (t("Amount per month"), t("Spread evenly over each month's days.")),
+        "costs.expense.since": (t("First day"), ""),
+        "costs.expense.amount": (t("Or an amount paid once"), ""),
+        "costs.expense.day": (t("On the day"), ""),
         "rates.day": (t("From"), t("It holds until the next rate's day.")),
         "worth": (t("What one unit is worth"), t("In the project's currency.")),
         "attribution.rule.when": (

@@ -1,0 +1,1 @@
+"""The statement of the whole business, and closing its months."""
