@@ -32,7 +32,13 @@ VISIT = {
     **dict.fromkeys(("landingPage", "referrerUrl", "occurredAt")),
     "utmParameters": dict.fromkeys(("source", "medium", "campaign", "content", "term")),
 }
+PAGE_INFO = dict.fromkeys(("hasNextPage", "endCursor"))
+LINE = {
+    **dict.fromkeys(("id", "sku", "name", "title", "quantity", "currentQuantity")),
+    **dict.fromkeys(("originalUnitPriceSet", "discountedTotalSet"), BAG),
+}
 ORDER = {
+    "lineItems": {"nodes": LINE, "pageInfo": PAGE_INFO},
     **dict.fromkeys(("id", "name", "test", "createdAt", "updatedAt", "cancelledAt", "email")),
     **dict.fromkeys(("displayFinancialStatus", "paymentGatewayNames")),
     **dict.fromkeys(("totalPriceSet", "totalReceivedSet", "totalRefundedSet"), BAG),
@@ -42,7 +48,7 @@ ORDER = {
     "customerJourneySummary": {"ready": None, "firstVisit": VISIT, "lastVisit": VISIT},
 }
 QUERY_ROOT = {
-    "orders": {"nodes": ORDER, "pageInfo": dict.fromkeys(("hasNextPage", "endCursor"))},
+    "orders": {"nodes": ORDER, "pageInfo": PAGE_INFO},
     "order": ORDER,
     "currentAppInstallation": {"accessScopes": {"handle": None}},
 }
@@ -89,6 +95,12 @@ def bag(amount):
     return {"shopMoney": {"amount": str(amount), "currencyCode": "BRL"}}
 
 
+def line(sku, name, quantity, amount, left=None):
+    """For a sale's `extra["lineItems"]`."""
+    counts = {"quantity": quantity, "currentQuantity": quantity if left is None else left}
+    return {"sku": sku, "name": name, **counts, "discountedTotalSet": bag(amount)}
+
+
 def transaction(kind, amount, at, status="SUCCESS", fee=None, payment_id=None):
     fees = [{"amount": bag(fee)["shopMoney"]}] if fee else []
     rest = {"processedAt": stamp(at), "paymentId": payment_id}
@@ -125,10 +137,10 @@ class FakeShopify(FakeGateway):
         selection = selection_of(request.json["query"])
         if name := next(undefined(selection, QUERY_ROOT), None):
             return Response({"errors": [{"message": f"Field '{name}' doesn't exist"}]})
+        connections = re.findall(r"(?:orders|lineItems)\b(?:\(first:(\d+))?", request.json["query"])
+        if not all(size and int(size) <= 250 for size in connections):
+            return Response({"errors": [{"message": "You must provide first, at most 250"}]})
         if self.is_data_page(request):
-            size = re.search(r"first:\s*(\d+)", request.json["query"])
-            if not size or int(size[1]) > 250:
-                return Response({"errors": [{"message": "You must provide first, at most 250"}]})
             return self._orders(request.json["variables"], selection)
         if "order" in selection:
             return self._one(request.json, selection)
@@ -154,11 +166,14 @@ class FakeShopify(FakeGateway):
         return {"content": body, "headers": headers}
 
     def _one(self, request, selection):
-        is_declared = re.match(r"query\(\$id:ID!\){order\(id:\$id\)", request["query"])
+        is_declared = re.match(
+            r"query\(\$id:ID!(,\$after:String)?\){order\(id:\$id\)", request["query"]
+        )
         asked = request["variables"].get("id", "")
         if not (is_declared and re.fullmatch(r"gid://shopify/Order/\d+", asked)):
             return Response({"errors": [{"message": "Variable $id of type ID! is invalid"}]})
-        order = next((one for one in map(self._order, self.sales) if one["id"] == asked), None)
+        orders = (self._order(sale, request["variables"].get("after")) for sale in self.sales)
+        order = next((one for one in orders if one["id"] == asked), None)
         return Response({"data": selected({"order": order}, selection)})
 
     def _orders(self, variables, selection):
@@ -186,7 +201,10 @@ class FakeShopify(FakeGateway):
             {"data": selected({"orders": orders}, selection), "extensions": {"cost": cost}}
         )
 
-    def _order(self, sale):
+    def _order(self, sale, lines_after=None):
+        lines, start = sale.extra.get("lineItems", []), int(lines_after or 0)
+        end = start + self.page_size
+        more = {"hasNextPage": end < len(lines), "endCursor": str(end)}
         received = 0 if sale.status in ("pending", "failed") else sale.amount
         refunded = sale.refunded or (sale.amount if sale.status == "refunded" else 0)
         status = STATUSES.get(sale.status, sale.status)
@@ -215,4 +233,5 @@ class FakeShopify(FakeGateway):
             "transactions": transactions,
             "customerJourneySummary": {"ready": True, "lastVisit": sale.utm_campaign and visit},
             **sale.extra,
+            "lineItems": {"nodes": lines[start:end], "pageInfo": more},
         }

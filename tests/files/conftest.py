@@ -18,6 +18,8 @@ class Result:
     raw: pl.DataFrame
     records: pl.DataFrame
     problems: dict[int, str]
+    # Each as its order, SKU, product, quantity and amount.
+    items: list[tuple]
 
     def __getitem__(self, field):
         """A column as short text: numbers without trailing zeros, times in UTC."""
@@ -53,7 +55,8 @@ def read(tmp_path):
             is_whole = set(records["row"]) == set(raw["row"]) - set(problems)
             assert is_whole != any("were left out:" in text for text in table.warnings)
             about = table.reading, table.span, table.warnings, table.preview()
-            return Result(*about, raw, records, problems)
+            items = meaning.frames["items"].drop("row").rows() if "items" in meaning.frames else []
+            return Result(*about, raw, records, problems, items)
 
     return read
 

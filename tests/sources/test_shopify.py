@@ -7,7 +7,7 @@ import pytest
 from netroas.support.errors import SourceError
 from netroas.support.secrets import mask
 from tests.fakes.server import Response, now
-from tests.fakes.shopify import GRANTED_TOKEN, FakeShopify, bag, transaction
+from tests.fakes.shopify import GRANTED_TOKEN, FakeShopify, bag, line, transaction
 from tests.sources.reading import Run, read, source_for
 
 THEN = (now() - timedelta(days=5)).replace(microsecond=0)
@@ -33,6 +33,38 @@ def test_an_order_is_one_payment_under_its_name(fake):
     assert (order.payment_id, order.order_id, order.ordered_at) == ("1001", "1001", THEN)
     assert (order.status, order.refunded_amount, str(order.fee)) == ("paid", 50, "6.10")
     assert Run(fake, 20).left_out == {"1002": "test order"}
+
+
+def test_an_order_has_all_its_lines_by_sync_and_by_webhook(fake):
+    lines = [line(f"S{n}", f"Mug - {n}", n, 10 * n) for n in range(1, 9)]
+    fake.sell(360, THEN, extra={"lineItems": lines})
+    run = Run(fake, 20)
+    assert [
+        (item.order_id, item.sku, item.product, item.quantity, item.amount)
+        for item in run.records[1:]
+    ] == [("1001", f"S{n}", f"Mug - {n}", n, 10 * n) for n in range(1, 9)]
+    source = source_for(fake)
+    with source.resources:
+        source.connect()
+        assert source.fetch("7001").payload == run.raws[0].payload
+
+    fake.intercept = lambda request: b"first:100" in request.body and Response({"data": {}})
+    with pytest.raises(SourceError, match="no list of nodes"):
+        read(fake)
+
+
+@pytest.mark.parametrize(
+    ("details", "left", "items"),
+    [
+        ({}, (1, 0), [(1, 10), (0, 0)]),  # edited
+        ({"refunded": Decimal(30)}, (1, 0), [(3, 30), (1, 10)]),
+        ({"status": "failed"}, (0, 0), [(3, 30), (1, 10)]),
+    ],
+)
+def test_only_an_edit_takes_units_off_an_order(fake, details, left, items):
+    lines = [line("A", "Mug", 3, 30, left[0]), line(None, "Tea", 1, 10, left[1])]
+    fake.sell(40, THEN, extra={"lineItems": lines}, **details)
+    assert [(item.quantity, item.amount) for item in read(fake)[1:]] == items
 
 
 def test_an_order_has_the_ids_by_which_its_gateway_knows_each_attempt(fake):

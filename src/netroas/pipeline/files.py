@@ -204,6 +204,7 @@ class _FileLoad:
                 self._write(batch, normalised)
         raw.note_sightings(self.session, self.run_id, pl.concat(self.sighted))
         self._settle()
+        self._warn_of_stray_items()
         fold_added(self.commit, lambda share: show(1, share))
         self._note_span()
         runs.save(self.session, runs.finish(run))
@@ -247,6 +248,20 @@ class _FileLoad:
         kept = raw.keep(self.session, self.run_id, self.source, batch, normalised.problems)
         self.run["rows_written"] += add_records(self.commit, self.source, kept, normalised)
         self.sighted.append(kept["record_id"])
+
+    def _warn_of_stray_items(self) -> None:
+        if self.table.reading.kind != "items":
+            return
+        own = self.commit.config.order_links.get(self.source, self.source)
+        if stray := contents.stray_items(self.session, own, self.first_record):
+            message = t(
+                "The source {other} has {count} of these orders, and {source} does not, so their "
+                "items count nowhere. Undo this import, and import the file into {other}.",
+                other=stray["source"],
+                count=stray["orders"],
+                source=self.source,
+            )
+            self.run["warnings"].append(message)
 
     def _count_problems(self, problems: pl.DataFrame) -> None:
         if problems.height and not self.how.skip_bad_rows:

@@ -33,7 +33,7 @@ _CLASSES = {
 }
 SOURCE_TYPES = tuple(_CLASSES)
 # Raised whenever a reading or a fold is corrected. Every project then replays its records once.
-READING_EDITION = 2
+READING_EDITION = 3
 
 
 def bank_among(sources: Mapping[str, Settings]) -> str | None:

@@ -28,6 +28,7 @@ _MODULES = (
     "ads.google.export",
     "ads.tiktok.export",
     "files.plain",
+    "files.goods",
     "lists.export",
 )
 
@@ -58,10 +59,8 @@ def normalise(reading: Reading, batch: pl.DataFrame) -> Normalised:
 def is_outdated(reading: Reading) -> bool:
     """Whether the file must be imported again, since its stored rows no longer suffice."""
     layout = layouts()[reading.layout]
-    # A list of leads is told only from other lists, and may have been named as one.
-    rivals = [
-        each for each in layouts().values() if (each.kind == "leads") == (layout.kind == "leads")
-    ]
+    # Those of a later turn are told only from each other, and may have been named as such.
+    rivals = [each for each in layouts().values() if each.turn == layout.turn]
     try:
         found = find_header([reading.header], rivals, reading.columns)
     except FileRefusedError:

@@ -24,6 +24,7 @@ _INSTEAD = {
     'add --column amount="HEADER".': "name it as amount under Columns.",
     'add --column created_at="HEADER".': "name it as created_at under Columns.",
     'add --column fee="HEADER".': "name it as fee under Columns.",
+    'with --column quantity="{column}".': "and name that column as quantity under Columns.",
     'name it with --column {field}="HEADER".': "name it as {field} under Columns.",
     '--column {field}="{name}" does not fit': 'The column "{name}", given as {field}, does not fit',
     'with --column FIELD="HEADER".': "under Columns.",

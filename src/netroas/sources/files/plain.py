@@ -1,13 +1,15 @@
-"""The four plain layouts, for files that people make themselves."""
+"""The plain layouts of money, for files that people make themselves."""
 
 import re
 
 import polars as pl
 
-from netroas.sources.tables import dates
+from netroas.records.goods import MAX_COST
+from netroas.sources.files.goods import ITEMS
 from netroas.sources.tables.fields import Cells, Fields
 from netroas.sources.tables.header import Header
-from netroas.sources.tables.layout import Layout, load_layouts
+from netroas.sources.tables.layout import MONEY, Layout, load_layouts
+from netroas.sources.tables.numbers import currency_of
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.spend import SpendLayout, has_total_label, is_undated
 from netroas.sources.tables.table import Table
@@ -15,6 +17,7 @@ from netroas.sources.tables.words import each_distinct, fold, folded
 from netroas.support.translation import t
 
 _MAX_RATE = 10**9
+_SHIPPING = "seller_shipping_cost"
 # A shop's word for an order that is paid and not yet shipped, and a gateway's for one that waits.
 _PROCESSING = folded("processing|processando|em processamento")
 # A gateway's statement lists the movements of its balance among the sales.
@@ -26,6 +29,18 @@ _ORDERS_MONEY = (
 
 
 class Orders(SalesLayout):
+    def read(self, fields: Fields) -> pl.DataFrame:
+        if _SHIPPING not in fields:
+            return super().read(fields)
+        cost, currency = _shipping(fields), fields.currency("currency", _SHIPPING)
+        # Not one of this layout's columns, since it would then win headers from spend and rates.
+        payments = Header(_PAYMENTS, fields.header.cells, {})
+        if "currency" in payments:
+            stated = each_distinct(fields.at(payments.index["currency"]), currency_of)
+            currency = stated.fill_null(currency)
+        costs = pl.DataFrame({"row": fields.rows, _SHIPPING: cost, "currency": currency})
+        return super().read(fields).join(costs, on="row", maintain_order="left")
+
     def fits(self, header: Header, title: list[str]) -> bool:
         # With a status and an amount these are payments, whose money must not be passed over.
         payments = Header(_PAYMENTS, header.cells, header.chosen)
@@ -33,6 +48,14 @@ class Orders(SalesLayout):
         return super().fits(header, title) and ("order_id" in header.chosen or not has_payments)
 
     def review(self, table: Table) -> None:
+        if not (items := Header(ITEMS, table.header.cells, {})).missing:
+            table.warnings.append(
+                t(
+                    'These were read as orders, so "{column}" was not read. If they are the items '
+                    'of orders, import the file again with --column quantity="{column}".',
+                    column=items.name("quantity"),
+                )
+            )
         names = f"{_PAYMENTS.columns['amount']}|{_ORDERS_MONEY}"
         if column := next((c for c in table.header.ignored if fold(c) in folded(names)), None):
             table.warnings.append(
@@ -68,7 +91,12 @@ class Payments(SalesLayout):
         is_paid = each_distinct(fields.text("status"), fold).is_in(_PROCESSING)
         is_paid &= frame["paid_at"].is_not_null()
         status = pl.when(is_paid).then(pl.lit("paid")).otherwise("status")
-        return super().money(fields, frame).with_columns(status=status)
+        frame = super().money(fields, frame).with_columns(status=status)
+        if _SHIPPING not in fields:
+            return frame
+        cost, currency = _shipping(fields), fields.currency("currency", *MONEY, _SHIPPING)
+        currency_if_said = pl.when(cost.is_not_null()).then(currency).otherwise("currency")
+        return frame.with_columns(cost.alias(_SHIPPING), currency=currency_if_said)
 
 
 class Rates(Layout):
@@ -78,12 +106,10 @@ class Rates(Layout):
         return is_undated(cells, "day") & has_total_label(cells)
 
     def read(self, fields: Fields) -> pl.DataFrame:
-        order = fields.reading.date_order
-        days = each_distinct(fields.text("day"), lambda text: dates.day_of(text, order), pl.Date)
         frame = pl.DataFrame(
             {
                 "row": fields.rows,
-                "day": fields.require(fields.dated(days, "day"), "day"),
+                "day": fields.require(fields.day("day"), "day"),
                 "currency": fields.require(fields.code("currency"), "currency"),
                 "rate": fields.require(fields.number("rate"), "rate"),
             }
@@ -94,6 +120,12 @@ class Rates(Layout):
             "a rate is what one unit is worth in the project's currency, above zero.",
         )
         return frame.filter(fields.is_good)
+
+
+def _shipping(fields: Fields) -> pl.Series:
+    cost = fields.deductions(_SHIPPING)
+    fields.reject(cost >= MAX_COST, _SHIPPING, "it is too large. Correct it.")
+    return cost
 
 
 LAYOUTS = load_layouts(__file__, orders=Orders, payments=Payments, spend=SpendLayout, rates=Rates)

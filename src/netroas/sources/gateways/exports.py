@@ -4,10 +4,14 @@ from decimal import Decimal
 
 import polars as pl
 
+from netroas.sources.gateways import lines
 from netroas.sources.gateways.common import ZERO
 from netroas.sources.tables.fields import Cells, Fields, undressed
+from netroas.sources.tables.header import Header
 from netroas.sources.tables.numbers import only
 from netroas.sources.tables.sales import SalesLayout
+from netroas.sources.tables.table import Table
+from netroas.support.translation import t
 
 # A space means that it was made from the order's name, and `E+` that a spreadsheet rounded it.
 _NO_REFERENCE = r"^$|\s|^[0-9.,]+[eE]\+[0-9]+$"
@@ -20,8 +24,35 @@ class ShopLayout(SalesLayout):
         return super().key(cells).str.strip_prefix("#")
 
     def is_filler(self, cells: Cells) -> pl.Series:
-        """An order's second and later items."""
-        return cells.text("status").is_null() & cells.text("amount").is_null()
+        return _is_later(cells) & cells.text("product").fill_null(cells.text("sku")).is_null()
+
+    def is_total(self, cells: Cells) -> pl.Series:
+        """An order's later lines are set aside as totals are, and stored with its first."""
+        return super().is_total(cells) | _is_later(cells)
+
+    def needs_revision(self, header: Header) -> bool:
+        return "product" in header or "sku" in header
+
+    def review(self, table: Table) -> None:
+        if table.row_count:
+            table.amend(lines.amendments(pl.concat(map(self._lines, table.all_rows()))))
+
+    def doubts(self, fields: Fields) -> dict[str, pl.Series]:
+        unread = t(
+            "Orders with a quantity that is no whole number were counted as one unit of their "
+            "first product."
+        )
+        return {
+            unread: fields.rows.is_in(lines.items_of(fields).filter("is_unread")["row"].to_list())
+        }
+
+    def items(self, fields: Fields, sales: pl.DataFrame) -> pl.DataFrame:
+        items = lines.items_of(fields).filter(~pl.col("is_unread"))
+        return items.join(sales.select("row", "order_id"), on="row", maintain_order="left")
+
+    def _lines(self, fields: Fields) -> pl.DataFrame:
+        own = {"key": self.key(fields), "line": lines.line_of(fields)}
+        return pl.DataFrame({"row": fields.rows, **own, "is_later": _is_later(fields)})
 
     def is_cancelled(self, cells: Cells) -> pl.Series:
         raise NotImplementedError
@@ -37,6 +68,10 @@ class ShopLayout(SalesLayout):
             status=pl.when(is_given_up).then(pl.lit("failed")).otherwise("status"),
             ordered_at="created_at",
         )
+
+
+def _is_later(cells: Cells) -> pl.Series:
+    return cells.text("status").is_null() & cells.text("amount").is_null()
 
 
 def fee_by_net(amount: pl.Series, net: pl.Series, is_comparable: pl.Series) -> pl.Series:

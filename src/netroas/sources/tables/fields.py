@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from netroas.records.frames import PROBLEMS, Normalised, conform
-from netroas.sources.tables import numbers, times
+from netroas.records.frames import PROBLEMS, Kind, Normalised, conform
+from netroas.sources.tables import dates, numbers, times
 from netroas.sources.tables.header import Header
 from netroas.sources.tables.layout import COUNTS
 from netroas.sources.tables.numbers import only
@@ -106,11 +106,11 @@ class Fields(Cells):
             self._check_twins()
 
     def normalised(self) -> Normalised:
-        kind = self.reading.kind
-        records = conform(self.header.layout.read(self), kind)
-        return Normalised(
-            {kind: records}, pl.DataFrame(self._problems, PROBLEMS, orient="row").sort("row")
-        )
+        kind, layout = self.reading.kind, self.header.layout
+        frames: dict[Kind, pl.DataFrame] = {kind: conform(layout.read(self), kind)}
+        if (items := layout.items(self, frames[kind])) is not None and items.height:
+            frames["items"] = conform(items, "items")
+        return Normalised(frames, pl.DataFrame(self._problems, PROBLEMS, orient="row").sort("row"))
 
     def reject(self, is_bad: pl.Series, field: str, reason: str) -> None:
         is_bad = is_bad.fill_null(False) & self.is_good
@@ -187,6 +187,11 @@ class Fields(Cells):
     def time(self, field: str) -> pl.Series:
         zone = "UTC" if self.header.unit(field) == "UTC" else self.reading.timezone
         return self.dated(times.parse(self.text(field), self.reading.date_order, zone), field)
+
+    def day(self, field: str) -> pl.Series:
+        order = self.reading.date_order
+        days = each_distinct(self.text(field), lambda text: dates.day_of(text, order), pl.Date)
+        return self.dated(days, field)
 
     def is_date_only(self, field: str) -> pl.Series:
         """True or empty. A clock has a colon or an h, and Excel's and Unix's times are numbers."""

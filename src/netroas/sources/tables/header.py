@@ -16,7 +16,7 @@ _BRACKETS = re.compile(r"(.*?)\s*[(\[]([^()\[\]]+)[)\]]\s*", re.DOTALL)
 _LANGUAGES: dict[Literal["es", "pt"], str] = {
     "es": "campana|coste|costo|importe|informe|fecha|moneda|nombre|clics|impresiones",
     "pt": "valor|pagamento|pedido|criad[oa]|data|dia|gastos?|campanha|custo|moeda|cotacao|cambio|"
-    "situacao|transacao|venda|investimento|cliques|produto|cliente|atualizado|taxa",
+    "situacao|transacao|venda|investimento|cliques|produto|cliente|atualizado|taxa|quantidade|qtde?",
 }
 _TITLE_CELLS = 5
 _ALL_TIME = folded("All time|Todo o período|Todo el período|Todo el tiempo|Desde siempre")
@@ -136,8 +136,10 @@ def find_header(
         names = {fold(cell[:100]) for cell in filled}
         for layout in layouts:
             layout.refuse_look_alike(names)
-        if len(filled) > 1 and any(name[:3] in known for name in names):
-            header = _best_layout([Header(each, cells, chosen) for each in layouts], title, chosen)
+        is_likely = len(filled) > 1 and any(name[:3] in known for name in names)
+        headers = (Header(each, cells, chosen) for each in layouts if is_likely)
+        if possible := [header for header in headers if header.layout.fits(header, title)]:
+            header = _best_layout(possible, chosen)
             found = Found(header, number, title, not header.missing)
             if found.is_complete:
                 return found
@@ -151,8 +153,7 @@ def _first_letters(layout: Layout) -> set[str]:
     return {alias[:3] for aliases in layout.columns.values() for alias in folded(aliases)}
 
 
-def _best_layout(headers: list[Header], title: list[str], chosen: Mapping[str, str]) -> Header:
-    possible = [header for header in headers if header.layout.fits(header, title)]
+def _best_layout(possible: list[Header], chosen: Mapping[str, str]) -> Header:
     # An export that lacks a column is never read as a plain file, which would put it elsewhere.
     exports = [header for header in possible if header.layout.platform]
     return max(

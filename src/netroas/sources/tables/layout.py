@@ -7,7 +7,7 @@ best first. The second is the methods that a subclass overrides.
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import msgspec
 import polars as pl
@@ -28,6 +28,8 @@ LEVELS = ("campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
 
 class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     kind: ClassVar[FileKind]
+    # A file is tried as goods only if it is nothing of the first turn, and as leads last of all.
+    turn: ClassVar[Literal["first", "goods", "leads"]] = "first"
 
     name: str  # stored with every run, so it never changes
     label: str
@@ -62,7 +64,7 @@ class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         return field in (*MONEY, "spend", "platform_revenue", *self.amounts.split("|"))
 
     def is_number(self, field: str) -> bool:
-        return self.is_amount(field) or field in ("platform_purchases", "rate")
+        return self.is_amount(field) or field in ("platform_purchases", "rate", "quantity")
 
     def is_time(self, field: str) -> bool:
         return field in (*TIMES, *self.times.split("|"))
@@ -123,6 +125,10 @@ class Layout(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     def read(self, fields: "Fields") -> pl.DataFrame:
         """The records of the good rows. Pure, so that a replay gives what the import gave."""
         raise NotImplementedError
+
+    def items(self, fields: "Fields", sales: pl.DataFrame) -> pl.DataFrame | None:
+        """The lines of the orders that `read` gave, where the rows have them."""
+        return None
 
 
 def load_layouts(module_file: str, **classes: type[Layout]) -> list[Layout]:

@@ -29,6 +29,7 @@ _LONGEST_NAME = 3  # in words. A longer header is a form's question.
 
 class LeadsLayout(Layout):
     kind = "leads"
+    turn = "leads"
 
     def is_total(self, cells: Cells) -> pl.Series:
         return cells.nothing.is_not_null()

@@ -22,12 +22,21 @@ def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple
     is_book = is_workbook(path)
     grids = sheet_grids(path) if is_book else grid.text_grids(path, sample, options.encoding)
     grids = list(grids)
-    others = [layout for layout in layouts if layout.kind != "leads"]
+    others = [layout for layout in layouts if layout.turn == "first"]
     tried = [] if options.layout else _headers(grids, others, options.columns)
+    if any(_is_as_asked(found) for _, found in tried):
+        return digest, *_chosen(tried)
+    is_export = any(found.header.layout.platform for _, found in tried)
+    if not (options.layout or is_export):
+        goods = _headers(grids, [each for each in layouts if each.turn == "goods"], options.columns)
+        if any(_is_as_asked(found) for _, found in goods):
+            return digest, *_chosen(goods)
+        # Where it is neither, the nearer miss words the refusal.
+        tried += [pair for pair in goods if not pair[1].is_complete]
     if any(found.is_complete for _, found in tried):
         return digest, *_chosen(tried)
     # An address and a date are in nearly every file of sales too, so leads come last.
-    lists = _headers(grids, [each for each in layouts if each.kind == "leads"], options.columns)
+    lists = _headers(grids, [each for each in layouts if each.turn == "leads"], options.columns)
     if options.layout:
         return digest, *_chosen(lists)
     likely = [found.header for _, found in lists if found.is_complete or found.header.layout.signs]
@@ -35,7 +44,6 @@ def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple
         return digest, *_chosen(tried)
     misses = [found.header for _, found in tried]
     cells = [cell for header in (*likely, *misses) for cell in header.cells]
-    is_export = any(header.layout.platform for header in misses)
     if not is_export and not has_sales_column(cells, likely[0].layout, others):
         return digest, *_chosen(lists)
     try:
@@ -43,6 +51,10 @@ def locate(path: Path, options: ReadOptions, layouts: Sequence[Layout]) -> tuple
     except FileRefusedError as error:
         hint = t("If these are sign-ups and no sales, add --layout leads.")
         raise FileRefusedError(f"{error} {hint}", options=error.options) from None
+
+
+def _is_as_asked(found: Found) -> bool:
+    return found.is_complete and found.header.chosen.keys() <= found.header.layout.columns.keys()
 
 
 def _chosen(tried: list[tuple[Grid, Found]]) -> tuple[Grid, Found]:

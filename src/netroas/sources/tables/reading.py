@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
-FileKind = Literal["sales", "leads", "spend", "rates"]
+FileKind = Literal["sales", "items", "unit_costs", "leads", "spend", "rates"]
 
 # Joins a row's cells into its payload.
 SEPARATOR = "\x1f"

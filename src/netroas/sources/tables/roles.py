@@ -12,14 +12,19 @@ TOTAL_LABEL = rf"(?i)(?:^|[\s{SEPARATOR}]){TOTAL_WORD}\b"
 # A sentence by itself in the first cell. A row that was split at the wrong separator is none.
 _NOTE = rf"^\s*(?:#|[^0-9,;\t|{SEPARATOR}]*\p{{L}}:? )[^,;\t|{SEPARATOR}]*,?[^,;\t|{SEPARATOR}]*"
 _BLANK = rf"[\s{SEPARATOR}]*$"
+# A column that details fill, and where a repeated header shows.
+_ANCHORS = {
+    "spend": "spend",
+    "rates": "rate",
+    "leads": "customer",
+    "items": "quantity",
+    "unit_costs": "unit_cost",
+}
 
 
 def roles(cells: Cells) -> pl.Series:
     layout = cells.header.layout
-    # A column that details fill, and where a repeated header shows.
-    anchor = {"spend": "spend", "rates": "rate", "leads": "customer"}.get(layout.kind) or (
-        "status" if layout.has_payments else "created_at"
-    )
+    anchor = _ANCHORS.get(layout.kind) or ("status" if layout.has_payments else "created_at")
     cases = [(_is_header(cells, anchor) | layout.is_filler(cells), NOTHING)]
     if cells.text(anchor).has_nulls():
         cases += [

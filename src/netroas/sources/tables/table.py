@@ -55,7 +55,7 @@ class Table:
             habits_of(options.locale), "," if source.is_sheet else source.name
         )
         layout = header.layout
-        unit = header.unit("spend" if layout.kind == "spend" else "amount")
+        unit = header.unit({"spend": "spend", "unit_costs": "unit_cost"}.get(layout.kind, "amount"))
         self.reading = Reading(
             layout=layout.name,
             kind=layout.kind,
@@ -86,6 +86,10 @@ class Table:
     def details(self) -> Iterator[Fields]:
         """The rows that are to be stored, a chunk at a time."""
         return map(self._fields, self._details())
+
+    def all_rows(self) -> Iterator[Fields]:
+        """Details and totals, a chunk at a time."""
+        return map(self._fields, self._chunks())
 
     def gather(self, columns: Callable[[Fields], dict[str, pl.Series]]) -> pl.DataFrame:
         """A few columns of all the good rows at once, beside their `row`."""
@@ -127,7 +131,7 @@ class Table:
                 )
                 days += [time.astimezone(zone).date() for time in created]
                 moments += created + updated
-            else:
+            elif reading.kind in ("spend", "rates"):
                 fields = self._fields(chunk)
                 days += _ends(pl.concat(d.filter(fields.is_good) for d in spend.periods(fields)))
         return Span(min(days), max(days), max(moments, default=None)) if days else None

@@ -24,6 +24,11 @@ def of_file(session: Session, source: str, run_id: int) -> list[Row]:
     return _rows(session, "of_file", source=source, run=run_id)
 
 
+def stray_items(session: Session, order_source: str, first_record: int) -> Row | None:
+    query = sql_file(__file__, "stray_items")
+    return session.row(query, order_source=order_source, first_record=first_record)
+
+
 def _rows(session: Session, name: str, **params: object) -> list[Row]:
     found = session.rows(sql_file(__file__, name), **params)
     return [{k: cents(v) if isinstance(v, Decimal) else v for k, v in r.items()} for r in found]

@@ -1,5 +1,5 @@
 -- Whether the bank has a rate for one of these currencies, and none of it is folded yet.
-select 1 as found
+select count(*) > 0 as is_so
 from silver.rate_versions
 where
     currency in (
@@ -9,5 +9,4 @@ where
         where known_until = 2147483647 and base_currency = control.currency()
     )
     and base_currency = control.currency()
-    and run_id in (select id from control.runs where kind = 'sync')
-limit 1;
+    and run_id in (select id from control.runs where kind = 'sync');

@@ -12,13 +12,18 @@ from babel.numbers import format_currency, format_decimal, format_percent
 from markupsafe import Markup, escape
 
 from netroas.records import Payment, Rate, Spend
+from netroas.records.goods import UnitCost
 from netroas.support import clock
 from netroas.support.display import NOTHING, SHARES, current_locale, spell, value_name
 from netroas.support.translation import t
 
 Number = Decimal | float | int
 
-_FIELD_TYPES = get_type_hints(Payment) | get_type_hints(Spend) | get_type_hints(Rate)
+_FIELD_TYPES = {
+    name: hint
+    for each in (Payment, Spend, Rate, UnitCost)
+    for name, hint in get_type_hints(each).items()
+}
 
 
 def money(amount: Number | None, currency: str, *, signed: bool = False) -> str:

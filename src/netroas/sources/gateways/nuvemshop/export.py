@@ -26,7 +26,7 @@ class NuvemshopExport(ShopLayout):
             "Edited orders with a balance to collect or refund were counted at their Total. "
             "Check them at the gateway."
         )
-        return {
+        return super().doubts(fields) | {
             cancelled: is_paid & self.is_cancelled(fields) & is_kept,
             edited: is_paid & (fields.deductions("balance") > 0),
         }

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from netroas.records import LeftOut, Payment
+from netroas.records.goods import Item
 from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways.common import (
     OVERRUN,
@@ -15,11 +16,12 @@ from netroas.sources.gateways.common import (
     not_in_account,
     too_many,
 )
+from netroas.sources.gateways.shopify.items import items_of
 from netroas.sources.gateways.shopify.payment import payment_of
 from netroas.sources.gateways.shopify.webhook import ShopifyWebhook
 from netroas.sources.http.client import Client, Reply
-from netroas.sources.http.paging import pages, rows_in
-from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any
+from netroas.sources.http.paging import listed, pages, rows_in
+from netroas.sources.http.payloads import dig, entries, key_of, mapping, time_if_any, word
 from netroas.sources.http.tokens import RenewingToken
 from netroas.sources.webhooks import WebhookSettings
 from netroas.support import clock
@@ -27,20 +29,36 @@ from netroas.support.errors import InvalidValueError, PassingError, SourceError
 from netroas.support.secrets import mask
 
 GRAPHQL = "/admin/api/2026-07/graphql.json"
-FIELDS = """\
+LINES = (
+    "pageInfo{hasNextPage endCursor} "
+    "nodes{sku name quantity currentQuantity discountedTotalSet{...M}}"
+)
+FIELDS = (
+    """\
 id name test createdAt updatedAt cancelledAt displayFinancialStatus email
   paymentGatewayNames customAttributes{key value} disputes{id status initiatedAs}
   totalPriceSet{...M} totalReceivedSet{...M} totalRefundedSet{...M}
   transactions{kind status paymentId processedAt amountSet{...M}
    fees{amount{amount currencyCode}}}
   customerJourneySummary{ready lastVisit{landingPage
-   utmParameters{source medium campaign content term}}}"""
+   utmParameters{source medium campaign content term}}}
+  lineItems(first:5){"""
+    + LINES
+    + "}"
+)
 MONEY = "fragment M on MoneyBag{shopMoney{amount currencyCode}}"
+# Its cost is that of the most that it could bring, and may not pass 1,000 points.
 ORDERS = (
-    "query($after:String,$q:String!){orders(first:40,after:$after,sortKey:UPDATED_AT,query:$q){"
+    "query($after:String,$q:String!){orders(first:25,after:$after,sortKey:UPDATED_AT,query:$q){"
     "pageInfo{hasNextPage endCursor} nodes{" + FIELDS + "}}}" + MONEY
 )
 ORDER = "query($id:ID!){order(id:$id){" + FIELDS + "}}" + MONEY
+MORE_LINES = (
+    "query($id:ID!,$after:String){order(id:$id){lineItems(first:100,after:$after){"
+    + LINES
+    + "}}}"
+    + MONEY
+)
 SCOPES = "query{currentAppInstallation{accessScopes{handle}}}"
 
 SHORT_HISTORY = timedelta(days=60)
@@ -73,7 +91,7 @@ class ShopifySettings(WebhookSettings, kw_only=True, frozen=True):
 class Shopify(ShopifyWebhook[ShopifySettings], ApiSource[ShopifySettings]):
     settings_type = ShopifySettings
     finds_changes = "updated"
-    whole_since_edition = 2  # the payment references
+    whole_since_edition = 3  # the lines
     example = """\
 account = "my-shop"          # as in my-shop.myshopify.com
 token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, for an app's keys:
@@ -179,7 +197,9 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
                 for order in page["nodes"]:
                     updated = time_if_any(order, "updatedAt") or latest
                     if updated <= end:
-                        yield Raw(key_of(order), order, f"{since:%FT%T}, page {number}")
+                        yield Raw(
+                            key_of(order), self._whole(order), f"{since:%FT%T}, page {number}"
+                        )
                     latest, count = updated, count + 1
                 if latest > end or not page["pageInfo"]["hasNextPage"]:
                     return
@@ -203,10 +223,26 @@ token_env = "SHOPIFY_TOKEN"  # the variable that holds an Admin API token; or, f
         if "order" not in mapping(reply, "data"):
             raise PassingError("Shopify failed: {said}", said=mask(str(reply))[:300])
         order = mapping(reply, "data.order")
-        return Raw(key_of(order), order) if order else not_in_account(order_id)
+        return Raw(key_of(order), self._whole(order)) if order else not_in_account(order_id)
 
-    def normalise(self, payload: Json) -> Iterator[Payment | LeftOut]:
-        yield payment_of(payload)
+    def _whole(self, order: Json) -> Json:
+        """With all of its lines, and none of their cursors."""
+        lines = entries(order, "lineItems.nodes")
+        if after := _more_lines(mapping(order, "lineItems")):
+            fetch = partial(self._lines, word(order, "id"))
+            rest = listed(fetch, _more_lines, rows="nodes", first=after)
+            lines = [*lines, *(line for _, line in rest)]
+        return {**order, "lineItems": {"nodes": lines}}
+
+    def _lines(self, order_id: str | None, after: str) -> Json:
+        variables = {"id": order_id, "after": after}
+        reply = self._client.post(GRAPHQL, json={"query": MORE_LINES, "variables": variables})
+        return mapping(reply, "data.order.lineItems")
+
+    def normalise(self, payload: Json) -> Iterator[Payment | Item | LeftOut]:
+        yield (payment := payment_of(payload))
+        if isinstance(payment, Payment):
+            yield from items_of(payload, payment)
 
 
 def _time_to_afford(reply: Json) -> float:
@@ -218,6 +254,14 @@ def _time_to_afford(reply: Json) -> float:
         } if cost and rate:
             return max(0.0, float((cost - available) / rate))
     return 0
+
+
+def _more_lines(page: Json, cursor: str | None = None) -> str | None:
+    if not dig(page, "pageInfo.hasNextPage"):
+        return None
+    if not (after := word(page, "pageInfo.endCursor")):
+        raise PassingError("Shopify failed: {said}", said=mask(str(page))[:300])
+    return after
 
 
 def _next_cursor(page: Json, cursor: str | None) -> str | None:

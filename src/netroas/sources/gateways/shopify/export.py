@@ -29,6 +29,7 @@ class ShopifyExport(ShopLayout):
             raise FileRefusedError(
                 "These are Shopify's abandoned checkouts, not sales. Export the orders instead."
             )
+        super().review(table)
 
     def doubts(self, fields: Fields) -> dict[str, pl.Series]:
         """An app or an outside checkout may create an order as paid, and add no transaction."""
@@ -37,7 +38,8 @@ class ShopifyExport(ShopLayout):
             "Orders marked as paid, with no payment recorded, were counted at their Total. "
             "Check them at the gateway."
         )
-        return {unrecorded: fields.says("status", "paid") & (total > 0) & (balance >= total)}
+        is_unrecorded = fields.says("status", "paid") & (total > 0) & (balance >= total)
+        return super().doubts(fields) | {unrecorded: is_unrecorded}
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         frame = super().money(fields, frame)
