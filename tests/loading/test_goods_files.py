@@ -2,6 +2,8 @@
 
 from unittest.mock import patch
 
+import time_machine
+
 from netroas.sources import layouts
 from netroas.sources.gateways.exports import ShopLayout
 from tests.fakes.server import ago
@@ -49,6 +51,9 @@ def test_a_sheet_of_thousands_of_costs_prices_the_lines_of_an_api(duck_shop):
 
         sheet.text = sheet.text.replace('S1,"1,50"', 'S1,"11,50"')
         shop.sync("costs")
+        with time_machine.travel(ago(-30)):
+            shop.sync("costs")
+            assert shop.state("costs")["state"] == "ok"
     assert shop.total()["product_cost"] == "55.00"
 
 

@@ -10,6 +10,8 @@ from netroas.sources import source_class
 from netroas.support import clock
 from netroas.warehouse.engines.base import Row, Session, sql_file
 
+_COVER_NO_DAYS = {"items", "unit_costs", "rates"}
+
 
 class Reading(Struct, kw_only=True):
     source: Health
@@ -41,7 +43,8 @@ def readings(session: Session, sources: list[Health]) -> list[Reading]:
     found = []
     for source in sources:
         kinds = windows[source.name]
-        if source.is_watched and not kinds:
+        may_have_days = not source.file_kinds or source.file_kinds - _COVER_NO_DAYS
+        if source.is_watched and may_have_days and not kinds:
             # It has read nothing yet, and is waited for all the same.
             kinds[getattr(source_class(source.type), "provides", "sales")] = []
         first_heard = _first_heard(session, source.name) if source.has_only_webhooks else None

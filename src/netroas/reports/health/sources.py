@@ -34,6 +34,8 @@ class Health(Struct, kw_only=True):
     # Nothing but imports has ever fed it.
     is_by_hand: bool
     has_only_webhooks: bool
+    # Of a folder or a sheet.
+    file_kinds: set[str]
     state: State
     # Outlasts a run in progress: only a good run clears it.
     trouble: Trouble | None = None
@@ -109,6 +111,7 @@ def _health(session: Session, config: Config, name: str, stored: Row, runs: list
     syncs = [as_run(run) for run in runs if run["kind"] == "sync"]
     events = [as_run(run) for run in runs if run["kind"] == "webhook"]
     loads = [as_run(run) for run in runs if run["kind"] != "webhook"]
+    files = session.lasting_rows(sql_file(__file__, "file_kinds"))
     health = Health(
         name=name,
         type=settings.type if settings else stored["type"],
@@ -116,6 +119,7 @@ def _health(session: Session, config: Config, name: str, stored: Row, runs: list
         is_watched=bool(settings and settings.enabled),
         is_by_hand=not (settings or syncs or events),
         has_only_webhooks=bool(settings and has_only_webhooks(settings)),
+        file_kinds={row["file_kind"] for row in files if row["source"] == name},
         state="ok",
         alerted=stored.get("alerted"),
         watermark=stored.get("watermark"),
@@ -132,6 +136,8 @@ def _health(session: Session, config: Config, name: str, stored: Row, runs: list
         health.state = health.trouble or ("ok" if events else "never_run")
         return health
     ended = health.last_finished_sync = next((r for r in syncs if r["state"] != "running"), None)
+    if ended and ended["state"] == "ok" and health.file_kinds == {"unit_costs"}:
+        health.fresh_at = ended["finished_at"]  # costs may well stand for months
     if ended and ended["state"] != "ok":
         health.trouble = "dead" if ended["state"] == "dead" else "failed"
     elif health.fresh_at and clock.now() - health.fresh_at > stale_after(settings):
