@@ -98,7 +98,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--payments", type=int, default=3_000_000, help="rows of the import")
     options = parser.parse_args()
-    with throwaway_postgres() as postgres:
+    with throwaway_postgres(settings="") as postgres:
         rows = [run(engine, options) for engine in (None, postgres)]
     print_table(["", "median answer", "p99", "slowest", "in a report, when idle (slowest)"], rows)
 
