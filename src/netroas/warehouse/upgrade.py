@@ -55,7 +55,8 @@ def _define_constants(session: Session, config: Config) -> None:
         return bool(session.value(f"select 1 from silver.{record}_versions limit 1"))
 
     costs = config.costs
-    names_goods = bool(costs.product) or any(cost.product for cost in costs.shipping)
+    names_goods = any(cost.product or cost.sku or cost.per_unit for cost in costs.product)
+    names_goods |= any(cost.product for cost in costs.shipping)
     flags = {f"has_{record}s": has_any(record) for record in ("rate", "lead", "item")}
     flags |= {"has_costs": costs != Costs(), "prices_goods": names_goods or has_any("unit_cost")}
     for name, flag in flags.items():

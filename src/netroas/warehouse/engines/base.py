@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 # Rows, by the query and the values that gave them.
 Answers = dict[tuple[object, ...], list[Row]]
+# The views that the project has no use for, each with the view whose rows it passes on, if any.
+Idle = dict[str, str | None]
 
 # How long to wait for another process's write. A load of ten million rows takes minutes.
 LOCK_TIMEOUT_SECONDS = 900
@@ -99,14 +101,14 @@ class Session(Statements):
         """Index and measure the tables that have grown, or new rows join in quadratic time."""
 
     @abstractmethod
-    def replace_views(self, views: dict[str, str], selections: dict[str, str]) -> None:
+    def replace_views(self, views: dict[str, str], selections: dict[str, str], idle: Idle) -> None:
         """Each name and query, those that others read first. Users' grants and views stay.
 
         A selection is a function of `from_day`, `to_day` and `filters` that gives rows.
         """
 
-    def set_aside(self, view: str, query: str, *, is_needed: bool) -> None:
-        """Spare other queries the planning of a view while it can have no rows, or put it back."""
+    def adapt_views(self, views: dict[str, str], idle: Idle) -> None:
+        """Make these again, if the planner is faster with a stand-in for each that is idle."""
 
     @abstractmethod
     def define_constant(self, name: str, literal: str, kind: str) -> None:

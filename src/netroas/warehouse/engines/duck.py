@@ -21,6 +21,7 @@ from netroas.warehouse.engines.base import (
     AlreadyRunningError,
     Answers,
     Engine,
+    Idle,
     Row,
     Session,
     Statements,
@@ -89,19 +90,22 @@ class DuckSession(Session):
     def define_constant(self, name: str, literal: str, kind: str) -> None:
         self.run(f"create or replace macro control.{name}() as cast({literal} as {kind})")
 
-    def replace_views(self, views: dict[str, str], selections: dict[str, str]) -> None:
-        for name, query in views.items():
-            self.run(f"create or replace view {name} as\n{query}")
+    def replace_views(self, views: dict[str, str], selections: dict[str, str], idle: Idle) -> None:
+        self.adapt_views(views, idle)
         for name, query in selections.items():
             self.run(f"create or replace macro {name}(from_day, to_day, filters) as table\n{query}")
 
-    def set_aside(self, view: str, query: str, *, is_needed: bool) -> None:
+    def adapt_views(self, views: dict[str, str], idle: Idle) -> None:
         # DuckDB works through all of a view's text before it sees that a constant empties it.
-        if not is_needed:
-            columns = self.tuples(f"describe {query}")
-            nulls = ", ".join(f"cast(null as {kind}) as {name}" for name, kind, *_ in columns)
-            query = f"select {nulls} where false"
-        self.run(f"create or replace view {view} as\n{query}")
+        for name, query in views.items():
+            text = self._stand_in(query, idle[name]) if name in idle else query
+            self.run(f"create or replace view {name} as\n{text}")
+
+    def _stand_in(self, query: str, base: str | None) -> str:
+        """The same columns, all null but for those of `base`, which come first."""
+        own = self.tuples(f"describe {query}")[len(self.columns(base)) if base else 0 :]
+        nulls = ", ".join(f"cast(null as {kind}) as {name}" for name, kind, *_ in own)
+        return f"select *, {nulls} from {base}" if base else f"select {nulls} where false"
 
     def _execute(self, script: str, params: Row) -> Any:
         if script not in self._parsed:

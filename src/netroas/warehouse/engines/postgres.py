@@ -20,6 +20,7 @@ from netroas.warehouse.engines.base import (
     STREAM_ROWS,
     AlreadyRunningError,
     Engine,
+    Idle,
     Row,
     Session,
     Statements,
@@ -118,7 +119,7 @@ class PostgresSession(Session):
             f"language sql immutable parallel safe return {literal}"
         )
 
-    def replace_views(self, views: dict[str, str], selections: dict[str, str]) -> None:
+    def replace_views(self, views: dict[str, str], selections: dict[str, str], idle: Idle) -> None:
         for name in reversed(selections):
             self.run(f"drop function if exists {name}; drop view if exists {name}_row")
         # A view follows what it reads through a rename, so `gold` holds until it is replaced.

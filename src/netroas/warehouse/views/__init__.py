@@ -10,14 +10,16 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from netroas.warehouse.engines.base import Session
+from netroas.warehouse.engines.base import Idle, Session
 
 _HERE = Path(__file__).parent
-# These have no rows unless the constants hold.
+# These tell nothing unless their constants hold: they have no rows, or only those of another view.
 _NEEDS = {
-    "silver.daily_rates": "control.has_rates()",
-    "silver.unit_prices": "control.prices_goods()",
-    "silver.order_costs": "control.has_items() and control.prices_goods()",
+    "silver.daily_rates": ("control.has_rates()", None),
+    "silver.unit_prices": ("control.prices_goods()", None),
+    "silver.item_costs": ("control.has_items()", None),
+    "silver.order_costs": ("control.has_items() and control.prices_goods()", None),
+    "silver.costed_sales": ("control.prices_goods()", "silver.converted_sales"),
 }
 
 
@@ -28,8 +30,7 @@ def edition() -> str:
 
 def create(session: Session) -> None:
     session.run((_HERE / "functions" / f"{session.dialect}.sql").read_text("utf-8"))
-    session.replace_views(_in_order(_HERE), _in_order(_HERE / "selections"))
-    follow_constants(session)
+    session.replace_views(_in_order(_HERE), _in_order(_HERE / "selections"), _idle(session))
 
 
 def switch_on(session: Session, constant: str) -> None:
@@ -40,9 +41,14 @@ def switch_on(session: Session, constant: str) -> None:
 
 
 def follow_constants(session: Session) -> None:
-    for name, need in _NEEDS.items():
-        query = (_HERE / f"{name}.sql").read_text("utf-8")
-        session.set_aside(name, query, is_needed=session.value(f"select {need}"))
+    queries = {name: query for name, query in _in_order(_HERE).items() if name in _NEEDS}
+    session.adapt_views(queries, _idle(session))
+
+
+def _idle(session: Session) -> Idle:
+    return {
+        name: base for name, (need, base) in _NEEDS.items() if session.value(f"select not ({need})")
+    }
 
 
 def _in_order(folder: Path) -> dict[str, str]:

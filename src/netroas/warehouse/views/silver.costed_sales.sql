@@ -1,33 +1,29 @@
--- A row per payment that counts, with the terms that hold for it, and what its order's goods cost.
--- An order with no items is one unit of its product.
+-- A row per payment that counts, with the costs that name its order's goods. An order with no items
+-- is one unit of its product.
 select
     sales.*,
-    terms.tax_rate, terms.fee_rate, terms.fixed_fee,
     case
-        when not control.prices_goods() then terms.shipping
-        when has_items then coalesce(latest.shipping, earlier.shipping, terms.shipping)
-        else coalesce(shipped.shipping, terms.shipping)
-    end as shipping,
-    case
-        when not (control.prices_goods() and leads_order) then 0
-        when has_items
-            then coalesce(latest.cost, earlier.cost) + case
-                    when coalesce(latest.has_own_cost, earlier.has_own_cost) then 0
-                    else coalesce(terms.per_order, 0)
-                end
-        when unit.target is null and own.target is null
-            then coalesce(terms.per_unit, 0) + coalesce(terms.per_order, 0)
+        when not control.prices_goods() then null
+        when has_items then coalesce(latest.cost, earlier.cost)
         when unit.currency = control.currency() then unit.unit_cost + coalesce(own.value, 0)
         else coalesce(unit.unit_cost * rates.rate, 0) + coalesce(own.value, 0)
-    end as product_cost,
-    -- The names of the products that bear no cost.
+    end as goods_cost,
+    control.prices_goods() and case
+        when has_items then coalesce(latest.has_own_cost, earlier.has_own_cost)
+        else coalesce(unit.target, own.target) is not null
+    end as has_own_cost,
+    case
+        when not control.prices_goods() then null
+        when has_items then coalesce(latest.shipping, earlier.shipping)
+        else shipped.shipping
+    end as goods_shipping,
+    -- The names of the products that have no cost of their own.
     case
         when not (control.prices_goods() and leads_order) then null
-        when coalesce(terms.per_unit, terms.per_order) is not null then null
         when has_items then coalesce(latest.uncosted, earlier.uncosted)
-        when sales.product is not null and unit.target is null and own.target is null
+        when sales.product is not null and coalesce(unit.target, own.target) is null
             then array[sales.product]
-    end as uncosted,
+    end as bare_products,
     control.prices_goods() and leads_order and case
         when has_items then coalesce(latest.lacks_rate, earlier.lacks_rate)
         else unit.currency != control.currency() and rates.rate is null
@@ -45,10 +41,6 @@ select
         else unit.unit_cost
     end as original_cost
 from silver.converted_sales as sales
-left join silver.terms as terms
-    on
-        sales.source = terms.source and coalesce(sales.method, '') = terms.method
-        and sales.day >= terms.since and sales.day < terms.until
 -- Summing items takes longer than all the rest of a report, so only `--as-of` does it here.
 left join (
     select * from silver.latest_order_costs

@@ -42,11 +42,24 @@ from (
             when control.has_rates() and shipping_currency is not null
                 then coalesce(original_shipping * shippings.rate, 0)
             when control.has_costs() and counts_as_order and shipping_currency is null
-                then coalesce(shipping, 0)
+                then coalesce(goods_shipping, terms.shipping, 0)
             else 0
-        end as shipping_cost
+        end as shipping_cost,
+        case
+            when not (leads_order and (control.has_costs() or control.prices_goods())) then 0
+            when has_own_cost then goods_cost
+            when has_items then coalesce(goods_cost, 0) + coalesce(terms.per_order, 0)
+            else coalesce(terms.per_unit, 0) + coalesce(terms.per_order, 0)
+        end as product_cost,
+        case when coalesce(terms.per_unit, terms.per_order) is null then bare_products end
+            as uncosted,
+        terms.fee_rate
     from silver.costed_sales as sales
     left join silver.known_attributions on tracking_key = origin_key
+    left join silver.terms as terms
+        on
+            sales.source = terms.source and coalesce(sales.method, '') = terms.method
+            and sales.day >= terms.since and sales.day < terms.until
     left join silver.daily_rates as fees on fee_currency = fees.currency and sales.day = fees.day
     left join silver.daily_rates as commissions
         on commission_currency = commissions.currency and sales.day = commissions.day
