@@ -15,6 +15,7 @@ from netroas.pipeline.dry_run import dry_runs
 from netroas.pipeline.sync import Sync
 from netroas.records import FIRST_YEAR
 from netroas.reports.finance import live
+from netroas.reports.money.missing_costs import uncosted_products
 from netroas.reports.scope import Query, Scope
 from netroas.settings.connecting import as_if_running
 from netroas.settings.models import Config
@@ -61,6 +62,10 @@ class Admin(Commands):
             since = date(FIRST_YEAR, 1, 1)
         with self._in_use(), _patience() as stop:
             return dry_runs(self._config, {name: source}, Sync(since=since, stop=stop))[0]
+
+    def uncosted_products(self) -> list[str]:
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            return uncosted_products(Scope(session, self._config, Query(), "channel"))
 
     def is_empty(self, source: str) -> bool:
         with self._warehouse() as warehouse, warehouse.reading() as session:

@@ -68,9 +68,20 @@ class Scope:
 
     def rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
         """Run a SQL file, as `sql_file` finds it, with this scope's parameters and these."""
+        return self._run(sql_file(beside, name), params)
+
+    def item_rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
+        """As `rows`, but an order's items part its money where the report tells products apart."""
+        query = sql_file(beside, name)
+        tells_products = self.by in ("product", "sku") or "product" in self.query.filters
+        if tells_products and self.session.value("select control.has_items()"):
+            query = query.replace("silver.selected(", "silver.selected_items(")
+        return self._run(query, params)
+
+    def _run(self, query: str, params: Row) -> list[Row]:
         own = {"first_day": self.first_day, "last_day": self.last_day, "by": self.by}
         own |= {"filters": self.filters_json(), "zone": self.config.timezone}
-        return self.session.rows(sql_file(beside, name), **{**own, **params})
+        return self.session.rows(query, **{**own, **params})
 
     def filters_json(self, **changes: list[str]) -> str:
         """As `silver.selected` takes them."""

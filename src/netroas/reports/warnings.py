@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import Health, describe_trouble
 from netroas.reports.money.gaps import gaps
-from netroas.reports.money.items import item_rows
 from netroas.reports.money.missing_costs import warnings_about_costs
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.sources import bank_among
@@ -119,7 +118,7 @@ def warnings_about_rates(scope: Scope, **params: object) -> list[Notice]:
     kinds = {"sales": t("of sales"), "fees": t("of fees"), "spend": t("of spend")}
     kinds["costs"] = t("of costs")
     problems = groupby(
-        item_rows(scope, __file__, "money/rate_problems", **params),
+        scope.item_rows(__file__, "money/rate_problems", **params),
         itemgetter("currency", "is_missing"),
     )
     for (currency, is_missing), group in problems:

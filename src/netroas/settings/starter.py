@@ -41,7 +41,14 @@ language = {language}  # "pt-BR" or "en"
 #
 # [[costs.product]]  # per paid order, refunded or not; without `product`, for all others
 # product = "Course"
-# per_order = 5.00
+# per_order = 5.00  # or per_unit, times the quantity; `sku` may stand for `product`
+#
+# [[costs.shipping]]  # where an order states none
+# per_order = 18.00
+#
+# [[costs.fee]]  # where a payment states none
+# rate = 0.0499
+# fixed = 0.39
 
 # A rule places sales whose link was broken. `netroas report tracking --by value` proposes some.
 #

@@ -1,6 +1,5 @@
 """The products that were sold with no cost, where others have one."""
 
-from netroas.reports.money.items import item_rows
 from netroas.reports.scope import Notice, Scope
 from netroas.support.translation import plural
 
@@ -8,7 +7,7 @@ _NAMED = 10
 
 
 def uncosted_products(scope: Scope) -> list[str]:
-    return [row["product"] for row in item_rows(scope, __file__)]
+    return [row["product"] for row in scope.item_rows(__file__)]
 
 
 def warnings_about_costs(scope: Scope) -> list[Notice]:

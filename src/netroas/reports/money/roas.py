@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from netroas.reports.declaring import Place, Report
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.money.figures import Roas, figures
-from netroas.reports.money.items import item_rows
 from netroas.reports.scope import Body, Scope
 from netroas.reports.warnings import warnings_about_money
 from netroas.support.clock import each_day
@@ -48,7 +47,7 @@ def build(scope: Scope) -> Body:
 
 def summed(scope: Scope, **params: object) -> list[Row]:
     """The exact sums of each row, the largest first."""
-    return sorted(item_rows(scope, __file__, **params), key=_largest_first)
+    return sorted(scope.item_rows(__file__, **params), key=_largest_first)
 
 
 def identity(row: Row, by: str) -> Row:

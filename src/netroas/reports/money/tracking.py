@@ -6,7 +6,6 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from netroas.reports.declaring import Report
-from netroas.reports.money.items import item_rows
 from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.reports.warnings import warnings_about_rates
 from netroas.support.money import cents, spelled
@@ -32,7 +31,7 @@ class TrackingRow(Tracking):
 
 
 def build(scope: Scope) -> Body:
-    found = item_rows(scope, __file__)
+    found = scope.item_rows(__file__)
     advice = fixes()
     rows = [
         {

@@ -232,7 +232,7 @@ def _statements(script: str) -> list[tuple[str, list[str]]]:
     for text in sqlparse.split(script) if ";" in script.rstrip(";\n") else [script]:
         if re.search(r"(?m)^\s*(create (temp )?table \S+ \(|alter table)", text):
             # Text sorts by its bytes, as on DuckDB, whatever the server's locale.
-            text = re.sub(r"(?<=\w) text\b(?! \[)", ' text collate "C"', text)
+            text = re.sub(r"(?<=\w) text\b", ' text collate "C"', text)
         found.append(_numbered(text))
     return found
 

@@ -83,22 +83,22 @@ create table control.terms (
     until date not null,
     tax_rate numeric(9, 8),
     fee_rate numeric(9, 8),
-    fixed_fee numeric(24, 12),
-    shipping numeric(24, 12),
-    per_unit numeric(24, 12),
-    per_order numeric(24, 12)
+    fixed_fee numeric(18, 6),
+    shipping numeric(18, 6),
+    per_unit numeric(18, 6),
+    per_order numeric(18, 6)
 );
 
 -- The view silver.order_costs, as of the latest commit.
 create table silver.latest_order_costs (
     ref bigint not null,
     day date not null,
-    cost numeric(30, 12) not null,
+    cost numeric(18, 6) not null,
     has_own_cost boolean not null,
-    uncosted text [],
-    shipping numeric(24, 12),
+    uncosted text,
+    shipping numeric(18, 6),
     lacks_rate boolean not null,
     has_stale_rate boolean not null,
     cost_currency text,
-    original_cost numeric(30, 12)
+    original_cost numeric(18, 6)
 );

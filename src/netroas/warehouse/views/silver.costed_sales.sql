@@ -5,8 +5,9 @@ select
     case
         when not control.prices_goods() then null
         when has_items then coalesce(latest.cost, earlier.cost)
-        when unit.currency = control.currency() then unit.unit_cost + coalesce(own.value, 0)
-        else coalesce(unit.unit_cost * rates.rate, 0) + coalesce(own.value, 0)
+        when unit.currency = control.currency() then unit.unit_cost + coalesce(own.per_order, 0)
+        else cast(coalesce(unit.unit_cost * rates.rate, 0) as numeric(18, 6))
+            + coalesce(own.per_order, 0)
     end as goods_cost,
     control.prices_goods() and case
         when has_items then coalesce(latest.has_own_cost, earlier.has_own_cost)
@@ -17,12 +18,12 @@ select
         when has_items then coalesce(latest.shipping, earlier.shipping)
         else shipped.shipping
     end as goods_shipping,
-    -- The names of the products that have no cost of their own.
+    -- The names of the products that have no cost of their own, parted by chr(31).
     case
         when not (control.prices_goods() and leads_order) then null
         when has_items then coalesce(latest.uncosted, earlier.uncosted)
         when sales.product is not null and coalesce(unit.target, own.target) is null
-            then array[sales.product]
+            then sales.product
     end as bare_products,
     control.prices_goods() and leads_order and case
         when has_items then coalesce(latest.lacks_rate, earlier.lacks_rate)
@@ -56,7 +57,7 @@ left join silver.unit_prices as unit
         not unit.is_sku and sales.product = unit.target
         and sales.day >= unit.since and sales.day < unit.until
 left join silver.daily_rates as rates on unit.currency = rates.currency and sales.day = rates.day
-left join silver.costs as own
+left join (select *, cast(value as numeric(18, 6)) as per_order from silver.costs) as own
     on
         own.kind = 'product' and sales.product = own.target
         and sales.day >= own.since and sales.day < own.until

@@ -3,14 +3,12 @@
 select
     priced.*,
     unit_cost is not null or per_order is not null as has_own_cost,
-    cast(coalesce(
-        case
-            when priced.currency = control.currency() then unit_cost
-            when priced.currency is not null then cast(unit_cost * rate as numeric(28, 12))
-            when per_order is null then other_unit
-        end * cast(quantity as numeric(9, 0)),
-        0
-    ) + case when is_due then per_order else 0 end as numeric(30, 12)) as cost,
+    cast(case
+        when priced.currency = control.currency() then unit_cost * quantity
+        when rate is not null then cast(unit_cost * quantity as numeric(18, 6)) * rate
+        when unit_cost is null and per_order is null then coalesce(other_unit * quantity, 0)
+        else 0
+    end + case when is_due then per_order else 0 end as numeric(18, 6)) as cost,
     coalesce(priced.currency != control.currency() and rate is null, false) as lacks_rate,
     coalesce(is_stale, false) as has_stale_rate
 from (

@@ -45,7 +45,7 @@ from (
             end as product_cost,
             case
                 when items.ref is null then uncosted
-                when uncosted is not null and not has_own_cost then array[items.product]
+                when uncosted is not null and not has_own_cost then items.product
             end as uncosted
         from silver.selected(from_day, to_day, control.without(filters, 'product')) as whole
         left join (

@@ -59,7 +59,8 @@ def saves_section(editor: Editor, form: Form) -> bool:
 
 @router.get("/costs")
 def costs(editor: CurrentEditor) -> Response:
-    return editor.render("costs.html", lists=entries_in(editor, "costs"))
+    uncosted = editor.admin.uncosted_products()
+    return editor.render("costs.html", lists=entries_in(editor, "costs"), uncosted=uncosted)
 
 
 @router.api_route("/{section}/{key}/{index}", methods=SHOW_AND_SAVE)
@@ -109,7 +110,7 @@ def _options(editor: Editor, section: str, key: str) -> dict[str, str] | list[st
     match section, key:
         case _, "source":
             return editor.source_names
-        case _, "product":
+        case _, "product" | "sku":
             rows = editor.admin.report(by=key)["rows"]
             return list(filter(None, (row["name"] for row in rows)))
         case "costs", "channel":

@@ -90,7 +90,12 @@ def of_topic(topic: str) -> tuple[str, str]:
             t("Tax on ads"),
             t("The share of the ad invoice that is tax, which the ad panel leaves out."),
         ),
-        "costs.product": (t("Product costs"), t("What each paid order costs you to deliver.")),
+        "costs.product": (t("Product costs"), t("What the goods of a paid order cost you.")),
+        "costs.shipping": (
+            t("Shipping"),
+            t("What delivering a paid order costs you, where the order does not say."),
+        ),
+        "costs.fee": (t("Gateway fees"), t("For the payments that come with no fee.")),
         "costs.expense": (
             t("Expenses"),
             t(
@@ -185,11 +190,23 @@ def _of_others() -> dict[str, tuple[str, str]]:
         ".currency": ("", t("Other currencies are converted into this one.")),
         "public_address": (t("This server's public address"), "https://shop.example.com"),
         "rate": (t("Percentage"), ""),
-        **{f"costs.{each}.since": takes_over for each in ("sales_tax", "ad_tax", "product")},
+        **{
+            f"costs.{each}.since": takes_over
+            for each in ("sales_tax", "ad_tax", "product", "shipping", "fee")
+        },
         "costs.ad_tax.channel": ("", everything),
         "costs.ad_tax.source": ("", t("Instead of a channel, for one ad account.")),
         "costs.product.product": ("", t("If empty, every product with no cost of its own.")),
+        "costs.product.sku": ("", t("Instead of a product. A SKU's cost wins over its product's.")),
+        "per_unit": (t("Cost per unit"), t("Times the quantity.")),
         "per_order": (t("Cost per order"), ""),
+        "costs.product.per_order": (t("Cost per order"), t("Once in each order that holds it.")),
+        "costs.shipping.product": ("", everything),
+        **{
+            f"costs.{key}": ("", everything)
+            for key in ("shipping.source", "fee.source", "fee.method")
+        },
+        "fixed": (t("Plus, for each payment"), ""),
         "costs.expense.name": ("", t("A later entry of the same name takes over from its day.")),
         "per_month": (t("Amount per month"), t("Spread evenly over each month's days.")),
         "costs.expense.since": (t("First day"), ""),
