@@ -51,7 +51,7 @@ def assert_sound(project):
 
 def test_the_best_campaign_in_the_panel_loses_money_in_a_sound_project(demo):
     assert_sound(demo)
-    assert [run["warnings"] for run in demo.status(runs=20)["runs"]] == [[]] * 10
+    assert [run["warnings"] for run in demo.status(runs=20)["runs"]] == [[]] * 13
 
 
 def test_the_shop_has_one_of_everything_and_nothing_from_the_future(demo):
@@ -64,6 +64,16 @@ def test_the_shop_has_one_of_everything_and_nothing_from_the_future(demo):
     assert len(demo.report("tracking")["rows"]) == 4
     latest = "greatest(created_at, updated_at, paid_at, refunded_at, charged_back_at)"
     assert sql(demo, f"select max({latest}) from silver.sale_versions")[0][0] <= clock.now()
+
+
+def test_goods_have_their_costs_and_shipping_and_the_shop_pays_its_agency(demo):
+    goods = [row for row in demo.report(by="sku")["rows"] if row["id"]]
+    assert len(goods) == 4
+    for row in goods:
+        assert 0 < row["product_cost"] + row["shipping_cost"] < row["net_revenue"]
+        assert min(row["units"], row["product_cost"], row["shipping_cost"]) > 0
+    total = demo.report("statement", by="month")["total"]
+    assert 0 < total["operating_profit"] == total["profit"] - total["expenses"] < total["profit"]
 
 
 def test_a_lead_funnel_and_a_broken_link_are_not_cut(demo, capsys):

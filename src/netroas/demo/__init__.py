@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from netroas.demo.exports import SOURCES, write_export
 from netroas.demo.history import History
-from netroas.demo.shop import ZONE
+from netroas.demo.shop import DAYS, ZONE
 from netroas.settings.locating import FILE_NAME
 from netroas.settings.reading import load_config, parse_config
 from netroas.support import clock
@@ -21,7 +21,7 @@ from netroas.warehouse.database import DUCKDB_FILE, Warehouse, engine_of
 # `init` names a project after its folder, and no folder's name has a slash.
 NAME = "demo/horta-em-casa"
 _STEPS = ("last-week", "today")
-_EXPORTS = [f"{source}-{step}.csv" for step in _STEPS for source in SOURCES]
+_EXPORTS = [f"{name}-{step}.csv" for step in _STEPS for name in SOURCES]
 # What may be there before netroas.toml is. The second is left by macOS wherever someone looks.
 _TRACES = (".netroas", ".DS_Store")
 _OWN = (*_TRACES, FILE_NAME, "exports", *(f"exports/{name}" for name in (*_EXPORTS, ".DS_Store")))
@@ -38,7 +38,8 @@ Load = Callable[[Path, str], dict[str, Any]]
 
 def build(folder: Path, language: Language, load: Load) -> None:
     template = (Path(__file__).parent / FILE_NAME).read_text("utf-8")
-    settings = template.format(name=NAME, language=language)
+    first_day = clock.today(ZONE) - timedelta(days=DAYS)
+    settings = template.format(name=NAME, language=language, first_day=first_day)
     config = parse_config(settings)
     _refuse_other_files(folder)
     # What an earlier demo stored is about to go, so it needs no replay.
@@ -62,9 +63,11 @@ def _fill(folder: Path, warehouse: Warehouse, load: Load) -> None:
     history = History(now.date())
 
     def export_and_load(step: str, first: date, time: datetime) -> None:
-        for source in SOURCES:
-            path = folder / f"{source}-{step}.csv"
-            write_export(path, source, history, first, time)
+        for name, source in SOURCES.items():
+            if (name, step) == ("costs", "today"):  # they have not changed
+                continue
+            path = folder / f"{name}-{step}.csv"
+            write_export(path, name, history, first, time)
             if error := load(path, source)["error"]:
                 raise NetroasError(error)
 

@@ -3,10 +3,11 @@
 import csv
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+from netroas.demo import shop
 from netroas.demo.history import History, Payment, share_of_day
 from netroas.support.money import cents
 
@@ -22,7 +23,7 @@ _AD_HEADERS = {
 _PAYMENT_HEADER = (
     "payment_id,order_id,status,method,amount,fee,commission,created_at,updated_at,paid_at,"
     "refunded_at,charged_back_at,customer,product,kind,parent_order_id,affiliate,"
-    "utm_source,utm_campaign,utm_medium,utm_content"
+    "utm_source,utm_campaign,utm_medium,utm_content,seller_shipping_cost"
 )
 # A share of the amount, and a fixed part.
 _FEES = {
@@ -32,20 +33,38 @@ _FEES = {
 }
 _COMMISSION = Decimal("0.40")
 _LEAD_HEADER = "email,created_at,utm_source,utm_campaign,utm_medium,utm_content"
-SOURCES = (*_AD_HEADERS, "leads", "checkout")
+# The shop pays this much more to the carrier than it charges.
+_SHIPPING_LOSS = Decimal("1.50")
+# The source of each export.
+SOURCES = {name: name for name in (*_AD_HEADERS, "leads")} | dict.fromkeys(
+    ("costs", "items", "checkout"), "checkout"
+)
 
 
-def write_export(path: Path, source: str, history: History, first: date, now: datetime) -> None:
-    """What `source` knows at `now` of the days from `first` on."""
+def write_export(path: Path, name: str, history: History, first: date, now: datetime) -> None:
+    """What the export of this name has at `now` of the days from `first` on."""
     rows: Iterable[Sequence[object]]
-    if source in _AD_HEADERS:
-        header, rows = _AD_HEADERS[source], _ad_rows(history, source, first, now)
-    elif source == "leads":
+    begun = (p for p in history.payments if first <= _start(p).date() and _start(p) <= now)
+    if name in _AD_HEADERS:
+        header, rows = _AD_HEADERS[name], _ad_rows(history, name, first, now)
+    elif name == "costs":
+        header = "sku,unit_cost,since"
+        rows = (
+            (sku, cost, age and history.today - timedelta(age))
+            for sku, cost, age in shop.UNIT_COSTS
+        )
+    elif name == "items":
+        header = "order_id,sku,product,quantity,amount"
+        rows = (
+            (order.id, item.sku, item.name, quantity, item.price * quantity)
+            for order in dict.fromkeys(p.order for p in begun if p.order.product.sku)
+            for item, quantity in order.lines
+        )
+    elif name == "leads":
         leads = (lead for lead in history.leads if first <= lead.at.date() and lead.at <= now)
         header = _LEAD_HEADER
         rows = ((lead.email, lead.at.isoformat(" ")[:19], *lead.utms) for lead in leads)
     else:
-        begun = [p for p in history.payments if first <= _start(p).date() and _start(p) <= now]
         header, rows = _PAYMENT_HEADER, (_payment_row(p, now) for p in sorted(begun, key=_start))
     # The byte-order mark makes Excel show the accents.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -68,7 +87,7 @@ def _ad_rows(
 
 
 def _payment_row(payment: Payment, now: datetime) -> Sequence[object]:
-    order, amount = payment.order, payment.order.product.price
+    order, amount = payment.order, payment.order.amount
     life = [(at.isoformat(" ")[:19], status) for at, status in payment.life if at <= now]
     updated_at, status = life[-1]
     first_time = {status: at for at, status in reversed(life)}
@@ -82,6 +101,7 @@ def _payment_row(payment: Payment, now: datetime) -> Sequence[object]:
         *(life[0][0], updated_at, *map(first_time.get, ("paid", "refunded", "charged_back"))),
         *(order.customer, order.product.name, order.kind, order.parent_id, order.affiliate),
         *order.utms,
+        order.shipping + _SHIPPING_LOSS if order.shipping else None,
     )
 
 

@@ -62,6 +62,16 @@ class Order(NamedTuple):
     parent_id: str = ""
     utms: Utms = Utms()
     affiliate: str = ""
+    extra_seeds: int = 0
+    shipping: Decimal = Decimal(0)  # what the buyer pays for it
+
+    @property
+    def lines(self) -> list[tuple[Product, int]]:
+        return [(self.product, 1), *([(shop.SEEDS, self.extra_seeds)] if self.extra_seeds else [])]
+
+    @property
+    def amount(self) -> Decimal:
+        return sum((item.price * quantity for item, quantity in self.lines), self.shipping)
 
 
 class Lead(NamedTuple):
@@ -83,6 +93,7 @@ class Payment(NamedTuple):
 
 class History:
     def __init__(self, today: date) -> None:
+        self.today = today
         self.ad_days: list[AdDay] = []
         self.payments: list[Payment] = []
         self.leads: list[Lead] = []
@@ -201,10 +212,11 @@ class History:
             at = self._moment(at.date() + timedelta(days=int(days)))
             item = favourite if self._chance(0.35) else self._random.choice(shop.SUPPLIES)
             shipping = Decimal(self._random.randrange(690, 2490, 100)).scaleb(-2)
-            item = item._replace(price=item.price + shipping)
             utms = self._random.choice((Utms("email", "novidades"), Utms("whatsapp", "reposicao")))
             method = self._random.choice(("card", "pix"))
-            order = Order(self._order_id(), customer, item, utms=utms)
+            order = Order(self._order_id(), customer, item, utms=utms, shipping=shipping)
+            if item != shop.SEEDS and at.minute < 20:
+                order = order._replace(extra_seeds=1 + at.second % 2)
             self._pay(order, method, self._life(at, method, shop.LOYAL))
             if self._chance(leaves):
                 return

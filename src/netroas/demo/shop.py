@@ -12,19 +12,29 @@ DAYS = 365
 class Product(NamedTuple):
     name: str
     price: Decimal
+    sku: str = ""  # of those that are shipped
 
 
 COURSE = Product("Curso Horta em Casa", Decimal("197.00"))
 COURSE_ON_SALE = COURSE._replace(price=Decimal("147.00"))
-KIT = Product("Kit Primeira Horta", Decimal("67.00"))
+KIT = Product("Kit Primeira Horta", Decimal("67.00"), "KIT-01")
 BUMP = Product("Guia de Pragas", Decimal("27.00"))
 UPSELL = Product("Curso Pomar em Vasos", Decimal("147.00"))
 CLUB = Product("Clube da Horta", Decimal("39.90"))
+SEEDS = Product("Sementes da Estação", Decimal("39.00"), "SEM-10")
 # What buyers come back for, before shipping.
 SUPPLIES = (
-    Product("Adubo Orgânico", Decimal("79.00")),
-    Product("Sementes da Estação", Decimal("39.00")),
-    Product("Vasos Autoirrigáveis", Decimal("139.00")),
+    Product("Adubo Orgânico", Decimal("79.00"), "ADU-5KG"),
+    SEEDS,
+    Product("Vasos Autoirrigáveis", Decimal("139.00"), "VAS-3UN"),
+)
+# Each SKU's cost, from so many days ago or from the start.
+UNIT_COSTS = (
+    ("KIT-01", "12.00", None),
+    ("ADU-5KG", "21.00", None),
+    ("ADU-5KG", "24.50", 75),
+    ("SEM-10", "9.00", None),
+    ("VAS-3UN", "48.00", None),
 )
 
 
