@@ -28,8 +28,12 @@ from (
             false
         ) as has_stale_rate,
         case
-            when control.has_costs() and lacks_fee and fee_rate is not null and gross_revenue > 0
-                then gross_revenue * fee_rate + fixed_fee
+            when control.has_costs() and lacks_fee and fee_rate is not null and original_revenue > 0
+                -- Not times a rate of 1, since DuckDB is slow to narrow the product.
+                then fixed_fee + case
+                        when original_currency = control.currency() then original_revenue * fee_rate
+                        else coalesce(cast(gross_revenue * fee_rate as numeric(38, 16)), 0)
+                    end
             when fee_currency = control.currency() then original_fee
             when control.has_rates() then coalesce(original_fee * fees.rate, 0) else 0
         end + case
