@@ -151,3 +151,24 @@ def test_a_later_file_replaces_an_orders_items_and_history_keeps_the_earlier(sho
         shop.project.undo(run["id"])
     assert shop.total() == first
     assert shop.failed_checks() == {}
+
+
+def test_an_export_gives_whole_orders_whichever_rows_it_repeats(duck_shop):
+    def export(*lines):
+        first = "#1,a@example.com,paid,BRL,90,2026-03-02 10:00:00 -0300,1,Shirt,30\n"
+        return duck_shop.load(
+            "Name,Email,Financial Status,Currency,Total,Created at,Lineitem quantity,"
+            f"Lineitem name,Lineitem price\n{first}"
+            + "".join(f"#1,a@example.com,,,,,1,{name},30\n" for name in lines)
+        )
+
+    export("Cap", "Cap")
+    later = export("Cap", "Mug for ana@example.com")
+    duck_shop.configure('[[costs.product]]\nproduct = "Cap"\nper_unit = 4')
+    duck_shop.project.forget("ana@example.com")
+    assert duck_shop.column("units", by="product") == {
+        "Shirt": 1, "Cap": 1, "Mug for [forgotten]": 1,
+    }  # fmt: skip
+    assert "ana@" not in duck_shop.stored_text()
+    duck_shop.project.undo(later["id"])
+    assert duck_shop.column("product_cost", by="product") == {"Shirt": "0.00", "Cap": "8.00"}

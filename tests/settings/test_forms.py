@@ -95,7 +95,7 @@ def test_every_field_is_named_in_portuguese():
     with speaking("pt-BR"):
         portuguese = names()
     as_platforms_say = {"Client ID", "Client secret", "Refresh token", "Developer token"}
-    assert names() & portuguese <= {*as_platforms_say, "account_id", "Site", "Layout"}
+    assert names() & portuguese <= {*as_platforms_say, "account_id", "Site", "Layout", "SKU"}
 
 
 def test_the_utm_templates_are_the_manuals():

@@ -3,6 +3,10 @@
 from netroas.warehouse.engines.base import Row, Session, sql_file
 
 
+def goods(session: Session, field: str) -> list[str]:
+    return [name for (name,) in session.tuples(sql_file(__file__, "goods"), field=field)]
+
+
 def holds_records(session: Session, source: str) -> bool:
     return bool(session.value(sql_file(__file__, "holds_records"), source=source))
 

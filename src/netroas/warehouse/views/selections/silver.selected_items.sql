@@ -47,7 +47,11 @@ from (
                 when items.ref is null then uncosted
                 when uncosted is not null and not has_own_cost then items.product
             end as uncosted
-        from silver.selected(from_day, to_day, control.without(filters, 'product')) as whole
+        -- The offsets keep PostgreSQL from working out a figure again wherever it is named.
+        from (
+            select * from silver.selected(from_day, to_day, control.without(filters, 'product'))
+            offset 0
+        ) as whole
         left join (
             select
                 ref, payment_id, sku, product, quantity, share_from, share_to, cost, has_own_cost,
@@ -55,6 +59,7 @@ from (
             from silver.item_costs
             where day between cast(from_day as date) and cast(to_day as date)
         ) as items using (ref, payment_id)
+        offset 0
     ) as shared
     where control.allows(filters, 'product', product)
 ) as summed
