@@ -79,6 +79,21 @@ def test_what_cannot_be_understood_is_kept_as_rejected_with_no_secret(shop, rece
     assert SECRET not in shop.stored_text() + caplog.text
 
 
+def test_a_late_event_or_a_retry_hides_no_rejected_refund(shop, receiver):
+    def rejected_after(*events):
+        assert {hooks.post(**event) for event in events} == {200}
+        hooks.wait_until_loaded()
+        return shop.sql("select record_key from bronze.rejected")
+
+    take_webhooks(shop, PUSH)
+    hooks = receiver(shop).hold()
+    unread = order("a", "refunded", refundedAt="soon"), order("b", createdAt="once")
+    assert len(rejected_after(order("a"), *unread)) == 2
+    late = order("a", "waiting_payment"), order("a", attempt=2)
+    assert rejected_after(*late, order("b")) == [("a",)]
+    assert rejected_after(order("a", "refunded")) == []
+
+
 def test_an_event_that_the_database_refuses_holds_up_no_other(new_database, tmp_path, receiver):
     shop = Shop(tmp_path, new_database())
     take_webhooks(shop, PUSH, enabled=False)
