@@ -200,6 +200,15 @@ def test_webhooks_alone_need_no_test_and_name_no_key(client, duck_shop):
     assert (with_keys.enabled, has_only_webhooks(with_keys)) == (False, False)
 
 
+def test_a_webhook_secret_leaves_an_api_that_is_read_by_default_variables(client, duck_shop):
+    duck_shop.add_source("asaas", type="asaas")
+    duck_shop.keep_secrets(ASAAS_TOKEN=SECRET)
+    send(client, "/settings/sources/asaas", webhook_secret="typed-secret")
+    both = source(duck_shop, "asaas")
+    assert (both.enabled, both.token_env) == (True, "ASAAS_TOKEN")
+    assert Secrets(duck_shop.folder)[both.webhook_secret_env] == "typed-secret"
+
+
 def test_only_an_empty_source_is_removed(shop, visit):
     client = visit(shop)
     with FakeStripe() as stripe:

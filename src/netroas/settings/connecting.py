@@ -100,6 +100,10 @@ def _fill(draft: Draft, name: str, typed: Typed, files: Mapping[str, bytes], is_
     own_defaults = set()
     with suppress(UsageError):  # a paused block may have been incomplete
         own_defaults = _defaults_read(name, before) - dropped
+    if has_only_webhooks(as_if_running(name, draft.at(place))):
+        # Its API was read by the default variables, and would no longer be unless they are named.
+        read = (f for f in credentials if f.key in own_defaults and draft.secrets.find(f.default))
+        draft.change(place, {field.key: field.default for field in read})
     for key in sorted(_defaults_read(name, draft.at(place)) - own_defaults):
         draft.name_variable(place, key, like=variable_like(key))
 
