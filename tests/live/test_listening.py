@@ -46,6 +46,11 @@ def test_its_days_are_heard_but_incomplete_and_a_silence_is_a_gap_until_an_expor
         assert (shop.total()["net_revenue"], shop.total()["orders"]) == ("250.00", 3)
 
 
+def test_a_dry_run_says_that_there_is_nothing_to_try(duck_shop):
+    take_webhooks(duck_shop, "kiwify")
+    assert "nothing to try" in duck_shop.sync(dry_run=True)["warnings"][0]
+
+
 def test_a_busy_source_may_sleep_at_night_but_not_for_a_day(shop):
     take_webhooks(shop, "order_api")
     with shop.session(write=True) as session:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from netroas.alerts.messenger import Message, Messenger
 from netroas.alerts.outbox import Outbox
 from netroas.reports.health.sources import Health, describe_trouble, health_of_sources
+from netroas.support.display import label
 from netroas.support.translation import plural, t
 from netroas.warehouse import runs
 from netroas.warehouse.database import Warehouse
@@ -39,15 +40,16 @@ def tell_of_rejections(outbox: Outbox, finished: list[Run]) -> None:
 
 def _state(source: Health) -> Message:
     if source.trouble:
-        return Message(f"{source.name}: {source.trouble}", describe_trouble(source))
+        title = f"{source.name}: {label(source.trouble).lower()}"
+        return Message(title, describe_trouble(source))
     recovered = t("The source {source} has recovered.", source=source.name)
     return Message(f"{source.name}: ok", recovered, "success")
 
 
 def _rejection(run: Run) -> Message:
     body = plural(
-        "{count} record counts nowhere. `netroas check` shows why.",
-        "{count} records count nowhere. `netroas check` shows why.",
+        "{count} record counts nowhere. The checks in Sources show why.",
+        "{count} records count nowhere. The checks in Sources show why.",
         run["rows_rejected"],
     )
     return Message(t("{source} rejected records", source=run["source"]), body)

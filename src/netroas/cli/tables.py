@@ -199,7 +199,7 @@ def _contents(run: Result) -> None:
         "net_mismatches": t("Payments whose amount less fees is not the gateway's net:"),
         "left_out": t("Left out:"),
     }
-    if not run["days"]:
+    if not (run["days"] or run["warnings"]):
         print(
             t("{source} has nothing in these days. Try --since.", source=run["source"]), end="\n\n"
         )

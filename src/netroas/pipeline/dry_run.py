@@ -12,7 +12,9 @@ from netroas.pipeline.sync import Sync, sync_sources
 from netroas.records import LeftOut
 from netroas.settings.models import Config
 from netroas.sources.base import Source
+from netroas.sources.webhooks import has_only_webhooks
 from netroas.support import clock
+from netroas.support.translation import t
 from netroas.warehouse import contents
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row
@@ -37,4 +39,7 @@ def dry_runs(config: Config, sources: dict[str, Source[Any]], how: Sync) -> list
             found = {name: contents.of_source(session, name, since) for name in sources}
     for name, records in left_out.items():
         found[name]["left_out"] += map(structs.asdict, records)
+    for run in runs:
+        if has_only_webhooks(sources[run["source"]].settings):
+            run["warnings"].append(t("Only webhooks feed it, so there is nothing to try."))
     return [{**run, "id": None, "rows_written": 0, **found[run["source"]]} for run in runs]

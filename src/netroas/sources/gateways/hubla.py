@@ -54,7 +54,8 @@ webhook_secret_env = "HUBLA_TOKEN"
     def webhook_help() -> str:
         return t(
             "In Hubla, open Integrações > Webhook and add a rule with this address, every product "
-            "and every event of Fatura. The secret is the token under Autenticação."
+            "and every event of Fatura. The secret is the token under Autenticação. Hubla does "
+            "not tell the size of a partial refund, so one counts as a whole refund."
         )
 
     def is_authentic(self, delivery: Delivery, secret: str) -> bool:
