@@ -25,6 +25,7 @@ from netroas.sources.base import ListedAccount, Source, StoppedError, TableSourc
 from netroas.support.errors import SourceError, UsageError
 from netroas.warehouse import setup
 from netroas.warehouse.engines.base import AlreadyRunningError
+from netroas.warehouse.sidecar import inbox
 
 # Someone is waiting for the page, where a sync may wait out a rate limit for many minutes.
 PATIENCE_SECONDS = 90
@@ -68,14 +69,19 @@ class Admin(Commands):
             return uncosted_products(Scope(session, self._config, Query(), "channel"))
 
     def is_empty(self, source: str) -> bool:
-        with self._warehouse() as warehouse, warehouse.reading() as session:
-            return not setup.holds_records(session, source)
+        """The inbox is asked first, since an event leaves it only once it is stored."""
+        with self._warehouse() as warehouse:
+            with warehouse.sidecar() as sidecar:
+                if source in inbox.sources(sidecar):
+                    return False
+            with warehouse.reading() as session:
+                return not setup.holds_records(session, source)
 
     def remove_source(self, name: str, version: str) -> None:
         try:
             with self._warehouse() as warehouse, warehouse.holding(name) as held:
-                with self.editing(version) as draft, held.reading() as session:
-                    if setup.holds_records(session, name):
+                with self.editing(version) as draft:
+                    if not self.is_empty(name):
                         raise UsageError("{name} holds data, so it can only be paused.", name=name)
                     for other, shop in self._config.order_links.items():
                         if shop == name:

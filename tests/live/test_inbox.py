@@ -8,6 +8,8 @@ from itertools import permutations
 import httpx2
 import pytest
 
+from netroas.admin import Admin
+from netroas.support.errors import UsageError
 from tests.live.hooks import ORDERS, SECRET, order, take_webhooks
 from tests.shop import Shop
 from tests.unattended.waiting import until
@@ -134,11 +136,16 @@ def test_a_full_disk_is_answered_503_and_the_retry_counts(duck_shop):
             server.terminate()
 
 
-def test_a_paused_sources_events_wait_and_forgetting_reaches_them(shop, receiver):
+def test_a_paused_sources_events_wait_forbid_its_removal_and_forgetting_reaches_them(
+    shop, receiver
+):
     take_webhooks(shop, PUSH, enabled=False)
     hooks = receiver(shop)
     assert hooks.post(**order()) == 200
     assert (hooks.waiting(), net(shop)) == ({"source": PUSH}, "0.00")
+    admin = Admin(shop.folder)
+    with pytest.raises(UsageError, match="holds data"):
+        admin.remove_source("source", admin.saved().version)
     assert shop.project.forget("ana@example.com")["payments"] == 1
     assert (hooks.waiting(), net(shop)) == ({}, "200.00")
     assert "ana@" not in shop.stored_text()

@@ -20,6 +20,7 @@ from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import SECRET, ago
 from tests.fakes.stripe import FakeStripe
 from tests.fakes.tiktok_ads import APP, FakeTikTokAds
+from tests.live.hooks import ORDERS
 from tests.web.shops import MARKUP, days_ago, stocked
 
 
@@ -189,7 +190,8 @@ def test_webhooks_alone_need_no_test_and_name_no_key(client, duck_shop):
     for name in ("order_api", "cakto", "kiwify"):
         assert faults(send(client, f"/settings/connect/{name}", name=name)) == "Fill this in."
         saved = send(client, f"/settings/connect/{name}", name=name, webhook_secret=SECRET)
-        assert f"/hooks/{name}" in client.get(saved.headers["location"]).text
+        address = ORDERS if name == "order_api" else f"/hooks/{name}"
+        assert address in client.get(saved.headers["location"]).text
         added = source(duck_shop, name)
         assert (added.enabled, has_only_webhooks(added)) == (True, True)
         assert Secrets(duck_shop.folder)[added.webhook_secret_env] == SECRET
