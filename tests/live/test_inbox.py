@@ -136,9 +136,7 @@ def test_a_full_disk_is_answered_503_and_the_retry_counts(duck_shop):
             server.terminate()
 
 
-def test_a_paused_sources_events_wait_forbid_its_removal_and_forgetting_reaches_them(
-    shop, receiver
-):
+def test_a_paused_sources_events_keep_it_from_removal_and_forgetting_reaches_them(shop, receiver):
     take_webhooks(shop, PUSH, enabled=False)
     hooks = receiver(shop)
     assert hooks.post(**order()) == 200
