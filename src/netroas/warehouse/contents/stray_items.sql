@@ -12,7 +12,7 @@ holders as (
 
 select source, count(*) as orders
 from holders
-where order_ref not in (select order_ref from holders where source = $order_source)
+where order_ref not in (select own.order_ref from holders as own where own.source = $order_source)
 group by source
 order by orders desc, source asc
 limit 1;
