@@ -171,7 +171,7 @@ def test_a_missing_rate_is_loud_and_other_refusals_are_clear(duck_shop):
         "2025-03": "profit is unknown. USD 10.00",
         f"{clock.today(shop.project._config.zone):%Y-%m}": "has not ended",
         "2025-13": "like 2026-05",
-        "0001-01": "like 2026-05",
+        "9999-12": "like 2026-05",
     }.items():
         with pytest.raises(UsageError, match=fault):
             project.close(month)

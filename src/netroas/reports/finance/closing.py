@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from netroas.records import FIRST_YEAR
+from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.reports.finance.ledger import Ledger
 from netroas.reports.finance.statement import BASES, lines
 from netroas.reports.making import report_in
@@ -53,6 +53,6 @@ def reopen(warehouse: Warehouse, text: str) -> Row:
 def parse_month(text: str) -> date:
     """Its first day."""
     found = re.fullmatch("([0-9]{4})-(0[1-9]|1[0-2])", str(text))
-    if not found or int(found[1]) < FIRST_YEAR:
+    if not found or not FIRST_YEAR <= int(found[1]) < LAST_YEAR:
         raise UsageError("A month is written like 2026-05, not {text!r}.", text=str(text))
     return date(int(found[1]), int(found[2]), 1)
