@@ -54,7 +54,7 @@ def _own_part(row: Row) -> Row:
     line = RETURNS.get(row["event"])
     with localcontext(EXACT):
         returned = row["returned"] or 0
-        tax = returned * (row["tax_share"] or 0)
+        tax = returned * (row["tax_rate"] or 0)
         if line:
             part = row | {line: returned, "taxes": -tax, "profit": tax - returned}
         else:

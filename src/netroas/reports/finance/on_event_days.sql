@@ -2,20 +2,17 @@
 -- `itemised` parts them by payment too. A time that no source told is the best that is known.
 with payments as not materialized (
     select
-        sales.*,
-        cast(tax.value as numeric(9, 8)) as tax_share,
+        *,
         coalesce(paid_at, greatest(created_at, sold_at)) as best_paid_at,
         -- With no rate, only the amounts in its own currency tell that money went back.
         rate is null and original_net_revenue < original_revenue as has_unrated_return
-    from silver.priced_sales as sales
-    left join silver.costs as tax
-        on tax.kind = 'sales_tax' and sales.day >= tax.since and sales.day < tax.until
+    from silver.priced_sales
     where status not in ('pending', 'failed')
 ),
 
 gone_back as (
     select
-        ref, source, payment_id, day, rate, tax_share, has_stale_rate, best_paid_at, updated_at,
+        ref, source, payment_id, day, rate, tax_rate, has_stale_rate, best_paid_at, updated_at,
         event,
         case when event = 'refund' then refunds else chargebacks end as whole,
         case when event = 'refund' then refunded_at else charged_back_at end as own_at
@@ -79,14 +76,14 @@ steps as (
 events as (
     select
         'payment' as event, best_paid_at as happened_at, paid_at is null as is_guessed, source,
-        payment_id, day, tax_share, lacks_rate, has_stale_rate, refunds + chargebacks as returned,
+        payment_id, day, tax_rate, lacks_rate, has_stale_rate, refunds + chargebacks as returned,
         gross_revenue, fees, taxes, product_cost, shipping_cost, profit,
         uncosted is not null as lacks_cost
     from payments
     union all
     select
         event, coalesce(told_at, guessed_at), told_at is null, source,
-        payment_id, day, tax_share, rate is null, has_stale_rate, returned,
+        payment_id, day, tax_rate, rate is null, has_stale_rate, returned,
         null, null, null, null, null, null, false
     from steps
 )
@@ -97,7 +94,7 @@ select
     case when cast($itemised as boolean) then payment_id end as payment_id,
     event,
     is_guessed,
-    tax_share,
+    tax_rate,
     sum(returned) as returned,
     sum(gross_revenue) as gross_revenue,
     sum(fees) as fees,

@@ -57,7 +57,8 @@ from (
         end as product_cost,
         case when coalesce(terms.per_unit, terms.per_order) is null then bare_products end
             as uncosted,
-        terms.fee_rate
+        terms.fee_rate,
+        terms.tax_rate -- which the statement gives back with a refund
     from silver.costed_sales as sales
     left join silver.known_attributions on tracking_key = origin_key
     left join silver.terms as terms
