@@ -55,7 +55,7 @@ class Period(Named, Lines):
     pass
 
 
-class Part(Named):
+class StatementPart(Named):
     """What a source, or an expense of that name, has in a row's line."""
 
     line: str
@@ -63,7 +63,7 @@ class Part(Named):
     amount: Decimal
 
 
-class Origin(Part):
+class AdjustmentOrigin(StatementPart):
     """A part of a row's adjustments: the line of `month` that moved, with its effect on profit."""
 
     month: str
@@ -72,8 +72,8 @@ class Origin(Part):
 
 class Behind(TypedDict):
     basis: Basis
-    parts: list[Part]
-    origins: list[Origin]
+    parts: list[StatementPart]
+    origins: list[AdjustmentOrigin]
 
 
 def build(scope: Scope) -> Body:
