@@ -64,6 +64,11 @@ class Admin(Commands):
         with self._in_use(), _patience() as stop:
             return dry_runs(self._config, {name: source}, Sync(since=since, stop=stop))[0]
 
+    def goods(self, field: str) -> list[str]:
+        """Every `sku`, or every `product`."""
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            return setup.goods(session, field)
+
     def uncosted_products(self) -> list[str]:
         with self._warehouse() as warehouse, warehouse.reading() as session:
             return uncosted_products(Scope(session, self._config, Query(), "channel"))

@@ -75,10 +75,12 @@ ranked as (
         *,
         sum(weight) over smallest_first as reached,
         cast(sum(weight) over whole as double precision) as total,
-        row_number() over (partition by order_ref, order_source, sku order by weight desc, product)
-            as place_in_sku,
-        row_number() over (partition by order_ref, order_source, product order by weight desc, sku)
-            as place_in_product
+        row_number() over (
+            partition by order_ref, order_source, sku order by weight desc, product asc
+        ) as place_in_sku,
+        row_number() over (
+            partition by order_ref, order_source, product order by weight desc, sku asc
+        ) as place_in_product
     from weighed
     window
         whole as (partition by order_ref, order_source),

@@ -1,5 +1,6 @@
 -- The names that sales have had in `field`, which is sku or product.
-select name from (
+select name
+from (
     select case when cast($field as text) = 'sku' then sku else product end as name
     from silver.named_goods
     union

@@ -50,7 +50,7 @@ from (
         -- The offsets keep PostgreSQL from working out a figure again wherever it is named.
         from (
             select * from silver.selected(from_day, to_day, control.without(filters, 'product'))
-            offset 0
+            offset 0  -- noqa: AM09
         ) as whole
         left join (
             select
@@ -59,7 +59,7 @@ from (
             from silver.item_costs
             where day between cast(from_day as date) and cast(to_day as date)
         ) as items using (ref, payment_id)
-        offset 0
+        offset 0  -- noqa: AM09
     ) as shared
     where control.allows(filters, 'product', product)
 ) as summed

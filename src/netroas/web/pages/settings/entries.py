@@ -111,8 +111,7 @@ def _options(editor: Editor, section: str, key: str) -> dict[str, str] | list[st
         case _, "source":
             return editor.source_names
         case _, "product" | "sku":
-            rows = editor.admin.report(by=key)["rows"]
-            return list(filter(None, (row["name"] for row in rows)))
+            return editor.admin.goods(key)
         case "costs", "channel":
             return {channel: wording.platform(f"{channel}_ads") for channel in AD_CHANNELS}
         case "attribution", "channel":
