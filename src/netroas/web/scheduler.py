@@ -69,8 +69,6 @@ class Scheduler:
         self._threads: list[Thread] = []
 
     def __enter__(self) -> Self:
-        if not any(settings.enabled for settings in self._settings.last_good().sources.values()):
-            log.warning("nothing to schedule yet, since netroas.toml has no enabled source")
         self._start(self._follow_settings)
         self._start(self._watch)
         return self
