@@ -16,5 +16,7 @@ def test_a_product_with_no_cost_is_listed_until_it_has_one(duck_shop, visit):
     send(client, "/settings/costs/product/new", product="Cap & Co", per_unit="0")
     send(client, "/settings/costs/shipping/new", per_order="18")
     send(client, "/settings/costs/fee/new", rate="5", fixed="0.39", method="pix")
-    assert 'id="uncosted"' not in client.get("/settings/costs").text
+    page = client.get("/settings/costs").text
+    assert 'id="uncosted"' not in page
+    assert "<dd>Pix</dd>" in page
     assert duck_shop.total()["profit"] == "52.61"

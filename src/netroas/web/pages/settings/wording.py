@@ -63,6 +63,8 @@ def of_value(field: Field, entry: Table, options: object) -> str:
             return spelling.day(text)
         case "flag":
             return spell(value)
+        case "choice":
+            return choices(field)[text]
     return str(options.get(text, text)) if isinstance(options, dict) else text
 
 
