@@ -131,7 +131,7 @@ def test_a_damaged_or_absent_database_is_an_error_without_a_traceback(netroas, d
     ("toml", "arguments", "message"),
     [
         ("curency = 1", "status", "A chave 'curency' não existe. Você quis dizer 'currency'?"),
-        ("name = x", "status", "não é um TOML válido"),
+        ("name = x", "status", "tem um erro de TOML na linha 2"),
         ('[sources.ads]\ntype = "meta_ads"', "status", "sources.ads: Falta a chave account."),
         ("", "sync nothing", "A fonte 'nothing' não existe."),
         ("", "report --period 8d", "O período '8d' não existe."),

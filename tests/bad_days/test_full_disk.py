@@ -84,4 +84,4 @@ def test_a_full_folder_for_temporary_files_is_named(duck_shop, monkeypatch):
     monkeypatch.setattr(spool, "_IN_MEMORY_BYTES", 0)
     monkeypatch.setattr(table, "TemporaryFile", Full)
     error = duck_shop.attempt(f"{SALES}\np1,paid,7,2026-03-05")["error"]
-    assert "No space left on device. Make room there, or set TMPDIR" in error
+    assert "(No space left on device). Make room there, or set TMPDIR" in error

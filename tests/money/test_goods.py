@@ -172,3 +172,18 @@ def test_an_export_gives_whole_orders_whichever_rows_it_repeats(duck_shop):
     assert "ana@" not in duck_shop.stored_text()
     duck_shop.project.undo(later["id"])
     assert duck_shop.column("product_cost", by="product") == {"Shirt": "0.00", "Cap": "8.00"}
+
+
+def test_a_sheet_of_unit_costs_counts_as_it_was_last_written(duck_shop):
+    duck_shop.load(PAYMENTS)
+    duck_shop.add_source("costs", type="files", path="costs")
+    (duck_shop.folder / "costs").mkdir()
+    for rows, cost in (
+        ("Course,7\nEbook,1", "8.00"),
+        ("Course,9\nEbook,1", "10.00"),
+        ("Course,7\nEbook,1", "8.00"),
+        ("Course,7", "7.00"),
+    ):
+        duck_shop.file(f"product,unit_cost\n{rows}", "costs/costs.csv")
+        duck_shop.sync()
+        assert duck_shop.total()["product_cost"] == cost

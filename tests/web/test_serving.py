@@ -73,5 +73,5 @@ def test_it_answers_while_another_process_is_in_the_middle_of_a_sync(shop, visit
             gate.open()
             assert syncing.wait(60) == 0
     assert during[0] == "1400.00"
-    assert "Syncing…" in during[1]
+    assert "Another program started this sync" in during[1]
     assert spend() == "1412.50"
