@@ -97,9 +97,11 @@ def main() -> None:
     parser.add_argument("--rate", type=int, default=200, help="events a second")
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--payments", type=int, default=3_000_000, help="rows of the import")
+    parser.add_argument("--engines", nargs="+", default=["DuckDB", "PostgreSQL"])
     options = parser.parse_args()
     with throwaway_postgres(settings="") as postgres:
-        rows = [run(engine, options) for engine in (None, postgres)]
+        urls = {"DuckDB": None, "PostgreSQL": postgres}
+        rows = [run(urls[engine], options) for engine in options.engines]
     print_table(["", "median answer", "p99", "slowest", "in a report, when idle (slowest)"], rows)
 
 

@@ -17,3 +17,14 @@ def test_postgresql_indexes_the_tables_that_a_load_has_made_large(tmp_path, new_
     rows = (f"p{n},paid,10.00,2026-01-05 10:00" for n in range(15_000))
     shop.load("\n".join(["payment_id,status,amount,created_at", *rows]))
     assert shop.sql(late) == [(5,)]
+
+
+def test_postgresql_counts_a_load_that_was_analysed_before_it_committed(tmp_path, new_database):
+    shop = Shop(tmp_path / "shop", new_database())
+    shop.project.status()
+    with shop.session(write=True) as load:
+        load.run("insert into control.forgotten select generate_series(1, 2000)")
+        with shop.session() as autovacuum:
+            autovacuum.run("analyze control.forgotten")
+        load.adapt_to_growth()
+        assert load.value("select reltuples from pg_class where relname = 'forgotten'") == 2000

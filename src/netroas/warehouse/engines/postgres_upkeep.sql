@@ -21,4 +21,8 @@ select 'analyze ' || cast(oid as regclass) from pg_class
 where
     relkind = 'r'
     and relnamespace = any(cast(array['bronze', 'silver', 'control'] as regnamespace[]))
-    and pg_relation_size(oid) > 1.5 * relpages * 8192;
+    and (
+        pg_relation_size(oid) > 1.5 * relpages * 8192
+        -- Autovacuum, coming by during a load, counts its pages and none of its rows.
+        or pg_stat_get_xact_tuples_inserted(oid) > 1.5 * greatest(reltuples, 1000)
+    );

@@ -130,5 +130,6 @@ def refs_of(session: Session, query: str, /, **params: object) -> pl.Series:
 
 
 def clashes(commit: Commit, first_record: int) -> list[Row]:
+    commit.session.adapt_to_growth()
     zone = commit.config.timezone
     return commit.session.rows(fold("second_gateway"), first_record=first_record, zone=zone)
