@@ -1,10 +1,13 @@
 import os
+import shutil
 from contextlib import ExitStack
 from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from netroas.warehouse.database import DUCKDB_FILE
+from netroas.warehouse.engines.duck import Duck
 from tests.postgres import empty_database, throwaway_postgres
 from tests.shop import Shop
 
@@ -23,6 +26,23 @@ for variable in ("NETROAS_DATABASE", "NETROAS_PROJECT", "NETROAS_TOKEN"):
 
 
 @pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    """A DuckDB file with the tables and views, that belongs to no project yet."""
+    shop = Shop(tmp_path_factory.mktemp("migrated"))
+    with shop.session(write=True) as session:
+        session.run(
+            "delete from control.project; delete from control.editions where name != 'views'"
+        )
+    return shop.folder / DUCKDB_FILE
+
+
+@pytest.fixture
+def head_start(migrated_file, monkeypatch):
+    """Spares each new shop its migrations. Commands in other processes still run them."""
+    monkeypatch.setattr(Duck, "_create", lambda duck: shutil.copy(migrated_file, duck.location))
+
+
+@pytest.fixture(scope="session")
 def postgres():
     with throwaway_postgres() as url:
         yield url
@@ -36,7 +56,7 @@ def new_database(postgres):
 
 
 @pytest.fixture(params=["duckdb", "postgres"])
-def new_shop(request, tmp_path):
+def new_shop(request, tmp_path, head_start):
     """Makes empty shops. A test that uses it, or `shop`, runs on both engines."""
     database = request.getfixturevalue("new_database") if request.param == "postgres" else None
     numbers = count(1)
@@ -49,7 +69,7 @@ def shop(new_shop):
 
 
 @pytest.fixture
-def duck_shop(tmp_path):
+def duck_shop(tmp_path, head_start):
     """For what does not depend on the engine."""
     return Shop(tmp_path / "shop")
 

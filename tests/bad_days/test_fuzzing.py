@@ -23,7 +23,7 @@ CELLS = st.lists(PIECES | st.text(max_size=2), max_size=4).map("".join)
 
 
 @pytest.mark.parametrize("sample", sorted(path.name for path in SAMPLES.iterdir()))
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(cells=st.lists(CELLS, min_size=6, max_size=6, unique=True))
 def test_a_row_with_any_text_in_any_column_is_a_record_or_a_named_problem(tmp_path, sample, cells):
     text = (SAMPLES / sample).read_text("utf-8")

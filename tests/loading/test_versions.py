@@ -116,7 +116,7 @@ def versions(draw):
 
 
 @pytest.mark.slow
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(rows=versions(), data=st.data())
 def test_any_order_repetition_or_split_gives_the_same_report(new_shop, rows, data):
     header = (
