@@ -49,6 +49,8 @@ _SETTINGS = {
     "parallel_tuple_cost": "0.01",
     "work_mem": "64MB",
     "temp_buffers": "128MB",
+    # A load's pages go to disk as it writes them, or a webhook's commit would wait for them all.
+    "backend_flush_after": "1MB",
     # A killed client, or a lost host, must lose its locks soon, even in the middle of a query.
     "client_connection_check_interval": "100ms",
     "tcp_keepalives_idle": "30",
