@@ -4,11 +4,13 @@ create temp table folded_unit_costs as
 with runs as (select * from control.runs where id in (select id from control.standing_runs)),
 
 -- A sheet's new state replaces its old one, so a row that was taken out of it is gone.
+latest_files as (select max(id) as id from runs where kind = 'file' group by source, file_name),
+
 latest_runs as (
     select id from runs
     where
         kind != 'file'
-        or id in (select max(id) from runs where kind = 'file' group by source, file_name)
+        or id in (select id from latest_files)
 ),
 
 latest as (
