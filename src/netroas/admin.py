@@ -20,7 +20,6 @@ from netroas.reports.scope import Query, Scope
 from netroas.settings.connecting import as_if_running
 from netroas.settings.models import Config
 from netroas.settings.writing import Draft, editing
-from netroas.sources import source_class
 from netroas.sources.base import ListedAccount, Source, StoppedError, TableSource
 from netroas.support.errors import SourceError, UsageError
 from netroas.warehouse import setup
@@ -130,7 +129,7 @@ class Admin(Commands):
 
     def _source(self, name: str) -> Source[Any]:
         settings = as_if_running(name, self.saved().at(("sources", name)))
-        return source_class(settings.type)(settings, self._context(self._config))
+        return self._source_of(settings, self._config)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from netroas.settings.locating import checked_language, project_folder
 from netroas.settings.models import Config
 from netroas.settings.reading import SettingsFile, check_source_name
 from netroas.sources import source_class
-from netroas.sources.base import Context, Source
+from netroas.sources.base import Context, Settings, Source
 from netroas.support import clock
 from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.support.secrets import Secrets
@@ -304,12 +304,15 @@ class Commands:
             if (settings := config.sources.get(name)) is None:
                 raise unknown("source", name, config.sources)
             if settings.enabled:
-                chosen[name] = source_class(settings.type)(settings, self._context(config))
+                chosen[name] = self._source_of(settings, config)
             elif names:
                 raise UsageError(
                     "The source {name} has enabled = false in netroas.toml.", name=name
                 )
         return chosen
+
+    def _source_of(self, settings: Settings, config: Config) -> Source[Any]:
+        return source_class(settings.type)(settings, self._context(config))
 
     def _catch_up(self, session: Session, config: Config, edition: int) -> None:
         from netroas.pipeline.replay import catch_up

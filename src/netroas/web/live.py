@@ -9,7 +9,6 @@ from netroas.alerts import Alerts
 from netroas.commands import Commands
 from netroas.pipeline.inbox import drain, entry_for
 from netroas.reports.money.today import Today, today
-from netroas.sources import source_class
 from netroas.sources.webhooks import Delivery, WebhookSettings, WebhookSource, takes_webhooks
 from netroas.warehouse.engines.base import Statements
 from netroas.warehouse.sidecar.inbox import Entry
@@ -32,7 +31,7 @@ class LiveProject(Commands):
         self, name: str, settings: WebhookSettings, secret: str, delivery: Delivery
     ) -> Entry | None:
         """What the inbox is to keep of it, if it is authentic."""
-        source = self.source_of(settings)
+        source = self._hooked_source(settings)
         if not source.is_authentic(delivery, secret):
             return None
         with self._in_use():
@@ -40,7 +39,7 @@ class LiveProject(Commands):
 
     def drain(self, name: str, settings: WebhookSettings, stop: Event) -> None:
         with self._warehouse(self._settings.last_good()) as warehouse:
-            source = self.source_of(settings)
+            source = self._hooked_source(settings)
             source.stop = stop
             for run in drain(warehouse, name, source, is_patient=True):
                 Alerts(warehouse, self._secrets).after_webhooks(run)
@@ -57,7 +56,7 @@ class LiveProject(Commands):
         with self._warehouse(self._settings.last_good()) as warehouse, warehouse.sidecar() as open_:
             yield open_
 
-    def source_of(self, settings: WebhookSettings) -> WebhookSource[Any]:
-        source = source_class(settings.type)(settings, self._context(self._settings.last_good()))
+    def _hooked_source(self, settings: WebhookSettings) -> WebhookSource[Any]:
+        source = self._source_of(settings, self._settings.last_good())
         assert isinstance(source, WebhookSource)
         return source
