@@ -37,6 +37,9 @@ class Report(Struct, kw_only=True):
     filters: tuple[str, ...] = SALE_FILTERS
     options: tuple[str, ...] = ()  # of `as_of`, `horizon` and `basis`
     reads_sales: bool = True
+    # The fields of a row that may name a customer. Where customers are hidden, these are
+    # emptied, and a `--by` of the same name is refused.
+    personal: tuple[str, ...] = ("customer",)
 
 
 @cache

@@ -5,14 +5,15 @@ from netroas.reports.money.doubts import doubts
 from netroas.reports.scope import Query, Scope
 from netroas.reports.warnings import warnings_about_sources
 from netroas.settings.models import Config
-from netroas.support.errors import UsageError, unknown
+from netroas.support.errors import ForbiddenError, UsageError, unknown
+from netroas.support.identities import customers_are_hidden, discreet
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session
 
 
 def make_report(warehouse: Warehouse, name: str, query: Query) -> Row:
     with warehouse.reading() as session:
-        return report_in(session, warehouse.config, name, query)
+        return discreet(report_in(session, warehouse.config, name, query))
 
 
 def report_in(session: Session, config: Config, name: str, query: Query) -> Row:
@@ -29,16 +30,25 @@ def report_in(session: Session, config: Config, name: str, query: Query) -> Row:
         "by": by,
         "currency": scope.config.currency,
         "timezone": scope.config.timezone,
-        "rows": body.rows,
+        "rows": _impersonal(body.rows, report) if customers_are_hidden() else body.rows,
         "total": body.total,
         **body.extra,
         "warnings": warnings + body.warnings,
     }
 
 
+def _impersonal(rows: list[Row], report: Report) -> list[Row]:
+    return [
+        row | {f: [] if isinstance(row[f], list) else None for f in report.personal if f in row}
+        for row in rows
+    ]
+
+
 def _check(report: Report, name: str, by: str, query: Query) -> None:
     if by not in report.rows:
         raise unknown(f"--by ({name})", by, report.rows)
+    if by in report.personal and customers_are_hidden():
+        raise ForbiddenError("This list may name customers, who are not shown to you.")
     if query.filters and not report.filters:
         raise UsageError(
             "The {report} report takes no filter. Use roas for a part of the business.", report=name

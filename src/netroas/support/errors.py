@@ -25,6 +25,10 @@ class SettingsError(UsageError):
     """The project is set up wrongly, whatever was asked of it."""
 
 
+class ForbiddenError(UsageError):
+    """What was asked for is not for this reader."""
+
+
 class FileRefusedError(NetroasError):
     """A file cannot be loaded as it is, and nothing was changed.
 

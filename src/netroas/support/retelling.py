@@ -2,6 +2,7 @@
 
 Runs and rejected records keep plain text, often several messages in a row. The catalogue tells
 which messages those were. What is no message, such as a platform's own answer, stays as it is.
+Where customers are hidden that is left out, as are the values that may quote a record.
 """
 
 import re
@@ -13,6 +14,7 @@ from string import Formatter
 from typing import NamedTuple
 
 from netroas.support.display import spell
+from netroas.support.identities import HIDDEN, customers_are_hidden
 from netroas.support.money import spelled
 from netroas.support.translation import LOCALES, is_on_page, template
 
@@ -20,6 +22,12 @@ from netroas.support.translation import LOCALES, is_on_page, template
 _LOADING = ("pipeline/", "records/", "settings/", "sources/", "support/", "warehouse/")
 # Values that are a user's own words, however much they look like a message or a day.
 _VERBATIM = {"column", "columns", "file", "id", "name", "source", "value", "word"}
+# Values that are never a record's text, and those that are messages themselves.
+_IMPERSONAL = set(
+    "account amount column count credential day field file first last name platform row run source "
+    "status time variable version what words".split()
+)
+_MESSAGES = {"error", "reason", "why"}
 _START = r"(?:^|(?<=^ )|(?<=[.:?)] )|(?<=\())(?! )"
 _END = r"(?:$|(?<=[.?])(?= )|(?=[.:] | \(|\)|\.$))"
 # A value that opens a message must not take in the sentence before.
@@ -35,8 +43,9 @@ class _Form(NamedTuple):
 
 
 def retold(text: str) -> str:
-    """Only for pages. The commands and the API give what was stored."""
-    return "\n".join(map(_retold, text.split("\n"))) if is_on_page() else text
+    """Others than pages get what was stored, unless customers are hidden."""
+    is_retold = is_on_page() or customers_are_hidden()
+    return "\n".join(map(_retold, text.split("\n"))) if is_retold and text else text
 
 
 def _retold(line: str) -> str:
@@ -48,7 +57,7 @@ def _retold(line: str) -> str:
     # The first, since the others may be its values. Of two that begin together, the wordier.
     found = min(matches, key=lambda pair: pair[0].start(), default=None)
     if found is None:
-        return line
+        return _foreign(line)
     match, form = found
     values = match.groupdict()
     count = int(values["count"]) if values.get("count", "").isdecimal() else 2
@@ -56,10 +65,16 @@ def _retold(line: str) -> str:
         words + (_value(name, values[name]) if name else "")
         for words, name, _, _ in Formatter().parse(template(*form.message, count=count))
     )
-    return line[: match.start()] + said + _retold(line[match.end() :])
+    return _foreign(line[: match.start()]) + said + _retold(line[match.end() :])
+
+
+def _foreign(text: str) -> str:
+    return re.sub(r"[^\s.:()](.*[^\s.:()])?", HIDDEN, text) if customers_are_hidden() else text
 
 
 def _value(name: str, text: str) -> str:
+    if customers_are_hidden() and name not in _MESSAGES:
+        return text if name in _IMPERSONAL else HIDDEN
     if name in _VERBATIM:
         return text
     if money := re.fullmatch(r"([A-Z]{3}) (-?\d+\.\d\d)", text):

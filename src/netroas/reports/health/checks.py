@@ -10,6 +10,7 @@ from netroas.reports.money import roas
 from netroas.reports.money.doubts import double_counts, mismatches
 from netroas.reports.scope import Query, Scope
 from netroas.support.display import spell
+from netroas.support.identities import HIDDEN, customers_are_hidden, discreet
 from netroas.support.money import cents
 from netroas.support.retelling import retold
 from netroas.support.translation import t
@@ -33,7 +34,7 @@ def run_checks(warehouse: Warehouse, findings: int = 0) -> dict[str, Any]:
     with warehouse.reading() as session:
         scope = Scope(session, warehouse.config, Query(), "campaign")
         checks = [_run(check, scope, findings) for check in _CHECKS]
-    return {"ok": all(check["ok"] for check in checks), "checks": checks}
+    return {"ok": all(check["ok"] for check in checks), "checks": discreet(checks)}
 
 
 def _run(check: Callable[[Scope, int], _Findings], scope: Scope, findings: int) -> dict[str, Any]:
@@ -123,7 +124,7 @@ def no_rejected_rows(scope: Scope, most: int) -> _Findings:
             run=row["run_id"],
             place=t("{file}, row {row}", file=row["file_name"], row=row["file_row"])
             if row["file_row"]
-            else row["record_key"],
+            else (HIDDEN if customers_are_hidden() else row["record_key"]),
             error=retold(row["error"]).rstrip("."),
         )
         for row in rejected

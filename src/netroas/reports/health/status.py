@@ -4,6 +4,7 @@ from typing import Any
 
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import describe_trouble, health_of_sources
+from netroas.support.identities import discreet
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, sql_file
 from netroas.warehouse.runs import as_run
@@ -56,7 +57,7 @@ def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
             }
             for row in recent
         ]
-    return result
+    return discreet(result)
 
 
 def _stands(run: Row) -> bool:

@@ -9,6 +9,7 @@ from netroas.reports.scope import Query, Scope, notice
 from netroas.reports.warnings import warnings_about_sources
 from netroas.support.display import spell
 from netroas.support.errors import NetroasError
+from netroas.support.identities import discreet
 from netroas.support.money import EXACT, cents
 from netroas.support.translation import t
 from netroas.warehouse.commit import STILL
@@ -71,8 +72,8 @@ def explain(
         "timezone": config.timezone,
         "then": before.total,
         "now": after.total,
-        "changes": changes,
-        "warnings": warnings,
+        "changes": discreet(changes),
+        "warnings": discreet(warnings),
     }
 
 

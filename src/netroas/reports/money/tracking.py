@@ -130,4 +130,6 @@ REPORT = Report(
     rows=dict.fromkeys(("reason", "value"), TrackingRow),
     total=Tracking,
     columns="reason value orders net_revenue examples fix",
+    # Whatever was in the buyer's link, which may well be their name or phone number.
+    personal=("value", "examples", "rule"),
 )
