@@ -11,7 +11,7 @@ from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.gzip import GZipMiddleware
 
 from netroas.support.translation import on_page, speaking
-from netroas.web import access, api, assets, pages, problems
+from netroas.web import access, api, assets, pages, problems, urls
 from netroas.web.pages.request import chosen_language
 from netroas.web.state import ServerState, state_of
 
@@ -50,7 +50,8 @@ async def _around(request: Request, proceed: RequestResponseEndpoint) -> Respons
     state, started = state_of(request), time.perf_counter()
     is_page = not access.is_for_programs(request)
     chosen = chosen_language(request) if is_page else None
-    with speaking(chosen or state.language), on_page(is_page):
+    root = request.scope.get("root_path", "")
+    with speaking(chosen or state.language), on_page(is_page), urls.under(root):
         try:
             await run_in_threadpool(access.check_request, request, state.auth)
             response = await proceed(request)

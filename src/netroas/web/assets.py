@@ -7,6 +7,8 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException, Response
 from xxhash import xxh32_hexdigest
 
+from netroas.web.urls import url
+
 _FILES = {
     **{path.name: path for path in (Path(__file__).parent / "static").iterdir()},
     "chart.js": files("chartkick") / "django/static/chartkick/Chart.bundle.js",
@@ -16,10 +18,14 @@ _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 router = APIRouter()
 
 
-@cache
 def url_of(name: str) -> str:
     """It changes with the file, so a browser may keep the file for good."""
-    return f"/static/{name}?v={xxh32_hexdigest(_FILES[name].read_bytes())}"
+    return url(f"/static/{name}", v=_version(name))
+
+
+@cache
+def _version(name: str) -> str:
+    return xxh32_hexdigest(_FILES[name].read_bytes())
 
 
 @router.get("/static/{name}")

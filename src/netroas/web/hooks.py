@@ -13,6 +13,7 @@ from netroas.support.errors import NetroasError
 from netroas.support.logs import log
 from netroas.web.inbox import Inbox
 from netroas.web.live import LiveProject
+from netroas.web.urls import route_path
 
 HOOKS, ORDERS = "/hooks/", "/api-credentials/orders"
 _MOST_BYTES = 2**20
@@ -29,7 +30,7 @@ class Hooks:
     def ahead_of(self, app: ASGIApp) -> ASGIApp:
         async def route(scope: Scope, receive: Receive, send: Send) -> None:
             is_hook = scope["type"] == "http" and (
-                scope["path"].startswith((HOOKS, ORDERS)) or scope["server"][1] == self.port
+                route_path(scope).startswith((HOOKS, ORDERS)) or scope["server"][1] == self.port
             )
             handle = await self._answer(Request(scope, receive)) if is_hook else app
             await handle(scope, receive, send)
@@ -46,7 +47,7 @@ class Hooks:
 
     async def _take(self, request: Request) -> None:
         try:
-            addressed = self._addressed(request.scope["path"].removesuffix("/"))
+            addressed = self._addressed(route_path(request.scope).removesuffix("/"))
             if not addressed:
                 raise HTTPException(404)
             if request.method != "POST":

@@ -14,6 +14,7 @@ from netroas.web.pages.downloads import download
 from netroas.web.pages.listing import Listing
 from netroas.web.pages.request import YEAR_SECONDS, CurrentPage, PageRequest, local
 from netroas.web.pages.selection import UNMATCHED, filters_meant
+from netroas.web.urls import url
 
 _LEVELS = (
     *("campaign", "adset", "ad", "creative", "channel", "account"),
@@ -96,10 +97,10 @@ def add_filter(page: CurrentPage, back: str, field: str, value: str = "") -> Res
 
 
 @router.get("/columns")
-def choose_columns(page: CurrentPage, back: str = "/campaigns") -> Response:
+def choose_columns(page: CurrentPage, back: str = "") -> Response:
     """Remembers the ticked columns. With none, the usual ones come back."""
     ticked = [] if "reset" in page.query else page.query.getlist("column")
-    response = RedirectResponse(local(back), 303)
+    response = RedirectResponse(local(back or url("/campaigns")), 303)
     chosen = ".".join(field for field in COLUMNS if field in ticked)
     response.set_cookie(_COLUMNS_COOKIE, chosen, YEAR_SECONDS if chosen else 0, httponly=True)
     return response

@@ -3,10 +3,8 @@
 from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
-from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, StringConstraints
 
 from netroas.commands import Result
@@ -14,6 +12,7 @@ from netroas.support.errors import UsageError, unknown
 from netroas.web.access import UPLOADS
 from netroas.web.pages.request import CurrentPage, PageRequest
 from netroas.web.pages.sources import RECENT_RUNS, imports_among
+from netroas.web.urls import redirect
 
 Typed = Annotated[str, StringConstraints(strip_whitespace=True)]
 
@@ -60,14 +59,14 @@ def upload(page: CurrentPage, sent: Annotated[Files, Form()]) -> Response:
         for file, saved_at in zip_longest(sent.files, sent.saved_at)
         if file and file.filename
     ]
-    return RedirectResponse(f"{UPLOADS}/{keys[0]}" if keys else "/sources", 303)
+    return redirect(f"{UPLOADS}/{keys[0]}" if keys else "/sources")
 
 
 @router.get("/{key}")
 def preview(page: CurrentPage, key: str, answers: Annotated[Answers, Query()]) -> Response:
     path = page.server.uploads.waiting().get(key)
     if path is None:
-        return _redirect("/sources", run=answers.run, gone=True)
+        return redirect("/sources", run=answers.run, gone=True)
     return _show(page, key, path, answers, _import(page, path, answers, dry_run=True))
 
 
@@ -75,7 +74,7 @@ def preview(page: CurrentPage, key: str, answers: Annotated[Answers, Query()]) -
 def load(page: CurrentPage, key: str, answers: Annotated[Answers, Form()]) -> Response:
     path = page.server.uploads.waiting().get(key)
     if path is None:
-        return _redirect("/sources", run=answers.run, gone=True)
+        return redirect("/sources", run=answers.run, gone=True)
     run = _import(page, path, answers, dry_run=False)
     if run["error"]:
         return _show(page, key, path, answers, run)
@@ -107,11 +106,7 @@ def _show(page: PageRequest, key: str, path: Path, answers: Answers, run: Result
 def _onward(page: PageRequest, runs: list[int]) -> Response:
     """One file at a time, since what a file would do depends on the one before."""
     key = next(iter(page.server.uploads.waiting()), None)
-    return _redirect(f"{UPLOADS}/{key}" if key else "/sources", run=runs)
-
-
-def _redirect(path: str, **query: object) -> Response:
-    return RedirectResponse(f"{path}?{urlencode(query, doseq=True)}".rstrip("?"), 303)
+    return redirect(f"{UPLOADS}/{key}" if key else "/sources", run=runs)
 
 
 def _import(page: PageRequest, path: Path, answers: Answers, *, dry_run: bool) -> Result:

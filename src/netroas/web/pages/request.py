@@ -5,7 +5,6 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, get_args
-from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Request, Response
@@ -21,10 +20,12 @@ from netroas.web import assets
 from netroas.web.pages import spelling
 from netroas.web.pages.selection import Selection
 from netroas.web.state import CurrentProject, state_of
+from netroas.web.urls import cookie_path, route_path, url
 
 # What a reader takes along from page to page.
 SELECTION = ("period", "from", "to", "filter")
-_LANGUAGE_COOKIE = "netroas_language"
+# The choice within one of many projects comes before the one for the whole server.
+_OWN_LANGUAGE, _SERVER_LANGUAGE = "netroas_project_language", "netroas_language"
 YEAR_SECONDS = 365 * 24 * 3600
 
 _templates = Environment(
@@ -35,6 +36,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(t=t, label=label, spell=spell, days=spelling.days, asset=assets.url_of)
+_templates.globals.update(url=url)
 _templates.globals.update(filter_fields=SALE_FILTERS, plural=plural, value_name=value_name)
 _templates.filters.update(
     figure=spelling.figure,
@@ -111,12 +113,12 @@ class PageRequest:
 
     def link(self, path: str, **changes: object) -> str:
         """To another page, with the period and the filters."""
-        return _url(path, {**{key: self.query.getlist(key) for key in SELECTION}, **changes})
+        return url(path, **{key: self.query.getlist(key) for key in SELECTION} | changes)
 
     def here(self, path: str | None = None, **changes: object) -> str:
         """This address with some parameters changed, from its first page of rows."""
         query = {key: self.query.getlist(key) for key in self.query if key not in ("page", "lang")}
-        return _url(path or self.request.scope["path"], query | changes)
+        return url(path or route_path(self.request.scope), **query | changes)
 
     def render(self, template: str, code: int = 200, /, **context: Any) -> Response:
         status = context.pop("status", None) or self.project.status()
@@ -134,20 +136,17 @@ def render_bare(request: Request, template: str, code: int = 200, /, **context: 
     language = current_language()
     response = HTMLResponse(_templates.get_template(template).render(context, lang=language), code)
     if "lang" in request.query_params:
-        response.set_cookie(_LANGUAGE_COOKIE, language, YEAR_SECONDS, httponly=True)
+        name = _SERVER_LANGUAGE if cookie_path() == "/" else _OWN_LANGUAGE
+        response.set_cookie(name, language, YEAR_SECONDS, path=cookie_path(), httponly=True)
     return response
 
 
 def chosen_language(request: Request) -> Language | None:
-    chosen = request.query_params.get("lang") or request.cookies.get(_LANGUAGE_COOKIE)
+    kept = request.cookies.get(_OWN_LANGUAGE) or request.cookies.get(_SERVER_LANGUAGE)
+    chosen = request.query_params.get("lang") or kept
     return next((language for language in get_args(Language) if language == chosen), None)
 
 
 def local(address: str) -> str:
     """An address from a link must not lead on to another site."""
-    return address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else "/"
-
-
-def _url(path: str, query: dict[str, Any]) -> str:
-    given = {key: value for key, value in query.items() if value is not None}
-    return f"{path}?{urlencode(given, doseq=True)}".rstrip("?")
+    return address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else url("/")

@@ -5,7 +5,6 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
-from fastapi.responses import RedirectResponse
 
 from netroas.admin import Admin
 from netroas.commands import Result
@@ -19,6 +18,7 @@ from netroas.web.pages.request import CurrentPage
 from netroas.web.pages.settings.webhooks import webhook_of
 from netroas.web.state import state_of
 from netroas.web.uploads import MOST_MEGABYTES
+from netroas.web.urls import redirect
 
 RECENT_RUNS = 200
 _RUNS_A_PAGE = 15
@@ -98,7 +98,7 @@ def stop(request: Request, source: Annotated[str, Form()]) -> Response:
 @router.post("/sources/undo")
 def undo(page: CurrentPage, run: Annotated[int, Form()], number: PageNumber = 1) -> Response:
     page.project.undo(run)
-    return RedirectResponse(f"/sources?run={run}" + (f"&page={number}" if number > 1 else ""), 303)
+    return redirect("/sources", run=run, page=number if number > 1 else None)
 
 
 def imports_among(runs: list[Result], ids: list[int]) -> list[Result]:
@@ -108,7 +108,7 @@ def imports_among(runs: list[Result], ids: list[int]) -> list[Result]:
 
 def _back_to_button(source: str) -> Response:
     """A browser gives the focus to what the address names."""
-    return RedirectResponse(f"/sources#sync-{quote(source)}", 303)
+    return redirect(f"/sources#sync-{quote(source)}")
 
 
 def _doing(activity: Activity) -> list[str]:

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
-from fastapi.responses import RedirectResponse
 from msgspec import Struct, field
 
 from netroas.admin import Admin
@@ -17,6 +16,7 @@ from netroas.support.errors import UsageError
 from netroas.support.secrets import mask
 from netroas.web.pages.request import CurrentPage
 from netroas.web.pages.settings import wording
+from netroas.web.urls import redirect
 
 SHOW_AND_SAVE = ["GET", "POST"]
 # By key: the only choices with their names, or a list of suggestions.
@@ -110,4 +110,4 @@ CurrentEditor = Annotated[Editor, Depends()]
 
 
 def saved(path: str) -> Response:
-    return RedirectResponse(f"{path}?saved=1", 303)
+    return redirect(path, saved=1)

@@ -5,13 +5,13 @@ from zoneinfo import available_timezones
 from babel.core import get_global
 from babel.numbers import get_currency_name, get_territory_currencies
 from fastapi import APIRouter, Response
-from fastapi.responses import RedirectResponse
 
 from netroas.settings.forms import fields_of
 from netroas.settings.models import Config
 from netroas.support.display import current_locale
 from netroas.web.pages.settings.advice import advice
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form
+from netroas.web.urls import redirect
 
 router = APIRouter()
 
@@ -20,7 +20,7 @@ router = APIRouter()
 def project(editor: CurrentEditor) -> Response:
     form = project_form(editor)
     if saves_project(editor, form):
-        return RedirectResponse(f"/settings?saved=1&lang={editor.admin.config.language}", 303)
+        return redirect("/settings", saved=1, lang=editor.admin.config.language)
     return editor.render("project.html", form=form, advice=advice(editor))
 
 

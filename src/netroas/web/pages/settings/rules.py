@@ -3,11 +3,11 @@
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
-from fastapi.responses import RedirectResponse
 
 from netroas.settings.reading import rules_in
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, saved
 from netroas.web.pages.settings.entries import entries_in, saves_section, section_form
+from netroas.web.urls import redirect
 
 _PATH = "/settings/attribution"
 
@@ -32,7 +32,7 @@ def place(editor: CurrentEditor, value: str) -> Response:
     """On to a new rule that asks for this value."""
     field = editor.admin.field_holding(value) or "utm_campaign"
     query = urlencode({"when": [field, value]}, doseq=True)
-    return RedirectResponse(f"{_PATH}/rule/new?{query}", 303)
+    return redirect(f"{_PATH}/rule/new?{query}")
 
 
 @router.post("/accept")

@@ -6,7 +6,6 @@ from itertools import count
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Response
-from fastapi.responses import RedirectResponse
 
 from netroas.commands import Result
 from netroas.settings.connecting import (
@@ -29,6 +28,7 @@ from netroas.support.translation import t
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form, saved
 from netroas.web.pages.settings.project import currencies, zones
 from netroas.web.pages.settings.webhooks import webhook_of
+from netroas.web.urls import redirect
 
 _NAME = Field(key="name", kind="text", is_required=True, default=None)
 # Few people need these.
@@ -101,7 +101,7 @@ def source(editor: CurrentEditor, name: str) -> Response:
 @router.get("/sources/{name}/accounts")
 def accounts(editor: CurrentEditor, name: str) -> Response:
     if _is_from_elsewhere(editor) or not source_class(_block(editor, name)["type"]).lists_accounts:
-        return RedirectResponse(_path(name), 303)
+        return redirect(_path(name))
     try:
         found, fault = editor.admin.accounts(name), None
     except NetroasError as error:
@@ -120,7 +120,7 @@ def accounts(editor: CurrentEditor, name: str) -> Response:
 def trial(editor: CurrentEditor, name: str, longer: bool = False) -> Response:
     block = _block(editor, name)
     if _is_from_elsewhere(editor):
-        return RedirectResponse(_path(name), 303)
+        return redirect(_path(name))
     if _lacks_account(block) or not can_be_tried(name, block):
         return _onward(editor, name)
     since = clock.today(editor.page.zone) - _LONGER_TRIAL if longer else None
@@ -142,7 +142,7 @@ def start(editor: CurrentEditor, name: str) -> Response:
     with editor.admin.editing(None) as draft:
         draft.change(("sources", name), {"enabled": None})
     editor.page.server.syncs.start(editor.page.project, name)
-    return RedirectResponse("/sources", 303)
+    return redirect("/sources")
 
 
 @router.post("/sources/{name}/pause")
@@ -209,7 +209,7 @@ def _onward(editor: Editor, name: str) -> Response:
     if not can_be_tried(name, block):
         return saved(_path(name))
     step = "accounts" if _lacks_account(block) else "test"
-    return RedirectResponse(f"{_path(name)}/{step}", 303)
+    return redirect(f"{_path(name)}/{step}")
 
 
 def _lacks_account(block: Table) -> bool:

@@ -13,6 +13,7 @@ from netroas.web.access import is_loopback
 from netroas.web.hooks import HOOKS, ORDERS
 from netroas.web.pages.request import PageRequest
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Form, saved
+from netroas.web.urls import url
 
 PATH = "/settings/webhooks"
 
@@ -34,10 +35,10 @@ def public_address(editor: CurrentEditor) -> Response:
 
 
 def webhook_of(page: PageRequest, name: str, source_type: str) -> Webhook | None:
-    kind, url = source_class(source_type), page.request.url
+    kind, asked = source_class(source_type), page.request.url
     if not issubclass(kind, WebhookSource):
         return None
-    is_local, public = is_loopback(url.hostname or ""), page.server.live.public_address
-    origin = public or f"{url.scheme if is_local else 'https'}://{url.netloc}"
-    path = ORDERS if source_type == "order_api" else HOOKS + quote(name)
+    is_local, public = is_loopback(asked.hostname or ""), page.server.live.public_address
+    origin = public or f"{asked.scheme if is_local else 'https'}://{asked.netloc}"
+    path = url(ORDERS if source_type == "order_api" else HOOKS + quote(name))
     return Webhook(origin.rstrip("/") + path, bool(public) or not is_local, kind.webhook_help())

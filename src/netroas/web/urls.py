@@ -1,0 +1,41 @@
+"""Addresses. A project's all begin with ASGI's `root_path`, which is empty for a server of one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from urllib.parse import quote, urlencode
+
+from starlette.responses import RedirectResponse
+from starlette.types import Scope
+
+_root: ContextVar[str] = ContextVar("root", default="")
+
+
+@contextmanager
+def under(root_path: str) -> Iterator[None]:
+    token = _root.set(quote(root_path))
+    try:
+        yield
+    finally:
+        _root.reset(token)
+
+
+def url(path: str, /, **query: object) -> str:
+    """Where a browser finds one of the current project's routes. `None` is left out."""
+    given = {key: value for key, value in query.items() if value is not None}
+    return f"{_root.get()}{path}?{urlencode(given, doseq=True)}".rstrip("?")
+
+
+def redirect(path: str, /, **query: object) -> RedirectResponse:
+    return RedirectResponse(url(path, **query), 303)
+
+
+def cookie_path() -> str:
+    """For a cookie that is the current project's alone."""
+    return _root.get() or "/"
+
+
+def route_path(scope: Scope) -> str:
+    """A request's path as the routes spell it."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))
