@@ -1,12 +1,15 @@
 """The public facade: the commands, and making and serving a project."""
 
 from functools import partial
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from netroas.commands import Commands
 from netroas.settings.locating import FILE_NAME, checked_language, project_folder
+from netroas.support.errors import UsageError
+from netroas.support.identities import hiding_customers
 from netroas.support.translation import speaking
 
 if TYPE_CHECKING:
@@ -91,6 +94,21 @@ class Project(Commands):
             require_safe_host(host, self._secrets.find(_TOKEN))
             with Listeners(host, port, hooks_port) as listeners:
                 self._serve(listeners, schedule=schedule)
+
+    def mcp(self, *, customers: bool = False) -> None:
+        """Serve the reports over MCP on stdio, read-only, until stdin ends.
+
+        No answer names a customer, unless `customers` is true.
+        """
+        with self._in_use(), hiding_customers(not customers):
+            if not find_spec("mcp"):
+                raise UsageError(
+                    "MCP needs the extra netroas[mcp]. In netroas's source folder, run: "
+                    "pip install '.[mcp]'"
+                )
+            from netroas.mcp.server import serve
+
+            serve(self)
 
     def _serve(self, listeners: "Listeners", schedule: bool, first_page: str | None = None) -> None:
         from netroas.web.server import serve

@@ -5,7 +5,7 @@ import logging
 import sys
 import traceback
 
-from netroas.cli import alerting, demo, finance, history, inspecting, loading, starting
+from netroas.cli import alerting, assistant, demo, finance, history, inspecting, loading, starting
 from netroas.cli.common import app, invocation, system_language
 from netroas.cli.tables import warn
 from netroas.settings.locating import language_of, project_folder
@@ -13,7 +13,17 @@ from netroas.support.errors import NetroasError, UsageError
 from netroas.support.secrets import mask
 from netroas.support.translation import t
 
-__all__ = ["alerting", "demo", "finance", "history", "inspecting", "loading", "main", "starting"]
+__all__ = [
+    "alerting",
+    "assistant",
+    "demo",
+    "finance",
+    "history",
+    "inspecting",
+    "loading",
+    "main",
+    "starting",
+]
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""A report, declared once. The command's help, the table, CSV and OpenAPI all derive from this."""
+"""A report, declared once. The command's help, table, CSV, OpenAPI and MCP derive from this."""
 
 from collections.abc import Callable
 from datetime import date

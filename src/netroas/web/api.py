@@ -6,18 +6,16 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from netroas.reports import export
 from netroas.reports.declaring import all_reports
-from netroas.reports.options import FILTERS
-from netroas.support.clock import PERIODS
+from netroas.reports.parameters import ExplainParameters, ReportParameters
 from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.web import problems, schemas
 from netroas.web.attachments import MEDIA_TYPES, attachment
 from netroas.web.state import CurrentProject, state_of
 
-_DAY: dict[str, Any] = {"format": "date"}
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": schemas.Problem.model_json_schema()}}}
 # Only describes the token: `access.check_request` has checked it by then.
 _TOKEN = Depends(HTTPBearer(auto_error=False, description="$NETROAS_TOKEN, if it is set."))
@@ -30,29 +28,10 @@ _new_router = partial(
 router, public_router = _new_router(dependencies=[_TOKEN]), _new_router()
 
 
-class Days(BaseModel):
-    # A mistyped parameter would otherwise give plausible figures for another question.
-    model_config = ConfigDict(extra="forbid")
-
-    first_day: str | None = Field(None, alias="from", json_schema_extra=_DAY)
-    last_day: str | None = Field(None, alias="to", json_schema_extra=_DAY)
-
-
-class ExplainOptions(Days):
-    since: str = Field(description="A time, or a day for its start.")
-
-
-class ReportOptions(Days):
-    period: str | None = Field(None, description=f"Sets both days: {', '.join(PERIODS)}.")
-    by: str | None = Field(None, description="What a row is.")
-    filter: list[str] = Field([], description=f"FIELD=VALUE, of: {', '.join(FILTERS)}.")
-    as_of: str | None = Field(None, description="A time: the roas report as it was known then.")
-    horizon: int | None = Field(None, description="How many days predicted-ltv looks ahead.")
-    basis: str | None = Field(None, description="Of the statement: sale (default) or event.")
+class ReportOptions(ReportParameters):
     format: Literal["json", "csv", "xlsx"] = "json"
     locale: str | None = Field(None, description="Spells a CSV for its spreadsheets: pt-BR.")
     limit: int | None = Field(None, ge=0, description="The most rows to give. Default: all.")
-    offset: int = Field(0, ge=0, description="How many rows to pass over.")
 
 
 @router.get(
@@ -73,17 +52,7 @@ def report(
     """A report. `limit` and `offset` page its rows, and leave `total` as it is."""
     if name not in all_reports():
         raise HTTPException(404, str(unknown("report", name, all_reports())))
-    result = project.report(
-        name,
-        first_day=options.first_day,
-        last_day=options.last_day,
-        period=options.period,
-        by=options.by,
-        filters=options.filter,
-        as_of=options.as_of,
-        horizon=options.horizon,
-        basis=options.basis,
-    )
+    result = project.report(name, **options.keywords())
     headers = {"X-Total-Count": str(len(result["rows"]))}
     result = {**result, "rows": result["rows"][options.offset :][: options.limit]}
     if options.format == "json":
@@ -94,10 +63,9 @@ def report(
 
 
 @router.get("/api/v1/explain", response_model=schemas.Explanation)
-def explain(project: CurrentProject, options: Annotated[ExplainOptions, Query()]) -> Response:
+def explain(project: CurrentProject, options: Annotated[ExplainParameters, Query()]) -> Response:
     """Why a period's roas total differs from what it was at `since`, cause by cause."""
-    days = options.first_day, options.last_day
-    return _json(project.explain(options.since, first_day=days[0], last_day=days[1]))
+    return _json(project.explain(**options.model_dump()))
 
 
 @router.get("/api/v1/trace/{payment_id:path}", response_model=schemas.Trace)

@@ -1,6 +1,5 @@
 """Every failure as problem details (RFC 9457), or as a page where a person is looking."""
 
-import re
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -9,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from netroas.reports.parameters import with_parameters
 from netroas.support.errors import NetroasError, SettingsError, UsageError
 from netroas.support.logs import log
 from netroas.support.secrets import mask
@@ -18,7 +18,6 @@ from netroas.web.pages.request import render_bare
 from netroas.web.schemas import Problem
 
 MEDIA_TYPE = "application/problem+json"
-_FLAGS = re.compile(r"--(from|to|by|period|as-of|horizon|since|format)\b")
 
 
 def answer(request: Request, error: Exception) -> Response:
@@ -41,8 +40,7 @@ def _understand(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
         case RequestValidationError():
             return 400, " ".join(f"{e['loc'][-1]}: {e['msg']}." for e in error.errors()), None
         case UsageError() if not isinstance(error, SettingsError):
-            # Messages name the command's flags, which are query parameters here.
-            return 400, _FLAGS.sub(lambda flag: flag[1].replace("-", "_"), str(error)), None
+            return 400, with_parameters(str(error)), None
         case NetroasError():
             return 503, str(error), None
     log.error("request failed", exc_info=error)

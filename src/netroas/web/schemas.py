@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Union
 from pydantic import BaseModel, Field, create_model
 
 from netroas.reports.declaring import all_reports
+from netroas.reports.definitions import definitions
 from netroas.reports.health.checks import Check
 from netroas.reports.health.sources import State
 from netroas.reports.money.figures import Roas
@@ -180,5 +181,7 @@ def any_report() -> Any:
         fields = {"by": str, "rows": list[row], "total": report.total, "report": Literal[name]}
         fields |= report.extra.__annotations__ if report.extra else {}
         title = f"{name.title().replace('-', '')}Report"
-        models.append(create_model(title, __base__=Envelope, **fields))  # type: ignore[call-overload]
+        own = [field for each in report.rows.values() for field in each.__annotations__]
+        meanings = "\n".join(f"- `{f}`: {text}" for f, text in definitions(name, own).items())
+        models.append(create_model(title, __base__=Envelope, __doc__=meanings, **fields))  # type: ignore[call-overload]
     return Annotated[Union[*models], Field(discriminator="report")]

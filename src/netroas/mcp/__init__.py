@@ -1,0 +1,1 @@
+"""The reports for an AI assistant, over the Model Context Protocol."""
