@@ -56,3 +56,28 @@ def test_a_changed_byte_never_changes_a_row(outcome):
 )
 def test_damage_inside_a_sound_archive_is_refused(outcome, part, edit):
     assert "cut short, damaged" in outcome(edited(sound_workbook(), part, edit))
+
+
+def with_row(row):
+    return edited(sound_workbook(), SHEET, replacing(b"</sheetData>", row, b"</sheetData>"))
+
+
+@pytest.mark.parametrize(
+    ("row", "reach"),
+    [
+        (b'<row r="1048576"><c r="AB1048576"><v>1</v></c></row>', "row 1048576 and column 28"),
+        (b'<row r="900"><c r="XFD900"><v>1</v></c></row>', "row 900 and column 16384"),
+        (b'<row r="999999">' + b"<c><v>1</v></c>" * 2 + b"</row>", "row 999999 and column 5"),
+        (b'<row r="999999">' + b"<c/>" * 20 + b"<c><v>1</v></c></row>", "row 999999 and column 21"),
+    ],
+)
+def test_a_stray_cell_is_refused_before_the_sheet_is_filled_out_to_it(outcome, row, reach):
+    assert reach in outcome(with_row(row))
+
+
+def test_far_formatting_and_a_false_dimension_are_no_cells(outcome):
+    styled = b'<row r="1048576"><c r="Z1048576" s="1"/><c r="AB1048576" s="1"></c></row>'
+    assert (
+        len(outcome(edited(with_row(styled), SHEET, replacing(b'E121"/>', b'XFD1048576"/>'))))
+        == 120
+    )

@@ -145,7 +145,7 @@ def test_any_body_ends_as_a_sale_left_out_or_rejected(shop, senders, receiver, m
 @pytest.mark.parametrize("field", ["amount", "fee", "commission", "gateway_net"])
 def test_money_that_no_column_could_hold_is_rejected_by_itself(field):
     with pytest.raises(BadRecordError, match="is not an amount"):
-        Payment(payment_id="1", status="paid", currency="BRL", **{field: Decimal("999999999999.9")})
+        Payment(payment_id="1", status="paid", currency="BRL", **{field: Decimal(10**12)})
 
 
 @pytest.mark.parametrize("value", [Decimal("1e999999999"), 2**63, "NaN", [1]])

@@ -198,8 +198,9 @@ class _FileLoad:
         # Equal rows of spend, or of items, add up. Equal rows of a sale are one version.
         if table.reading.kind in ("sales", "leads"):
             batches = self._unseen(batches)
-        for number, (batch, normalised) in enumerate(map_in_background(self._normalised, batches)):
-            show(0, min(1, number * _BATCH_ROWS / table.row_count))
+        for batch, normalised in map_in_background(self._normalised, batches):
+            if batch.height:
+                show(0, min(1, (batch["row"][0] - 1) / table.row_count))
             if normalised:
                 self._write(batch, normalised)
         raw.note_sightings(self.session, self.run_id, pl.concat(self.sighted))
@@ -207,6 +208,7 @@ class _FileLoad:
         self._warn_of_stray_items()
         fold_added(self.commit, lambda share: show(1, share))
         self._note_span()
+        self._warn_of_future()
         runs.save(self.session, runs.finish(run))
         show(1, 1)
 
@@ -260,6 +262,16 @@ class _FileLoad:
                 other=stray["source"],
                 count=stray["orders"],
                 source=self.source,
+            )
+            self.run["warnings"].append(message)
+
+    def _warn_of_future(self) -> None:
+        last = self.table.last_dated
+        if last and last > clock.latest_today():
+            message = t(
+                "This file has dates that are still to come, up to {day}. If one is mistyped, "
+                "undo this import, and load the file again once it is corrected.",
+                day=last,
             )
             self.run["warnings"].append(message)
 

@@ -19,9 +19,7 @@ Method = Literal["card", "pix", "boleto", "other"]
 OrderKind = Literal["main", "bump", "upsell", "renewal"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
-MAX_MONEY = Decimal(10**12)
-# A payment's amounts are worked out from others, and the folds take one from another.
-_MAX_PAYMENT_MONEY = MAX_MONEY / 10
+MAX_MONEY = Decimal("999999999999.999999")
 FIRST_YEAR, LAST_YEAR = 1980, 2100
 
 
@@ -119,7 +117,7 @@ class Payment(Order, kw_only=True):
             if value is not None and value < 0:
                 raise BadRecordError("the amount {value} is negative", value=value)
         for value in (*amounts, self.fee, self.commission, self.gateway_net):
-            if value is not None and abs(value) >= _MAX_PAYMENT_MONEY:
+            if value is not None and abs(value) > MAX_MONEY:
                 raise BadRecordError("{value} is not an amount", value=value)
         if self.amount is not None and not self.currency:
             raise BadRecordError("the amount has no currency")

@@ -35,7 +35,7 @@ def money(value: str | int | Decimal | None, *, decimals: int = 0) -> Decimal | 
         return None
     try:
         amount = Decimal(str(value)).scaleb(-decimals)
-        if abs(amount) < MAX_MONEY:
+        if abs(amount) <= MAX_MONEY:
             return amount
     except DecimalException:
         pass

@@ -14,6 +14,11 @@ def today(zone: tzinfo) -> date:
     return now().astimezone(zone).date()
 
 
+def latest_today() -> date:
+    """Any later day has begun in no zone, so nothing can have happened on it."""
+    return (now() + timedelta(hours=14)).date()
+
+
 def start_of(day: date, zone: tzinfo) -> datetime:
     return datetime.combine(day, time(), zone).astimezone(UTC)
 

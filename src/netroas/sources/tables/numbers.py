@@ -83,7 +83,7 @@ def parse(bare: pl.Series, mark: DecimalMark) -> pl.Series:
     if mark == ",":
         bare = bare.str.replace(",", ".", literal=True)
     values = bare.cast(EXACT, strict=False)
-    return only(values, values.abs() < MAX_MONEY - 1)
+    return only(values, values.abs() <= MAX_MONEY)
 
 
 def is_grouped_count(texts: pl.Series) -> pl.Series:

@@ -9,10 +9,15 @@ from netroas.support.errors import FileRefusedError
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_SHEET_CELLS = 30_000_000
+# Past so many cells, a sheet may have no more than these for each one that is filled.
+_SMALL_SHEET_CELLS, _CELLS_PER_FILLED = 1_000_000, 50
 
 # More than the longest cell takes, however its characters are escaped.
 _BLOCK = 2**20
-_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)([0-9]{1,12})["'][^>/]*>""")
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)([0-9]{1,12})["'][^>/]*>(?!</)""")
+# A cell need not give its place: it then follows the one before, in its row.
+_BARE_ROW = re.compile(rb"""\sr=["']([0-9]{1,12})["'][^>]*>\s*<(?:\w+:)?c(?![^>]*\sr=)[\s>/]""")
+_CELL = re.compile(rb"<(?:\w+:)?c[\s>/]")
 _SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<[\w:]+>([0-9]{1,10})<""")
 # A formula that was saved without its value. One that gives an empty text has the type `str`.
 _BARE_FORMULA = re.compile(rb"""<c (?![^>]*"str")[^>]*><f[^>]*>[^<]*</f>(?:</c>|<v ?/>|<v></v>)""")
@@ -51,7 +56,7 @@ def _is_shared(name: str) -> bool:
 
 
 def _inspect_part(part: IO[bytes], shared_sizes: list[int]) -> bool:
-    height, width, shared_bytes, rest, has_lost_values = 0, 0, 0, b"", False
+    height, width, filled, shared_bytes, rest, has_lost_values = 0, 0, 0, 0, b"", False
     while block := part.read(_BLOCK):
         is_one_text = len(block) == _BLOCK and b"<" not in block and part.name.endswith(".xml")
         block = rest + block
@@ -59,6 +64,12 @@ def _inspect_part(part: IO[bytes], shared_sizes: list[int]) -> bool:
             columns, rows = (set(half) for half in zip(*found, strict=True))
             height = max(height, *map(int, rows))
             width = max(width, *map(_column_number, columns))
+        filled += len(found)
+        if b"<c>" in block or b"<c/>" in block or block.count(b"</c>") > len(found) + 1:
+            filled += block.count(b"</v>") + block.count(b"</is>")
+            unplaced = block.split(b"row>")
+            height = max(height, len(unplaced), *map(int, _BARE_ROW.findall(block)))
+            width = max(width, *(len(_CELL.findall(row)) for row in unplaced))
         places = map(int, _SHARED_TEXT.findall(block))
         shared_bytes += sum(shared_sizes[place] for place in places if place < len(shared_sizes))
         # A sheet is held as a full rectangle, in which each cell has its own copy of a text.
@@ -68,6 +79,13 @@ def _inspect_part(part: IO[bytes], shared_sizes: list[int]) -> bool:
             b"</f>" in block and bool(_BARE_FORMULA.search(block))
         )
         rest = block[-200:]
+    if height * width > max(_SMALL_SHEET_CELLS, filled * _CELLS_PER_FILLED):
+        raise FileRefusedError(
+            "A sheet of this workbook reaches row {row} and column {column}, and is nearly all "
+            "empty. Delete stray cells far from the table, or save the sheet as CSV.",
+            row=height,
+            column=width,
+        )
     return has_lost_values
 
 

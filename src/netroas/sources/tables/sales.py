@@ -64,7 +64,7 @@ class SalesLayout(Layout):
         # Each cell is within the limit, but what is worked out from several may not be.
         for amounts in frame.select(pl.selectors.decimal()):
             fields.reject(
-                amounts.abs().round(6) >= MAX_MONEY,
+                amounts.abs() > MAX_MONEY,
                 "amount",
                 "the row's amounts come to more than can be stored. Correct them.",
             )

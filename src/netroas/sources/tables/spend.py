@@ -12,8 +12,11 @@ from netroas.sources.tables.numbers import EXACT
 from netroas.sources.tables.reading import SEPARATOR
 from netroas.sources.tables.roles import TOTAL_LABEL, TOTAL_WORD
 from netroas.sources.tables.words import each_distinct
+from netroas.support.display import spell
+from netroas.support.errors import FileRefusedError
 
 MAX_SPREAD_DAYS = 20 * 366
+MAX_SPREAD_LINES = 2_000_000
 
 _FRACTIONAL = ("spend", "platform_purchases", "platform_revenue")
 # No campaign is called just one of these, while many are called `Total Fitness`.
@@ -120,6 +123,20 @@ def periods(fields: Fields) -> tuple[pl.Series, pl.Series]:
         "long. Check the dates, and --from and --to.",
     )
     return first, last
+
+
+def longest_spread(days: pl.Series) -> int:
+    """Of the rows that cover so many `days` each. Refuses a file that they would swell."""
+    if (lines := int(days.filter(days > 1).sum())) > MAX_SPREAD_LINES:
+        raise FileRefusedError(
+            "Spread over their days, these rows would make {lines} lines of spend, past the limit "
+            "of {most} million. Check the file's period, or export it by day or in shorter "
+            "periods.",
+            lines=spell(lines),
+            most=MAX_SPREAD_LINES // 10**6,
+            options=("from", "to"),
+        )
+    return max(days.unique(), default=1)
 
 
 def _days(fields: Fields, field: str, end: int) -> pl.Series:

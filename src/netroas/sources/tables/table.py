@@ -77,6 +77,10 @@ class Table:
             first, last = self._stated
             self.reading = msgspec.structs.replace(self.reading, first_day=first, last_day=last)
         layout.review(self)
+        self._longest_row = 1
+        if layout.kind == "spend":
+            first_days, last_days = self._periods
+            self._longest_row = spend.longest_spread((last_days - first_days).dt.total_days() + 1)
         self._warn_of_doubts()
         # An amended total is no detail that the other totals take in.
         details = (self._fields(chunk.filter(~self._is_total)) for chunk in self._chunks())
@@ -121,26 +125,42 @@ class Table:
 
     @cached_property
     def span(self) -> Span | None:
-        days, moments = [day for day in self._stated if day], list[datetime]()
+        own, latest = self._dates
+        days = [*own, *filter(None, self._stated)]
+        return Span(min(days), max(days), latest) if days else None
+
+    @property
+    def last_dated(self) -> date | None:
+        """The last day that a row itself names."""
+        days, latest = self._dates
+        zone = ZoneInfo(self.reading.timezone)
+        return latest.astimezone(zone).date() if latest else max(days, default=None)
+
+    @cached_property
+    def _dates(self) -> tuple[list[date], datetime | None]:
+        """Days of the rows, the first and last among them, and their latest time."""
         reading, zone = self.reading, ZoneInfo(self.reading.timezone)
-        for chunk in self._details():
-            if reading.kind in ("sales", "leads"):
-                created, updated = (
-                    _ends(times.parse(chunk[name], reading.date_order, reading.timezone))
-                    for name in SPAN_TIMES
-                )
-                days += [time.astimezone(zone).date() for time in created]
-                moments += created + updated
-            elif reading.kind in ("spend", "rates"):
-                fields = self._fields(chunk)
-                days += _ends(pl.concat(d.filter(fields.is_good) for d in spend.periods(fields)))
-        return Span(min(days), max(days), max(moments, default=None)) if days else None
+        if reading.kind in ("spend", "rates"):
+            return _ends(pl.concat(self._periods)), None
+        days, moments = list[date](), list[datetime]()
+        for chunk in self._details() if reading.kind in ("sales", "leads") else ():
+            created, updated = (
+                _ends(times.parse(chunk[name], reading.date_order, reading.timezone))
+                for name in SPAN_TIMES
+            )
+            days += [time.astimezone(zone).date() for time in created]
+            moments += created + updated
+        return days, max(moments, default=None)
+
+    @cached_property
+    def _periods(self) -> list[pl.Series]:
+        """The first day of each row of spend or rates, and the last."""
+        days = self.gather(lambda rows: dict(zip(("from", "to"), spend.periods(rows), strict=True)))
+        return days.drop("row").get_columns()
 
     def batches(self, size: int) -> Iterator[pl.DataFrame]:
         """The detail rows, as `row`, `key` and `payload`, at most `size` at a time."""
-        if self.reading.kind == "spend" and self.header.period != "day" and self.span:
-            # Each row may become a record for every day.
-            size = max(1, size // ((self.span.last_day - self.span.first_day).days + 1))
+        size = max(1, size // self._longest_row)  # a row becomes a record for each of its days
         waiting = None
         for chunk in self._details():
             rows = chunk.select("row", "key", "payload")

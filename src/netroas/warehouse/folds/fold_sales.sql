@@ -1,116 +1,6 @@
--- Joins `items` into orders, and writes silver.sales.
+-- Writes silver.sales from `items`, `orders` and `inherited`.
 
--- 1. A row per order that has several items, a parent or a child. Any other is its one payment.
-drop table if exists orders;
-create temp table orders as
-with shared as (
-    select order_ref from items group by order_ref having count(*) > 1
-    union
-    select order_ref from scope where parent_ref is not null
-    union
-    select parent_ref from scope where parent_ref is not null
-),
-
-members as (
-    select
-        items.*,
-        coalesce(trackings.is_blank, true) as is_blank,
-        -- A gateway's payments for a shop's order supersede the shop's own.
-        bool_or(amount is not null and source != order_source)
-            over whole as is_paid_elsewhere,
-        coalesce(min(ordered_at) over whole, min(created_at) over whole) as whole_sold_at,
-        row_number() over (
-            partition by order_key
-            order by
-                ordered_at is null asc, payment_id is null desc, is_captured desc,
-                updated_at desc nulls last, created_at desc nulls last, source asc, payment_id asc
-        ) as place
-    from items
-    inner join shared using (order_ref)
-    left join silver.trackings as trackings using (tracking_key)
-    window whole as (partition by split_part(order_key, chr(31), 1))
-),
-
-weighed as (
-    select
-        *,
-        amount is not null and (source != order_source or not is_paid_elsewhere) as counts
-    from members
-)
-
-select
-    order_key,
-    order_source,
-    is_paid_elsewhere,
-    min(coalesce(order_id, payment_id)) as order_id,
-    coalesce(any_value(ordered_at order by place), min(whole_sold_at)) as sold_at,
-    any_value(customer order by place) as customer,
-    any_value(pseudonym order by place) as pseudonym,
-    any_value(is_date_only order by ordered_at is null, created_at) as is_date_only,
-    any_value(product order by place) as product,
-    any_value(kind order by place) as kind,
-    any_value(parent_order_id order by place) as parent_order_id,
-    any_value(affiliate order by place) as affiliate,
-    any_value(seller_shipping_cost order by place) as seller_shipping_cost,
-    any_value(shipping_currency order by place)
-    filter (where seller_shipping_cost is not null) as shipping_currency,
-    any_value(tracking_key order by is_blank, place) as tracking_key,
-    bool_and(is_blank) as is_blank,
-    any_value(ref order by amount desc, source asc, payment_id asc)
-    filter (where counts and is_captured) as largest_ref,
-    any_value(method order by amount desc, source asc, payment_id asc)
-    filter (where counts and is_captured) as method,
-    any_value(ref order by created_at desc nulls last, updated_at desc nulls last, payment_id desc)
-    filter (where counts) as latest_ref,
-    sum(amount) filter (where counts and is_captured) as captured,
-    sum(refunds + chargebacks) filter (where counts and is_captured) as returned,
-    -- What the shop's own payments say, where they are superseded.
-    sum(amount - refunds - chargebacks) filter (where is_captured and not counts) as shop_kept,
-    sum(refunds + chargebacks) filter (where is_captured and not counts) as shop_returned
-from weighed
-group by order_key, order_source, is_paid_elsewhere;
-analyze orders;
-
--- 2. What bumps, upsells and renewals inherit, from the nearest ancestor that has it.
-drop table if exists inherited;
-create temp table inherited as
-with recursive lineage as (
-    select
-        order_key, order_source, kind, parent_order_id, tracking_key, is_blank, customer,
-        pseudonym, 0 as depth
-    from orders
-    where kind != 'main' and parent_order_id is not null
-
-    union all
-
-    select
-        lineage.order_key, parents.order_source, parents.kind, parents.parent_order_id,
-        parents.tracking_key, parents.is_blank, parents.customer, parents.pseudonym,
-        lineage.depth + 1 as depth
-    from lineage
-    inner join orders as parents
-        on
-            lineage.order_source = parents.order_source
-            and lineage.parent_order_id = parents.order_id
-            and strpos(parents.order_key, chr(31)) = 0
-    -- The limit ends a loop, and allows ten years of renewals that each name the one before.
-    where
-        lineage.kind != 'main'
-        and (lineage.depth = 0 or lineage.is_blank or lineage.customer is null)
-        and lineage.depth < 120
-)
-
-select
-    order_key,
-    any_value(tracking_key order by is_blank, depth, tracking_key)
-    filter (where depth > 0) as parent_key,
-    any_value(customer order by depth, customer) as customer,
-    any_value(pseudonym order by depth, pseudonym) as pseudonym
-from lineage
-group by order_key;
-analyze inherited;
-
--- 3. The new rows take over. One that this very commit wrote was never known, so it just goes.
+-- The new rows take over. One that this very commit wrote was never known, so it just goes.
 delete from silver.sales
 where $has_folded_before and known_from = $commit and ref in (select ref from scope);
 
@@ -145,7 +35,8 @@ with placed as (
         items.is_captured and items.ref = coalesce(orders.largest_ref, items.ref) as leads_order,
         orders.largest_ref is null
         and items.ref = coalesce(orders.latest_ref, items.ref) as is_open,
-        items.amount - items.fee - coalesce(items.commission, 0) - items.gateway_net as gap,
+        cast(items.amount as numeric(24, 6))
+        - items.fee - coalesce(items.commission, 0) - items.gateway_net as gap,
         case
             when items.ref = coalesce(orders.largest_ref, orders.latest_ref)
                 then case

@@ -13,6 +13,9 @@ from netroas.warehouse.folds.dimensions import with_stored_trackings
 
 # For a fold of more than these, looking at everything is cheaper than finding what it touches.
 _MANY = 20_000
+# Enough to reach an order's parent and siblings. More mean renewals that each name the one before.
+_FEW_ROUNDS = 4
+_UNFINISHED = "select count(further) from inherited"
 _VERSIONS = "select count(*) from silver.sale_versions"
 _ANY_ALIAS = "select min(alias_ref) is not null from silver.sale_versions"
 _BASKET = "order_ref bigint, order_source text, units bigint, largest_product text"
@@ -76,6 +79,7 @@ def refold(
         commit.session.adapt_to_growth()
         fold_versions(commit.session, refs.slice(first, size))
         _fold_items(commit)
+        _fold_orders(commit.session)
         commit.run(fold("fold_sales"), has_folded_before=commit.has_folded_sales)
         commit.has_folded_sales = True
         days = ALL_DAYS if len(refs) > _MANY else commit.session.tuples(_FOLDED_DAYS)[0]
@@ -92,7 +96,10 @@ def fold_versions(session: Session, refs: pl.Series) -> None:
     is_everything = len(refs) > _MANY and refs.n_unique() == session.value(_VERSIONS)
     has_links = session.value("select 1 from control.order_links limit 1")
     has_aliases = session.value(_ANY_ALIAS)
+    rounds = 0
     while session.value("select 1 from touched limit 1"):
+        if (rounds := rounds + 1) > _FEW_ROUNDS:
+            session.run(fold("widen_scope_by_chains"))
         if has_aliases:
             session.run(fold("widen_scope_by_aliases"))
         session.run(fold("widen_scope"), is_everything=is_everything)
@@ -103,6 +110,15 @@ def fold_versions(session: Session, refs: pl.Series) -> None:
         session.run(fold("join_aliases"))
     session.run(fold("rank_versions"))
     session.run(fold("fold_versions"))
+
+
+def _fold_orders(session: Session) -> None:
+    session.run(fold("fold_orders"))
+    # No chain is longer than their number, which also ends one that goes round in a loop.
+    for _ in range(session.value(_UNFINISHED).bit_length()):
+        session.run(fold("inherit_further"))
+        if not session.value(_UNFINISHED):
+            break
 
 
 def _fold_items(commit: Commit) -> None:

@@ -2,9 +2,9 @@ alter table silver.sale_versions add column gateway_net numeric(18, 6);
 alter table silver.sale_versions add column net_currency text;
 
 -- By how much amount - fee - commission exceeds the gateway's own net, where that is worth doubt.
-alter table silver.sales add column net_gap numeric(18, 6);
+alter table silver.sales add column net_gap numeric(24, 6);
 -- How much more a shop says that the order kept, or gave back, than its gateway's payments do.
-alter table silver.sales add column shop_gap numeric(18, 6);
+alter table silver.sales add column shop_gap numeric(24, 6);
 -- Why a pending payment no longer counts as pending: lapsed or retried.
 alter table silver.sales add column given_up text;
 

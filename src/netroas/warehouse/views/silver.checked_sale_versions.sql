@@ -1,5 +1,6 @@
 -- A gateway's net is evidence only beside the amount and fee of its own version, in one currency.
-select *, amount - fee - coalesce(commission, 0) - checkable_net as own_gap
+-- DuckDB gives a difference no more digits than its terms have.
+select *, cast(amount as numeric(24, 6)) - fee - coalesce(commission, 0) - checkable_net as own_gap
 from (
     select
         *,
