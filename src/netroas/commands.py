@@ -20,7 +20,7 @@ from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.support.secrets import Secrets
 from netroas.support.translation import Language, speaking, t
 from netroas.warehouse.database import Warehouse, engine_of
-from netroas.warehouse.engines.base import Session
+from netroas.warehouse.engines.base import Session, Statements
 
 Result = dict[str, Any]
 
@@ -297,6 +297,11 @@ class Commands:
                 fault = t("{variable} must be a postgresql:// URL.", variable=config.database_env)
                 raise SettingsError(fault) from None
             yield Warehouse(engine, self._settings.last_good, self._catch_up)
+
+    @contextmanager
+    def _sidecar(self) -> Iterator[Statements]:
+        with self._warehouse(self._settings.last_good()) as warehouse, warehouse.sidecar() as open_:
+            yield open_
 
     def _enabled_sources(self, config: Config, names: tuple[str, ...]) -> dict[str, Source[Any]]:
         chosen = {}

@@ -91,7 +91,7 @@ class Project(Commands):
         from netroas.web.listeners import Listeners
 
         with speaking(self.language):
-            require_safe_host(host, self._secrets.find(_TOKEN))
+            require_safe_host(host, self._secrets.find(_TOKEN), self._sidecar)
             with Listeners(host, port, hooks_port) as listeners:
                 self._serve(listeners, schedule=schedule)
 

@@ -28,7 +28,7 @@ def test_without_the_token_only_health_and_the_sign_in_answer(locked):
     paths = [route.path for route in locked.app.routes] + ["/static/base.css", "/api/v9"]
     answers = {path: locked.get(path).status_code for path in paths}
     assert {path for path in paths if answers[path] not in (303, 401)} == {
-        *("/healthz", "/sign-in", "/static/base.css")
+        *("/healthz", "/sign-in", "/invitation/{link}", "/static/base.css")
     }
     assert {answers[path] for path in (STATUS, "/metrics", "/openapi.json", "/api/v9")} == {401}
     assert locked.post("/sources/sync").status_code == 401

@@ -29,6 +29,10 @@ class ForbiddenError(UsageError):
     """What was asked for is not for this reader."""
 
 
+class NotFoundError(UsageError):
+    """There is no such thing, or none that this reader may know of."""
+
+
 class FileRefusedError(NetroasError):
     """A file cannot be loaded as it is, and nothing was changed.
 

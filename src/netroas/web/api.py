@@ -13,19 +13,21 @@ from netroas.reports.declaring import all_reports
 from netroas.reports.parameters import ExplainParameters, ReportParameters
 from netroas.support.errors import SettingsError, UsageError, unknown
 from netroas.web import problems, schemas
+from netroas.web.access import EDITOR, PUBLIC, VIEWER
 from netroas.web.attachments import MEDIA_TYPES, attachment
 from netroas.web.state import CurrentProject, state_of
 
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": schemas.Problem.model_json_schema()}}}
-# Only describes the token: `access.check_request` has checked it by then.
-_TOKEN = Depends(HTTPBearer(auto_error=False, description="$NETROAS_TOKEN, if it is set."))
+# Only describes the token: the gate has checked it by then.
+_TOKEN = Depends(HTTPBearer(auto_error=False, description="A person's token, or $NETROAS_TOKEN."))
 
 _new_router = partial(
     APIRouter,
     responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
     generate_unique_id_function=lambda route: route.name,
 )
-router, public_router = _new_router(dependencies=[_TOKEN]), _new_router()
+router = _new_router(dependencies=[_TOKEN, VIEWER])
+public_router = _new_router(dependencies=[PUBLIC])
 
 
 class ReportOptions(ReportParameters):
@@ -68,7 +70,7 @@ def explain(project: CurrentProject, options: Annotated[ExplainParameters, Query
     return _json(project.explain(**options.model_dump()))
 
 
-@router.get("/api/v1/trace/{payment_id:path}", response_model=schemas.Trace)
+@router.get("/api/v1/trace/{payment_id:path}", response_model=schemas.Trace, dependencies=[EDITOR])
 def trace(project: CurrentProject, payment_id: str) -> Response:
     """Every version of a payment, and where each field came from."""
     try:
@@ -96,6 +98,13 @@ def metrics(request: Request, project: CurrentProject) -> Response:
     """For Prometheus."""
     text = state_of(request).metrics.exposition(project.status())
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@router.get("/openapi.json", include_in_schema=False)
+def openapi(request: Request) -> Response:
+    """In place of FastAPI's own, which could declare no rule."""
+    root = request.scope.get("root_path")
+    return _json(request.app.openapi() | ({"servers": [{"url": root}]} if root else {}))
 
 
 @public_router.get("/healthz")

@@ -30,9 +30,9 @@ def create_app(state: ServerState) -> FastAPI:
     app = FastAPI(
         title="netroas",
         version=version("netroas"),
-        # Both pages would load their scripts from a CDN.
-        docs_url=None,
-        redoc_url=None,
+        dependencies=[access.DECLARED],
+        # The API serves its own. FastAPI's pages about it would load their scripts from a CDN.
+        openapi_url=None,
     )
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, problems.answer)
@@ -53,8 +53,9 @@ async def _around(request: Request, proceed: RequestResponseEndpoint) -> Respons
     root = request.scope.get("root_path", "")
     with speaking(chosen or state.language), on_page(is_page), urls.under(root):
         try:
-            await run_in_threadpool(access.check_request, request, state.auth)
+            await run_in_threadpool(state.gate.admit, request)
             response = await proceed(request)
+            access.require_ruled(request, response)
         except Exception as error:
             response = await run_in_threadpool(problems.answer, request, error)
     response.headers.update(_HEADERS)

@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException, Response
 from xxhash import xxh32_hexdigest
 
+from netroas.web.access import PUBLIC
 from netroas.web.urls import url
 
 _FILES = {
@@ -15,7 +16,7 @@ _FILES = {
 }
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
-router = APIRouter()
+router = APIRouter(dependencies=[PUBLIC])
 
 
 def url_of(name: str) -> str:

@@ -1,7 +1,6 @@
 """The project as a running server keeps it: with the last settings that were good."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from threading import Event
 from typing import Any
 
@@ -51,10 +50,8 @@ class LiveProject(Commands):
         with self._warehouse() as warehouse:
             return today(warehouse, filters)
 
-    @contextmanager
-    def sidecar(self) -> Iterator[Statements]:
-        with self._warehouse(self._settings.last_good()) as warehouse, warehouse.sidecar() as open_:
-            yield open_
+    def sidecar(self) -> AbstractContextManager[Statements]:
+        return self._sidecar()
 
     def _hooked_source(self, settings: WebhookSettings) -> WebhookSource[Any]:
         source = self._source_of(settings, self._settings.last_good())

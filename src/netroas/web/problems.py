@@ -9,7 +9,13 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from netroas.reports.parameters import with_parameters
-from netroas.support.errors import NetroasError, SettingsError, UsageError
+from netroas.support.errors import (
+    ForbiddenError,
+    NetroasError,
+    NotFoundError,
+    SettingsError,
+    UsageError,
+)
 from netroas.support.logs import log
 from netroas.support.secrets import mask
 from netroas.support.translation import is_on_page, t
@@ -39,6 +45,10 @@ def _understand(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             return 400, " ".join(faults), None
         case RequestValidationError():
             return 400, " ".join(f"{e['loc'][-1]}: {e['msg']}." for e in error.errors()), None
+        case NotFoundError():
+            return 404, str(error), None
+        case ForbiddenError():
+            return 403, str(error), None
         case UsageError() if not isinstance(error, SettingsError):
             return 400, with_parameters(str(error)), None
         case NetroasError():

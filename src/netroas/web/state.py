@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 
 from netroas.commands import Commands
 from netroas.support.translation import current_language
-from netroas.web.access import TokenAuth
+from netroas.web.access import Gate
 from netroas.web.hooks import Hooks
 from netroas.web.inbox import Inbox
 from netroas.web.live import LiveProject
@@ -29,7 +29,7 @@ class ServerState:
         self.live = LiveProject(open_project().folder, secrets=secrets)
         self.open_project = open_project
         self.language = current_language()  # for those who have not chosen one
-        self.auth = TokenAuth(token, self.live) if token else None
+        self.gate = Gate(token, self.live.sidecar, f"{self.live.folder} {self.live.name}")
         self.metrics = Metrics()
         self.uploads = Uploads()
         self.syncs = Syncs()

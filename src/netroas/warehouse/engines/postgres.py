@@ -181,7 +181,7 @@ class Postgres(Engine):
         with self._transaction() as connection:
             session = PostgresSession(connection, self)
             session.run("set local synchronous_commit = on")
-            if not session.value("select to_regclass('sidecar.sessions')"):
+            if not session.value("select to_regclass($table)", table=_newest_sidecar_table()):
                 connection.execute("select pg_advisory_xact_lock($1, 0)", [_SIDECAR_LOCK])
                 session.run(f"create schema if not exists sidecar;{sql_file(__file__, 'sidecar')}")
             yield session
@@ -225,6 +225,11 @@ class Postgres(Engine):
         opened = nullcontext(self._held) if self._held else self.connect()
         with _clear_errors(), opened as connection, connection.transaction():
             yield connection
+
+
+@cache
+def _newest_sidecar_table() -> str:
+    return str(re.findall(r"exists (sidecar\.\w+)", sql_file(__file__, "sidecar"))[-1])
 
 
 @cache

@@ -10,6 +10,7 @@ from fastapi.responses import RedirectResponse
 from netroas.commands import Result
 from netroas.reports.declaring import report_named
 from netroas.support.errors import unknown
+from netroas.web.access import VIEWER
 from netroas.web.pages.downloads import download
 from netroas.web.pages.listing import Listing
 from netroas.web.pages.request import YEAR_SECONDS, CurrentPage, PageRequest, local
@@ -49,7 +50,7 @@ _DRILLS = {
     "product": ("product", "campaign"),
 }
 
-router = APIRouter()
+router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/campaigns")

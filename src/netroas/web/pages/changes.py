@@ -11,13 +11,14 @@ from netroas.reports.options import parse_time
 from netroas.support import clock
 from netroas.support.errors import UsageError
 from netroas.support.translation import t
+from netroas.web.access import EDITOR, VIEWER
 from netroas.web.pages.request import CurrentPage, PageRequest
 
 _RECENT_RUNS = 1000
 # What a first version says besides its status and amount, that a later one may change.
 _DEDUCTIONS = ("refunded_amount", "chargeback_amount", "fee", "commission")
 
-router = APIRouter()
+router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/changes")
@@ -37,7 +38,7 @@ def changes(page: CurrentPage, since: str = "") -> Response:
     )
 
 
-@router.get("/payment")
+@router.get("/payment", dependencies=[EDITOR])
 def payment(page: CurrentPage, id: str = "") -> Response:
     """`id` is a payment's, or else an order's."""
     try:

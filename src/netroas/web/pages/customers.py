@@ -11,6 +11,7 @@ from netroas.reports.export import Percentage
 from netroas.support.display import label
 from netroas.support.errors import unknown
 from netroas.support.translation import t
+from netroas.web.access import VIEWER
 from netroas.web.pages import spelling
 from netroas.web.pages.downloads import download
 from netroas.web.pages.request import CurrentPage
@@ -24,7 +25,7 @@ _LTV_ROWS = 24
 _COHORTS = 18
 _HOTTEST = 4
 
-router = APIRouter()
+router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/customers")

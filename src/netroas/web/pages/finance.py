@@ -18,6 +18,7 @@ from netroas.support import clock
 from netroas.support.display import label, spell
 from netroas.support.errors import SettingsError, UsageError
 from netroas.support.translation import current_language, t
+from netroas.web.access import EDITOR, VIEWER
 from netroas.web.attachments import attachment
 from netroas.web.pages import spelling
 from netroas.web.pages.request import CurrentPage, PageRequest
@@ -27,7 +28,7 @@ _PAYMENTS_SHOWN = 20
 Year = Annotated[int | None, Query(ge=FIRST_YEAR, lt=LAST_YEAR)]
 Month = Annotated[str, Form()]
 
-router = APIRouter(prefix="/finance")
+router = APIRouter(prefix="/finance", dependencies=[VIEWER])
 
 
 @router.get("")
@@ -35,7 +36,7 @@ def finance(page: CurrentPage, year: Year = None, basis: Basis = "sale") -> Resp
     return _statement(page, year, basis)
 
 
-@router.post("")
+@router.post("", dependencies=[EDITOR])
 def close_or_reopen(
     page: CurrentPage, close: Month = "", reopen: Month = "", basis: Basis = "sale"
 ) -> Response:

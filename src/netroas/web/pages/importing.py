@@ -9,7 +9,7 @@ from pydantic import BaseModel, StringConstraints
 
 from netroas.commands import Result
 from netroas.support.errors import UsageError, unknown
-from netroas.web.access import UPLOADS
+from netroas.web.access import EDITOR, UPLOADS
 from netroas.web.pages.request import CurrentPage, PageRequest
 from netroas.web.pages.sources import RECENT_RUNS, imports_among
 from netroas.web.urls import redirect
@@ -18,7 +18,7 @@ Typed = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 NEW_SOURCE = "+"  # which no source can be called
 
-router = APIRouter(prefix=UPLOADS)
+router = APIRouter(prefix=UPLOADS, dependencies=[EDITOR])
 
 
 class Answers(BaseModel):

@@ -12,6 +12,7 @@ from netroas.records import FIRST_YEAR
 from netroas.support.display import label
 from netroas.support.money import ratio
 from netroas.support.translation import t
+from netroas.web.access import VIEWER
 from netroas.web.pages import spelling, today
 from netroas.web.pages.bridge import bridge
 from netroas.web.pages.campaigns import drill_links
@@ -21,7 +22,7 @@ _HELD_BACK = ("untracked_sales", "open_leads")
 _ACTIONS_SHOWN = 4
 _LAST_WEEK = {"period": "7d", "from": None, "to": None}
 
-router = APIRouter()
+router = APIRouter(dependencies=[VIEWER])
 router.include_router(today.router)
 
 

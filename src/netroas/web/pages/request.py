@@ -134,6 +134,7 @@ CurrentPage = Annotated[PageRequest, Depends()]
 def render_bare(request: Request, template: str, code: int = 200, /, **context: Any) -> Response:
     """Adds nothing of the project, so it works before signing in, and with broken settings."""
     language = current_language()
+    context["me"] = request.scope.get("caller")
     response = HTMLResponse(_templates.get_template(template).render(context, lang=language), code)
     if "lang" in request.query_params:
         name = _SERVER_LANGUAGE if cookie_path() == "/" else _OWN_LANGUAGE

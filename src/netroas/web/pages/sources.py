@@ -13,6 +13,7 @@ from netroas.support import clock
 from netroas.support.activity import Activity
 from netroas.support.retelling import retold
 from netroas.support.translation import t
+from netroas.web.access import EDITOR, VIEWER
 from netroas.web.pages import spelling
 from netroas.web.pages.request import CurrentPage
 from netroas.web.pages.settings.webhooks import webhook_of
@@ -28,7 +29,7 @@ _NOTABLE = timedelta(seconds=2)
 
 PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**6)]
 
-router = APIRouter()
+router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/sources")
@@ -67,7 +68,7 @@ def checks(page: CurrentPage) -> Response:
     return page.render_part("checks.html", checks=page.project.check(alert=False)["checks"])
 
 
-@router.get("/sources/checks/{name}")
+@router.get("/sources/checks/{name}", dependencies=[EDITOR])
 def findings(page: CurrentPage, name: str, number: PageNumber = 1) -> Response:
     end = number * _FINDINGS_A_PAGE
     for check in page.project.check(alert=False, findings=end + 1)["checks"]:
@@ -82,20 +83,20 @@ def findings(page: CurrentPage, name: str, number: PageNumber = 1) -> Response:
     raise HTTPException(404)
 
 
-@router.post("/sources/sync")
+@router.post("/sources/sync", dependencies=[EDITOR])
 def sync(page: CurrentPage, source: Annotated[str, Form()] = "") -> Response:
     every = [each["name"] for each in page.project.status()["sources"] if each["syncs"]]
     page.server.syncs.start(page.project, *(name for name in every if source in ("", name)))
     return _back_to_button(source)
 
 
-@router.post("/sources/stop")
+@router.post("/sources/stop", dependencies=[EDITOR])
 def stop(request: Request, source: Annotated[str, Form()]) -> Response:
     state_of(request).syncs.stop(source)
     return _back_to_button(source)
 
 
-@router.post("/sources/undo")
+@router.post("/sources/undo", dependencies=[EDITOR])
 def undo(page: CurrentPage, run: Annotated[int, Form()], number: PageNumber = 1) -> Response:
     page.project.undo(run)
     return redirect("/sources", run=run, page=number if number > 1 else None)

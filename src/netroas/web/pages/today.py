@@ -4,9 +4,10 @@ from fastapi import APIRouter, Response
 
 from netroas.commands import Result
 from netroas.reports.options import parse_filters
+from netroas.web.access import VIEWER
 from netroas.web.pages.request import CurrentPage, PageRequest
 
-router = APIRouter()
+router = APIRouter(dependencies=[VIEWER])
 
 
 def is_worth_showing(page: PageRequest) -> bool:

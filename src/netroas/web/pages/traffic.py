@@ -3,11 +3,12 @@
 from fastapi import APIRouter, Response
 
 from netroas.reports.declaring import report_named
+from netroas.web.access import VIEWER
 from netroas.web.pages.downloads import download
 from netroas.web.pages.listing import Listing
 from netroas.web.pages.request import CurrentPage, PageRequest
 
-router = APIRouter()
+router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/traffic")

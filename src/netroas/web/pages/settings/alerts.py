@@ -7,13 +7,14 @@ from fastapi import APIRouter, HTTPException, Response
 from netroas.settings.addresses import SERVICES, add_address, remove_address, services_in
 from netroas.settings.forms import fields_of
 from netroas.support.translation import t
+from netroas.web.access import ADMIN
 from netroas.web.pages.request import CurrentPage
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form, saved
 from netroas.web.pages.settings.entries import entries_in, saves_section, section_form
 
 _PATH = "/settings/alerts"
 
-router = APIRouter(prefix=_PATH)
+router = APIRouter(prefix=_PATH, dependencies=[ADMIN])
 
 
 @router.api_route("", methods=SHOW_AND_SAVE)

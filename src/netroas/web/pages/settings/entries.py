@@ -18,6 +18,7 @@ from netroas.settings.writing import Draft
 from netroas.support.clock import PERIODS
 from netroas.support.display import label
 from netroas.support.translation import t
+from netroas.web.access import ADMIN
 from netroas.web.pages.settings import wording
 from netroas.web.pages.settings.editor import (
     SHOW_AND_SAVE,
@@ -30,7 +31,7 @@ from netroas.web.pages.settings.editor import (
 
 _SECTIONS: dict[str, type[Struct]] = {"costs": Costs, "attribution": Attribution, "alerts": Alerts}
 
-router = APIRouter(prefix="/settings")
+router = APIRouter(prefix="/settings", dependencies=[ADMIN])
 
 
 class Entries(Struct):

@@ -9,11 +9,12 @@ from fastapi import APIRouter, Response
 from netroas.settings.forms import fields_of
 from netroas.settings.models import Config
 from netroas.support.display import current_locale
+from netroas.web.access import ADMIN
 from netroas.web.pages.settings.advice import advice
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form
 from netroas.web.urls import redirect
 
-router = APIRouter()
+router = APIRouter(dependencies=[ADMIN])
 
 
 @router.api_route("/settings", methods=SHOW_AND_SAVE)

@@ -12,10 +12,11 @@ from netroas.settings.forms import FieldError, fields_of
 from netroas.sources import bank_among
 from netroas.support import clock
 from netroas.support.translation import t
+from netroas.web.access import ADMIN
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Form, saved
 from netroas.web.pages.settings.project import currencies
 
-router = APIRouter()
+router = APIRouter(dependencies=[ADMIN])
 
 
 class Rate(Struct):

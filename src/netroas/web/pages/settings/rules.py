@@ -5,13 +5,14 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Response
 
 from netroas.settings.reading import rules_in
+from netroas.web.access import ADMIN
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, saved
 from netroas.web.pages.settings.entries import entries_in, saves_section, section_form
 from netroas.web.urls import redirect
 
 _PATH = "/settings/attribution"
 
-router = APIRouter(prefix=_PATH)
+router = APIRouter(prefix=_PATH, dependencies=[ADMIN])
 
 
 @router.api_route("", methods=SHOW_AND_SAVE)

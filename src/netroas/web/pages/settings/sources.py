@@ -25,6 +25,7 @@ from netroas.support import clock
 from netroas.support.errors import NetroasError, UsageError
 from netroas.support.secrets import mask
 from netroas.support.translation import t
+from netroas.web.access import ADMIN
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form, saved
 from netroas.web.pages.settings.project import currencies, zones
 from netroas.web.pages.settings.webhooks import webhook_of
@@ -36,7 +37,7 @@ _RARE = {*TableSettings.__struct_fields__, "api_version", "login_customer"} - {"
 _OF_READING = ("since", "lookback", "sweep", "schedule")
 _LONGER_TRIAL = timedelta(days=29)
 
-router = APIRouter(prefix="/settings")
+router = APIRouter(prefix="/settings", dependencies=[ADMIN])
 
 
 @router.get("/sources")

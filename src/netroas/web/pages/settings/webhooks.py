@@ -9,7 +9,7 @@ from netroas.settings.forms import fields_of
 from netroas.settings.models import Config
 from netroas.sources import source_class
 from netroas.sources.webhooks import WebhookSource
-from netroas.web.access import is_loopback
+from netroas.web.access import ADMIN, is_loopback
 from netroas.web.hooks import HOOKS, ORDERS
 from netroas.web.pages.request import PageRequest
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Form, saved
@@ -17,7 +17,7 @@ from netroas.web.urls import url
 
 PATH = "/settings/webhooks"
 
-router = APIRouter()
+router = APIRouter(dependencies=[ADMIN])
 
 
 class Webhook(Struct):

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from netroas.settings.connecting import connectable_types
 from netroas.support.translation import current_language
+from netroas.web.access import ADMIN
 from netroas.web.pages.settings.advice import advice
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor
 from netroas.web.pages.settings.project import project_form, saves_project
@@ -13,7 +14,7 @@ from netroas.web.urls import cookie_path, redirect
 # Files and syncs end on Sources, which leads back here for as long as this is set.
 _COOKIE = "netroas_welcome"
 
-router = APIRouter(prefix="/welcome")
+router = APIRouter(prefix="/welcome", dependencies=[ADMIN])
 
 
 @router.api_route("", methods=SHOW_AND_SAVE)
