@@ -1,11 +1,15 @@
 import os
 import shutil
 from contextlib import ExitStack
+from datetime import UTC
 from itertools import count
+from zoneinfo import ZoneInfo
 
 import pytest
+from _pytest.runner import runtestprotocol
 from hypothesis import HealthCheck, settings
 
+from netroas.support import clock
 from netroas.warehouse.database import DUCKDB_FILE
 from netroas.warehouse.engines.duck import Duck
 from tests.postgres import empty_database, throwaway_postgres
@@ -25,15 +29,18 @@ for variable in ("NETROAS_DATABASE", "NETROAS_PROJECT", "NETROAS_TOKEN"):
     os.environ.pop(variable, None)
 
 
-@pytest.fixture(scope="session")
-def migrated_file(tmp_path_factory):
-    """A DuckDB file with the tables and views, that belongs to no project yet."""
-    shop = Shop(tmp_path_factory.mktemp("migrated"))
+def migrated(shop):
+    """Gives it the tables and views, in a database that belongs to no project yet."""
     with shop.session(write=True) as session:
         session.run(
             "delete from control.project; delete from control.editions where name != 'views'"
         )
-    return shop.folder / DUCKDB_FILE
+    return shop
+
+
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    return migrated(Shop(tmp_path_factory.mktemp("migrated"))).folder / DUCKDB_FILE
 
 
 @pytest.fixture
@@ -48,24 +55,40 @@ def postgres():
         yield url
 
 
+@pytest.fixture(scope="session")
+def migrated_database(postgres, tmp_path_factory):
+    with empty_database(postgres) as url:
+        yield migrated(Shop(tmp_path_factory.mktemp("migrated"), url)).database
+
+
 @pytest.fixture
 def new_database(postgres):
     """Makes empty PostgreSQL databases, and gives each one's URL."""
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(empty_database(postgres))
+        yield lambda like=None: stack.enter_context(empty_database(postgres, like))
 
 
 @pytest.fixture(params=["duckdb", "postgres"])
 def new_shop(request, tmp_path, head_start):
-    """Makes empty shops. A test that uses it, or `shop`, runs on both engines."""
-    database = request.getfixturevalue("new_database") if request.param == "postgres" else None
-    numbers = count(1)
-    return lambda: Shop(tmp_path / f"shop-{next(numbers)}", database and database())
+    """Makes migrated, empty shops. A test that uses it, or `shop`, runs on both engines."""
+    folders = (tmp_path / f"shop-{number}" for number in count(1))
+    if request.param == "duckdb":
+        return lambda: Shop(next(folders))
+    template, database = map(request.getfixturevalue, ("migrated_database", "new_database"))
+    return lambda: Shop(next(folders), database(like=template))
 
 
 @pytest.fixture
 def shop(new_shop):
     return new_shop()
+
+
+@pytest.fixture
+def unmigrated_shop(request, shop):
+    """For a test that fills the database itself, or in which commands race to migrate it."""
+    if shop.database:
+        shop.move_to(request.getfixturevalue("new_database")())
+    return shop
 
 
 @pytest.fixture
@@ -81,3 +104,19 @@ def pytest_collection_modifyitems(items):
         is_kept = item.path.match("money/test_figures.py") and "postgres" not in item.name
         if {"new_shop", "duck_shop", "postgres"} & set(item.fixturenames) and not is_kept:
             item.add_marker(pytest.mark.slow)
+
+
+def todays():
+    return [clock.today(zone) for zone in (UTC, ZoneInfo("America/Sao_Paulo"))]
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """A test that fails with a midnight inside it runs again, since its "yesterday" has moved."""
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    began, reports = todays(), runtestprotocol(item, log=False, nextitem=nextitem)
+    if any(report.failed for report in reports) and todays() != began:
+        reports = runtestprotocol(item, log=False, nextitem=nextitem)
+    for report in reports:
+        item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True

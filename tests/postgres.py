@@ -56,11 +56,12 @@ def throwaway_postgres(settings=NOT_DURABLE):
 
 
 @contextmanager
-def empty_database(server):
-    """Gives the URL of a new database on that server, and drops it afterwards."""
+def empty_database(server, like=None):
+    """Gives the URL of a new database, or of a copy of the one at `like`, and then drops it."""
     name = f"shop_{uuid4().hex}"
     with psycopg.connect(f"{server}postgres", autocommit=True) as connection:
-        connection.execute(f"create database {name}")
+        template = like.removeprefix(server) if like else "default"
+        connection.execute(f"create database {name} template {template}")
         try:
             yield server + name
         finally:

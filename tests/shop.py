@@ -45,6 +45,10 @@ class Shop:
         self._sources[name] = keys
         self._write_settings()
 
+    def move_to(self, database):
+        self.database = database
+        self.keep_secrets(NETROAS_DATABASE=database)
+
     def keep_secrets(self, **secrets):
         self._secrets.update(secrets)
         self._write_settings()

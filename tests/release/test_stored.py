@@ -16,7 +16,7 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/netroas.
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
-def known(request, shop):
+def known(request, shop, unmigrated_shop):
     """Puts a release's project in `shop`, and gives what that release said of it."""
     engine = "postgres" if shop.database else "duckdb"
     stored = gzip.decompress((request.param / f"{engine}.gz").read_bytes())

@@ -48,8 +48,7 @@ def test_a_restored_backup_holds_everything_and_syncs_on(shop, gateway, ads, req
     gateway.refund(gateway.sales[0])
     shop.sync("source")
     if shop.database:
-        shop.database = request.getfixturevalue("new_database")()
-        shop.keep_secrets(NETROAS_DATABASE=shop.database)
+        shop.move_to(request.getfixturevalue("new_database")())
     follow(f"Restoring {engine}", shop)
     assert contents(shop) == before
 
