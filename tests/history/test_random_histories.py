@@ -92,6 +92,7 @@ def test_the_past_stays_as_reported_and_its_causes_add_up(shop, seed):
         getattr(history, step)()
         options = {**random.choice(PERIODS), "by": random.choice(["campaign", "day", "product"])}
         taken.append((shop.report(**options), clock.now(), options))
+    assert "report_matches_tables" not in shop.failed_checks()
     history.replay()
 
     causes = set()

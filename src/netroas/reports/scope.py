@@ -1,6 +1,7 @@
 """What one report looks at: a snapshot, a period, and the sales and spend that pass its filters."""
 
 import json
+import re
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,9 @@ from typing_extensions import TypedDict
 from netroas.reports.health.sources import Health, health_of_sources
 from netroas.settings.models import Config
 from netroas.support.translation import t
-from netroas.warehouse.engines.base import Row, Session, sql_file
+from netroas.warehouse.engines.base import LATEST, Row, Session, sql_file
+
+_SELECTION = re.compile(r"silver\.(selected|summed)\(")
 
 
 class Query(Struct, kw_only=True):
@@ -68,17 +71,21 @@ class Scope:
 
     def rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
         """Run a SQL file, as `sql_file` finds it, with this scope's parameters and these."""
-        return self._run(sql_file(beside, name), params)
+        return self._run(sql_file(beside, name), "silver.selected(", params)
 
     def item_rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
         """As `rows`, but an order's items part its money where the report tells products apart."""
-        query = sql_file(beside, name)
+        return self._run(sql_file(beside, name), "silver.selected_items(", params)
+
+    def _run(self, query: str, for_products: str, params: Row) -> list[Row]:
+        """The sums know neither the past, nor items, nor a payment's method and hour."""
         tells_products = self.by in ("product", "sku") or "product" in self.query.filters
         if tells_products and self.session.value("select control.has_items()"):
-            query = query.replace("silver.selected(", "silver.selected_items(")
-        return self._run(query, params)
-
-    def _run(self, query: str, params: Row) -> list[Row]:
+            query = _SELECTION.sub(for_products, query)
+        elif (
+            self.by in ("method", "hour") or self.session.value("select control.as_of()") != LATEST
+        ):
+            query = _SELECTION.sub("silver.selected(", query)
         own = {"first_day": self.first_day, "last_day": self.last_day, "by": self.by}
         own |= {"filters": self.filters_json(), "zone": self.config.timezone}
         return self.session.rows(query, **{**own, **params})

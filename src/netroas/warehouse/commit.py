@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.settings.models import Config
 from netroas.support import clock
-from netroas.warehouse.engines.base import Session, sql_file
+from netroas.warehouse.engines.base import LATEST, Session, sql_file
 from netroas.warehouse.folds import fold, prices
 
 if TYPE_CHECKING:
     import polars as pl
 
 Cause = Literal["load", "undo", "replay", "forget", "settings"]
-STILL = 2147483647
+STILL = LATEST + 1
 ALL_DAYS = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 1, 1)
 
 
@@ -109,6 +109,7 @@ def _settle_sales(commit: Commit) -> None:
         if session.value("select 1 from changed limit 1"):
             values = ", ".join(f"{changes.get(name, f'sales.{name}')} as {name}" for name in names)
             commit.run(fold("rewrite_sales").format(columns=columns, new_values=values))
+            commit.has_folded_sales = True
 
     # A payment is a retry of those up to three days before it was paid, which may be weeks later.
     first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)

@@ -3,7 +3,7 @@ with parts as (
     select
         sum(spend) as spend,
         count(*) < spread_to - spread_from + 1 as is_cut
-    from silver.selected($first_day, $last_day, $filters)
+    from silver.summed($first_day, $last_day, $filters)
     where not is_sale and spread_from is not null
     group by
         source, line_key, spread_from, spread_to,

@@ -2,5 +2,5 @@
 select
     day, channel, sum(net_revenue) as net_revenue, sum(spend) as spend,
     bool_or(is_sale) as has_sales
-from silver.selected($first_day, $last_day, $filters)
+from silver.summed($first_day, $last_day, $filters)
 group by day, channel;

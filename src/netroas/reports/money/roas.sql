@@ -46,6 +46,6 @@ select
     bool_or(has_stale_rate) as has_stale_rate,
     count(spread_from) > 0 as has_spread,
     array[min(nullif(timezone, $zone)), max(nullif(timezone, $zone))] as timezones
-from silver.selected($first_day, $last_day, $filters)
-where status is distinct from 'failed' or checkouts = 1
+from silver.summed($first_day, $last_day, $filters)
+where status is distinct from 'failed' or checkouts > 0
 group by 1, 2;

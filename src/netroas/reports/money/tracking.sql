@@ -6,7 +6,7 @@ with by_value as (
         sum(sales.orders) as orders,
         coalesce(sum(sales.net_revenue), 0) as net_revenue,
         bool_or(sales.lacks_rate or sales.has_stale_rate) as has_rate_problem
-    from silver.selected($first_day, $last_day, $filters) as sales
+    from silver.summed($first_day, $last_day, $filters) as sales
     left join silver.trackings as trackings using (tracking_key)
     where
         sales.is_sale and sales.campaign_key is null and sales.status not in ('pending', 'failed')

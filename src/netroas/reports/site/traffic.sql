@@ -52,8 +52,8 @@ stacked as (
         0 as sessions, 0 as engaged_sessions, 0 as analytics_purchases, false as is_paid,
         spend, clicks, orders,
         lacks_rate and not is_sale, has_stale_rate and not is_sale, spread_from is not null
-    from silver.selected($first_day, $last_day, $filters)
-    where orders = 1 or line_key is not null
+    from silver.summed($first_day, $last_day, $filters)
+    where orders > 0 or line_key is not null
 ),
 
 -- Visits and clicks can be held against each other only on days for which both were read.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -21,6 +21,8 @@ Idle = dict[str, str | None]
 # How long to wait for another process's write. A load of ten million rows takes minutes.
 LOCK_TIMEOUT_SECONDS = 900
 STREAM_ROWS = 20_000
+# The commit that a session looks at, unless it is told another.
+LATEST = 2147483646
 
 
 class AlreadyRunningError(NetroasError):
@@ -99,6 +101,10 @@ class Session(Statements):
 
     def adapt_to_growth(self) -> None:
         """Index and measure the tables that have grown, or new rows join in quadratic time."""
+
+    def expecting_many_rows(self) -> AbstractContextManager[object]:
+        """For joins of this commit's rows, which the planner has not counted and takes for one."""
+        return nullcontext()
 
     @abstractmethod
     def replace_views(self, views: dict[str, str], selections: dict[str, str], idle: Idle) -> None:

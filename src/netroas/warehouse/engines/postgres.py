@@ -100,6 +100,12 @@ class PostgresSession(Session):
         for (command,) in self.tuples(sql_file(__file__, "postgres_upkeep")):
             self._connection.execute(command)
 
+    @contextmanager
+    def expecting_many_rows(self) -> Iterator[None]:
+        self.run("set local enable_nestloop = off")
+        yield
+        self.run("set local enable_nestloop = on")
+
     def has_table(self, schema: str, table: str) -> bool:
         found = "select 1 from pg_tables where schemaname = $schema and tablename = $table"
         return bool(self.value(found, schema=schema, table=table))

@@ -5,11 +5,11 @@ from (
     values
     ('bronze', 'records', 'ref'), ('silver', 'sale_versions', 'ref'),
     ('silver', 'sale_versions', 'order_ref'),
-    ('silver', 'sales', 'ref'), ('silver', 'sales', 'day'),
+    ('silver', 'sales', 'ref'), ('silver', 'sales', 'day'), ('silver', 'sales', 'known_from'),
     ('silver', 'lead_versions', 'customer'), ('silver', 'leads', 'customer'),
     ('silver', 'leads', 'day'),
     ('silver', 'item_versions', 'order_ref'), ('silver', 'items', 'order_ref'),
-    ('silver', 'latest_order_costs', 'day')
+    ('silver', 'latest_order_costs', 'day'), ('silver', 'latest_sums', 'day')
 ) as wanted (nsp, tab, col)
 where
     to_regclass(format('%s.%s_by_%s', nsp, tab, col)) is null

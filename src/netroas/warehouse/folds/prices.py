@@ -4,8 +4,9 @@ from datetime import date
 from typing import get_args
 
 from netroas.records import Method
+from netroas.warehouse import views
 from netroas.warehouse.engines.base import Session
-from netroas.warehouse.folds import fold
+from netroas.warehouse.folds import fold, sums
 
 _HAS_COSTED_ITEMS = "select control.has_items() and control.prices_goods()"
 _NEW_SOURCE = """
@@ -17,26 +18,35 @@ _NEW_SOURCE = """
 def settle(session: Session) -> None:
     """Work it all out again, as after a change of the settings."""
     _settle_terms(session)
-    session.run("delete from silver.latest_order_costs")
-    if session.value(_HAS_COSTED_ITEMS):
-        _cost_orders(session, "true", first_day=date.max)
+    discard(session)
+    _price_from(session, date.min)
+
+
+def discard(session: Session) -> None:
+    """Have the end of this commit work it all out again."""
+    session.run(f"delete from silver.latest_order_costs; delete from {sums.TABLE}")
+
+
+def switch_on(session: Session, constant: str) -> None:
+    """As `views.switch_on`, for a constant that bears on the sales that are already stored."""
+    if views.switch_on(session, constant):
+        discard(session)
 
 
 def keep_up(session: Session, commit: int, *, has_new_sales: bool) -> None:
     if session.value(_NEW_SOURCE):
         _settle_terms(session)
-    if not session.value(_HAS_COSTED_ITEMS):
-        return
-    has_begun = session.value("select 1 from silver.latest_order_costs limit 1")
-    first_day = repriced_from(session, since=commit - 1) if has_begun else date.min
-    if first_day:
-        _cost_orders(session, "day >= $first_day", first_day=first_day)
-    if has_new_sales and first_day != date.min:
+    has_begun = session.value(f"select 1 from {sums.TABLE} limit 1")
+    first_day = repriced_from(session, since=commit - 1, any_rate=True) if has_begun else date.min
+    if has_new_sales and has_begun:
         _cost_orders(session, "known_from = $commit", first_day=date.max, commit=commit)
+        sums.follow(session, commit, before=first_day or date.max)
+    if first_day:
+        _price_from(session, first_day)
 
 
-def repriced_from(session: Session, *, since: int) -> date | None:
-    day: date | None = session.value(fold("repriced_from"), since=since)
+def repriced_from(session: Session, *, since: int, any_rate: bool = False) -> date | None:
+    day: date | None = session.value(fold("repriced_from"), since=since, any_rate=any_rate)
     return day
 
 
@@ -44,7 +54,15 @@ def _settle_terms(session: Session) -> None:
     session.run(fold("settle_terms"), methods=["", *get_args(Method)])
 
 
+def _price_from(session: Session, first_day: date) -> None:
+    if session.value("select 1 from silver.sales limit 1"):
+        _cost_orders(session, "day >= $first_day", first_day=first_day)
+        sums.sum_anew(session, first_day)
+        session.adapt_to_growth()
+
+
 def _cost_orders(session: Session, within: str, /, **params: object) -> None:
-    session.adapt_to_growth()
-    session.run(fold("cost_orders").format(within=within), **params)
-    session.adapt_to_growth()
+    if session.value(_HAS_COSTED_ITEMS):
+        session.adapt_to_growth()
+        session.run(fold("cost_orders").format(within=within), **params)
+        session.adapt_to_growth()

@@ -69,8 +69,8 @@ def mask_free_text(session: Session, needle: str, mask: Callable[[str], str]) ->
                 if (masked := mask(text)) != text:
                     update = f"update {table} set {column} = $masked where {column} = $text"
                     session.run(update, masked=masked, text=text)
-                    if table == "silver.goods":
-                        prices.settle(session)  # it keeps names too
+                    if table in ("silver.sales", "silver.goods"):
+                        prices.discard(session)  # which has their names too
 
 
 def _spread(commit: Commit) -> pl.Series:

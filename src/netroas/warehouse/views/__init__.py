@@ -21,6 +21,13 @@ _NEEDS = {
     "silver.order_costs": ("control.has_items() and control.prices_goods()", None),
     "silver.costed_sales": ("control.prices_goods()", "silver.converted_sales"),
 }
+# Each of these is made twice: over the payments, and under its second name over their daily sums.
+_TWINS = {
+    "silver.priced_sales": "silver.summed_sales",  # which has its own file
+    "silver.figures": "silver.summed_figures",
+    "silver.selected": "silver.summed",
+}
+_NAME = re.compile(r"\w+\.\w+")
 
 
 @cache
@@ -33,11 +40,12 @@ def create(session: Session) -> None:
     session.replace_views(_in_order(_HERE), _in_order(_HERE / "selections"), _idle(session))
 
 
-def switch_on(session: Session, constant: str) -> None:
-    """For a load that brings the first record of its kind."""
-    if not session.value(f"select control.{constant}()"):
+def switch_on(session: Session, constant: str) -> bool:
+    """For a load that may bring the first record of its kind. Tells whether it was off."""
+    if was_off := not session.value(f"select control.{constant}()"):
         session.define_constant(constant, "true", "boolean")
         follow_constants(session)
+    return was_off
 
 
 def follow_constants(session: Session) -> None:
@@ -54,8 +62,11 @@ def _idle(session: Session) -> Idle:
 def _in_order(folder: Path) -> dict[str, str]:
     """Each name and query, after those that it reads."""
     queries = {path.stem: path.read_text("utf-8") for path in sorted(folder.glob("*.sql"))}
+    for name in sorted(queries.keys() & _TWINS):
+        twin = _NAME.sub(lambda read: _TWINS.get(read[0], read[0]), queries[name])
+        queries.setdefault(_TWINS[name], twin)
     reads = {
-        name: [other for other in re.findall(r"\w+\.\w+", query) if other in queries]
+        name: [other for other in _NAME.findall(query) if other in queries]
         for name, query in queries.items()
     }
     return {name: queries[name] for name in TopologicalSorter(reads).static_order()}

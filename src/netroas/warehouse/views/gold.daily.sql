@@ -23,6 +23,6 @@ select
     cast(coalesce(sum(leads), 0) as bigint) as leads,
     cast(coalesce(sum(units), 0) as bigint) as units,
     coalesce(sum(shipping_cost), 0) as shipping_cost
-from silver.figures
-where status is distinct from 'failed' or checkouts = 1
+from silver.summed_figures
+where status is distinct from 'failed' or checkouts > 0
 group by day, channel, account, campaign_id, campaign, adset_id, adset, ad_id, ad

@@ -6,10 +6,13 @@ select
     evidence,
     case when is_date_only is null then sold_at end as timed_at,
     -- History from before orders were marked knows only those that were paid.
-    kind = 'main' and coalesce(stands_for_order, leads_order) as is_checkout,
+    cast(kind = 'main' and coalesce(stands_for_order, leads_order) as integer) as checkouts,
+    cast(kind = 'main' and leads_order and stands_for_order is not false as integer) as approvals,
+    cast(counts_as_order as integer) as orders,
     ref, source, payment_id, order_source, order_id, day, sold_at, created_at,
     updated_at, paid_at, refunded_at, charged_back_at, status, method, order_method, kind,
-    affiliate, customer, leads_order, is_purchase, counts_as_order, known_from, lacks_fee,
+    affiliate, customer, leads_order, is_purchase, counts_as_order, known_from, known_until,
+    lacks_fee,
     case when control.has_items() then coalesce(largest_product, product) else product end
         as product,
     control.has_items() and order_ref is not null as has_items,

@@ -6,17 +6,15 @@ select
     -- Of a payment.
     ref, payment_id, tracking_key, reason, status, order_method as method, kind, product, affiliate,
     customer, leads_order, is_purchase, original_revenue, original_fee, fee_currency,
-    original_commission, commission_currency, cast(counts_as_order as integer) as orders,
+    original_commission, commission_currency, orders,
     gross_revenue, refunds, chargebacks, net_revenue, renewal_revenue, pending, disputed, fees,
     taxes, product_cost, timed_at,
     case
         when campaign_key is not null or account is not null or evidence = 'rule'
             then coalesce(evidence, 'order')
     end as evidence,
-    cast(is_checkout as integer) as checkouts,
-    cast(is_checkout and leads_order as integer) as approvals,
-    units, shipping_cost, cast(null as text) as sku, uncosted, original_cost, cost_currency,
-    original_shipping, shipping_currency,
+    checkouts, approvals, units, shipping_cost, cast(null as text) as sku, uncosted, original_cost,
+    cost_currency, original_shipping, shipping_currency,
     -- Of spend.
     null as line_key, null as timezone, null as spread_from, null as spread_to,
     null as original_spend, null as spend, null as ad_tax, null as impressions, null as clicks,

@@ -1,6 +1,6 @@
 -- A row per captured order that has items, under the payment that leads it, with what they cost.
 select
-    ref, day, known_from,
+    ref, day, known_from, known_until,
     cast(sum(cost) as numeric(18, 6)) as cost,
     bool_or(has_own_cost) as has_own_cost,
     string_agg(product, chr(31)) filter (where not has_own_cost) as uncosted,
@@ -13,4 +13,4 @@ select
         as original_cost
 from silver.item_costs
 where leads_order
-group by ref, day, known_from
+group by ref, day, known_from, known_until
