@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from netroas import NetroasError, Project, UsageError
-from netroas.warehouse.engines import duck_reader
+from netroas.warehouse.engines import duck_file
 from tests.shop import Shop
 
 SALE = "payment_id,status,amount,created_at\n{id},paid,{amount},2026-01-05 10:00"
@@ -19,7 +19,7 @@ RUNS = "select count(*) as runs from control.runs"
 @pytest.fixture(autouse=True)
 def _settled_at_once(monkeypatch):
     """Or no test's file would be old enough for anything to be remembered."""
-    monkeypatch.setattr(duck_reader, "_SETTLED_SECONDS", -1)
+    monkeypatch.setattr(duck_file, "_SETTLED_SECONDS", -1)
 
 
 def runs(shop):
@@ -54,7 +54,7 @@ def test_a_commit_of_a_writer_that_died_before_its_checkpoint_is_seen(duck_shop)
 def test_answers_are_remembered_only_once_the_file_has_lain_still(
     duck_shop, monkeypatch, settled_seconds, different
 ):
-    monkeypatch.setattr(duck_reader, "_SETTLED_SECONDS", settled_seconds)
+    monkeypatch.setattr(duck_file, "_SETTLED_SECONDS", settled_seconds)
     answers = set()
     for _ in range(2):
         with duck_shop.session() as session:

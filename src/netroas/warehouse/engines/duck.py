@@ -1,23 +1,16 @@
-"""DuckDB: one file, which one process may write or several read.
+"""DuckDB: one file, which one process may write or several read."""
 
-Connections are short, and wait their turn behind two locks. Whoever waits for the second holds the
-first, so that a stream of writes cannot starve the readers, nor the reverse.
-"""
-
-import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import duckdb
-from filelock import FileLock, ReadWriteLock, Timeout
+from filelock import Timeout
 
-from netroas.support import clock
 from netroas.support.errors import SettingsError, WarehouseError
+from netroas.warehouse.engines import duck_file
 from netroas.warehouse.engines.base import (
-    LOCK_TIMEOUT_SECONDS,
     AlreadyRunningError,
     Answers,
     Engine,
@@ -26,19 +19,13 @@ from netroas.warehouse.engines.base import (
     Session,
     Statements,
 )
-from netroas.warehouse.engines.duck_reader import read_only
+from netroas.warehouse.engines.duck_file import Connection, OpenFile
+from netroas.warehouse.engines.duck_locks import Locks
+from netroas.warehouse.engines.duck_sharing import shared_file
 from netroas.warehouse.engines.sqlite import sidecar_in
 
 if TYPE_CHECKING:
     import polars as pl
-
-_WRITER_SETTINGS: dict[str, Any] = {
-    # Pinned, so that a library upgrade does not change the file's format.
-    "storage_compatibility_version": "v1.4.0",
-    "autoinstall_known_extensions": "false",
-    # Loads work in batches and spill past this, so it bounds their memory whatever the size.
-    "memory_limit": "400MB",
-}
 
 
 class DuckSession(Session):
@@ -47,11 +34,9 @@ class DuckSession(Session):
     _parsed: ClassVar[dict[str, list[duckdb.Statement]]] = {}
 
     def __init__(
-        self, connection: duckdb.DuckDBPyConnection, engine: "Duck", answers: Answers | None = None
+        self, locks: Locks, file: OpenFile, connection: Connection, answers: Answers | None = None
     ) -> None:
-        connection.execute("set enable_progress_bar = false; set timezone = 'UTC'")
-        self._connection = connection
-        self._engine = engine
+        self._locks, self._file, self._connection = locks, file, connection
         self._answers = answers
 
     def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
@@ -79,13 +64,15 @@ class DuckSession(Session):
         self._connection.execute(f"set variable as_of = {commit:d}")
 
     def is_abandoned(self, source: str, run_id: int) -> bool:
-        # The run cannot finish meanwhile, since this session keeps every writer out.
-        with closing(self._engine.lock(f"source-{source}")) as lock:
+        # Outside this snapshot, and the lock first: a run that ends frees it after saying so.
+        with closing(self._locks.named(f"source-{source}")) as lock:
             try:
-                with lock.read_lock(blocking=False):
-                    return True
+                lock.acquire_read(blocking=False)
             except Timeout:
                 return False
+        with self._file.connect() as fresh:
+            state = fresh.execute("select state from control.runs where id = ?", [run_id])
+            return state.fetchone() in (("running",), ("dead",))
 
     def define_constant(self, name: str, literal: str, kind: str) -> None:
         self.run(f"create or replace macro control.{name}() as cast({literal} as {kind})")
@@ -121,62 +108,34 @@ class DuckSession(Session):
 class Duck(Engine):
     def __init__(self, path: Path) -> None:
         self.location = self._path = path
-        self._locks = path.parent / ".netroas"
+        self._shared = shared_file(path)
+        self._locks = self._shared.locks
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._turn(write=False), read_only(self._path) as (connection, answers):
-            yield DuckSession(connection, self, answers)
+        if not self._path.exists() or Path(f"{self._path}.wal").exists():
+            self._require_usable_log()
+        with self._clear_errors(), self._shared.reading(self._prepare) as snapshot:
+            yield DuckSession(self._locks, *snapshot)
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        with self._turn(write=True), _writable(self._path) as connection:
-            connection.begin()
-            yield DuckSession(connection, self)
-            connection.commit()
+        self._require_usable_log()
+        with self._clear_errors(), self._shared.writing(self._prepare) as transaction:
+            yield DuckSession(self._locks, *transaction)
 
     def sidecar(self) -> AbstractContextManager[Statements]:
         return sidecar_in(Path(f"{self._path}.sidecar"))
 
     @contextmanager
     def holding(self, source: str) -> Iterator[Engine]:
-        with closing(self.lock(f"source-{source}")) as lock:
+        with closing(self._locks.named(f"source-{source}")) as lock:
             try:
                 # Long enough to outlast a `status` that is only looking.
                 lock.acquire_write(timeout=0.3)
             except Timeout:
                 raise AlreadyRunningError from None
             yield self
-
-    def lock(self, name: str) -> ReadWriteLock:
-        self._locks.mkdir(exist_ok=True)
-        return ReadWriteLock(self._locks / f"{name}.lock", is_singleton=False)
-
-    @contextmanager
-    def _turn(self, *, write: bool) -> Iterator[None]:
-        if write or not self._path.exists() or Path(f"{self._path}.wal").exists():
-            self._require_usable_log()
-        holder = self._locks / "last-writer"
-        with self._clear_errors(), ExitStack() as held:
-            try:
-                lock = held.enter_context(closing(self.lock("database")))
-                turnstile = FileLock(self._locks / "turnstile.lock", poll_interval=0.005)
-                with turnstile.acquire(LOCK_TIMEOUT_SECONDS):
-                    if not self._path.exists():
-                        self._create()
-                    (lock.acquire_write if write else lock.acquire_read)(LOCK_TIMEOUT_SECONDS)
-                if write:
-                    holder.write_text(f"PID {os.getpid()}, {clock.now():%F %T} UTC")
-            except Timeout:
-                last = holder.read_text() if holder.exists() else "-"
-                raise WarehouseError(
-                    "The database stayed busy for {seconds} s. The last writer: {writer}.",
-                    seconds=LOCK_TIMEOUT_SECONDS,
-                    writer=last,
-                ) from None
-            except (OSError, sqlite3.Error) as error:  # filelock keeps its locks in SQLite files
-                raise WarehouseError(f"{self._locks}: {error}") from error
-            yield
 
     def _require_usable_log(self) -> None:
         """DuckDB takes what follows a ? for a URL's query, and seeks its log in another folder."""
@@ -186,11 +145,15 @@ class Duck(Engine):
                 "DuckDB cannot write to a path with a ? in it. Rename {folder}.", folder=folder
             )
 
+    def _prepare(self) -> None:
+        if not self._path.exists():
+            self._create()
+
     def _create(self) -> None:
         # Under another name first: a process killed here must not leave half a header behind.
-        fresh = self._locks / "new.duckdb"
+        fresh = self._locks.folder / "new.duckdb"
         fresh.unlink(missing_ok=True)
-        _writable(fresh).close()
+        duck_file.create(fresh)
         fresh.rename(self._path)
 
     @contextmanager
@@ -199,10 +162,6 @@ class Duck(Engine):
             yield
         except duckdb.Error as error:
             raise WarehouseError(f"{self._path}: {error}") from error
-
-
-def _writable(path: Path) -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(path, config=_WRITER_SETTINGS)
 
 
 class _ArrowStream:
