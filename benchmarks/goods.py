@@ -11,8 +11,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks import payments
-from benchmarks.harness import fresh_shop, print_table, require
-from benchmarks.scale import MONTH
+from benchmarks.harness import fresh_shop, print_columns, require, seconds_of
 from tests.postgres import throwaway_postgres
 from tests.shop import Shop
 
@@ -57,12 +56,10 @@ def write_files(folder: Path, orders: int) -> Decimal:
 
 
 def month_seconds(shop: Shop, calls: int, **options: str) -> float:
-    project, seconds = shop.project, []
-    for _ in range(calls):
-        started = time.perf_counter()
-        project.report("roas", **MONTH, **options)
-        seconds.append(time.perf_counter() - started)
-    return median(seconds)
+    project = shop.project
+    return median(
+        seconds_of(project.report, **payments.month(number), **options) for number in range(calls)
+    )
 
 
 def load_seconds(shop: Shop, *paths: Path) -> float:
@@ -100,9 +97,7 @@ def main() -> None:
         for engine in options.engines:
             with fresh_shop(postgres if engine == "PostgreSQL" else None) as shop:
                 figures[engine] = measured(shop, Path(folder), product_cost)
-    names = next(iter(figures.values()))
-    rows = [(name, *(by_name[name] for by_name in figures.values())) for name in names]
-    print_table((f"at {options.orders:,} orders", *figures), rows)
+    print_columns(f"at {options.orders:,} orders", figures)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
 """Whole processes, timed, each in a fresh folder and database."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import httpx2
 import psutil
 
 from tests.postgres import empty_database
@@ -36,6 +38,25 @@ def measure(command: Sequence[object], folder: Path) -> Cost:
             output.seek(0)
             raise SystemExit(f"{command} failed:\n{output.read()}")
     return Cost(seconds, peak.result() / 2**20)
+
+
+def seconds_of(call: Callable[..., object], /, *arguments: object, **options: object) -> float:
+    started = time.perf_counter()
+    call(*arguments, **options)
+    return time.perf_counter() - started
+
+
+@contextmanager
+def serving(shop: Shop) -> Iterator[str]:
+    """Gives the address of a server that is ready."""
+    with shop.start("serve", "--port", 0) as server, ThreadPoolExecutor(1) as thread:
+        try:
+            url = re.search(r"http://[\d.:]+", server.stderr.readline())[0]
+            thread.submit(server.stderr.read)  # a full pipe would stop it
+            httpx2.get(f"{url}/api/v1/status", timeout=60).raise_for_status()
+            yield url
+        finally:
+            server.terminate()
 
 
 def _peak_memory(process: subprocess.Popen) -> int:
@@ -70,3 +91,10 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     for row in (header, ["---"] * len(header), *rows):
         print(f"| {' | '.join(map(str, row))} |")
     print(flush=True)
+
+
+def print_columns(title: str, columns: dict[str, dict[str, str]]) -> None:
+    """Each column has its cells by the name of their row."""
+    names = next(iter(columns.values()))
+    rows = [(name, *(cells[name] for cells in columns.values())) for name in names]
+    print_table((title, *columns), rows)

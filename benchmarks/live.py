@@ -2,36 +2,21 @@
 
 import argparse
 import asyncio
-import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from decimal import Decimal
 from statistics import median, quantiles
 
 import httpx2
 
 from benchmarks import payments
-from benchmarks.harness import fresh_shop, print_table, require
+from benchmarks.harness import fresh_shop, print_table, require, serving
 from netroas.support import clock
 from tests.live.hooks import ORDERS, SECRET, order, take_webhooks
 from tests.postgres import throwaway_postgres
-from tests.shop import Shop
 from tests.unattended.waiting import until
 
 IDLE_SALES = 10
 PUSHED = "select count(*), count(distinct payment_id) from gold.sales where source = 'source'"
-
-
-@contextmanager
-def serving(shop: Shop) -> Iterator[str]:
-    with shop.start("serve", "--port", 0) as server:
-        try:
-            url = re.search(r"http://[\d.:]+", server.stderr.readline())[0]
-            httpx2.get(f"{url}/api/v1/status", timeout=60).raise_for_status()
-            yield url
-        finally:
-            server.terminate()
 
 
 async def send(url: str, number: int, due: float) -> float:

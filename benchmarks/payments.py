@@ -1,6 +1,7 @@
 """The benchmarks' data: a seeded year of payments over 500 ads, and the same with 1% refunded."""
 
-from datetime import UTC, datetime, timedelta
+import os
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -13,7 +14,7 @@ ADS = 500
 _PART = 500_000
 
 
-def payments(count: int, first: int = 0, last: int | None = None) -> pl.DataFrame:
+def payments(count: int, first: int = 0, last: int | None = None, ads: int = ADS) -> pl.DataFrame:
     """Payments `first` to `last` of `count`, in order of time."""
     number = np.arange(first, count if last is None else last)
     chance = np.random.default_rng(first)
@@ -23,7 +24,7 @@ def payments(count: int, first: int = 0, last: int | None = None) -> pl.DataFram
     frame = pl.DataFrame(
         {
             "n": number,
-            "ad": chance.integers(0, ADS, size),
+            "ad": chance.integers(0, ads, size),
             "status": chance.choice(
                 ["paid", "pending", "failed", "refunded"], size, p=[0.75, 0.05, 0.15, 0.05]
             ),
@@ -60,15 +61,16 @@ def with_changes(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def write_csv(path: Path, count: int, *, is_changed: bool = False) -> Decimal:
+def write_csv(path: Path, count: int, *, is_changed: bool = False, ads: int = ADS) -> Decimal:
     """Gives the net revenue that a right load ends with."""
     total = Decimal(0)
     with path.open("wb") as file:
         for first in range(0, count, _PART):
-            part = payments(count, first, min(first + _PART, count))
+            part = payments(count, first, min(first + _PART, count), ads)
             part = with_changes(part) if is_changed else part
             part.drop("n").write_csv(file, include_header=not first, datetime_format="%FT%TZ")
             total += net_revenue(part)
+        os.fsync(file.fileno())  # or writing it out would slow whatever is measured next
     return total
 
 
@@ -76,12 +78,18 @@ def net_revenue(frame: pl.DataFrame) -> Decimal:
     return Decimal(frame.filter(status="paid")["amount"].sum())
 
 
-def write_spend(path: Path) -> None:
+def month(number: int) -> dict[str, date]:
+    """Thirty days. No two of 300 numbers in a row give the same, nor two in a row any in common."""
+    first = (START + timedelta(10 + number * 37 % 300)).date()
+    return {"first_day": first, "last_day": first + timedelta(29)}
+
+
+def write_spend(path: Path, ads: int = ADS) -> None:
     """Every third ad runs on any day."""
     lines = (
         f"{START + timedelta(day):%F},meta,{ad // 10 + 1000},Campaign {ad // 10},"
         f"{ad // 5 + 5000},{ad + 9000},{(ad * day) % 300}.50\n"
         for day in range(DAYS)
-        for ad in range(day % 3, ADS, 3)
+        for ad in range(day % 3, ads, 3)
     )
     path.write_text("day,channel,campaign_id,campaign,adset_id,ad_id,spend\n" + "".join(lines))

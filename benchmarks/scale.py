@@ -2,10 +2,11 @@
 
 import argparse
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -14,18 +15,24 @@ import polars as pl
 
 from benchmarks import payments
 from benchmarks.gateway import Gateway
-from benchmarks.harness import NETROAS, fresh_shop, measure, print_table, require
-from tests.postgres import free_port, throwaway_postgres
+from benchmarks.harness import (
+    NETROAS,
+    fresh_shop,
+    measure,
+    print_columns,
+    print_table,
+    require,
+    seconds_of,
+    serving,
+)
+from tests.postgres import throwaway_postgres
 from tests.shop import Shop
 
-CALLS = 201
+CALLS = 41
 CHANGES = 1000
 CLIENTS = 20
 REPORTS_AT = 1_000_000
-MONTH = {
-    "first_day": (payments.START + timedelta(200)).date(),
-    "last_day": (payments.START + timedelta(229)).date(),
-}
+CUSTOMERS = ("rfm", "cohorts", "ltv", "predicted-ltv")
 COSTS = """
     [[costs.sales_tax]]
     rate = 0.06
@@ -41,9 +48,7 @@ def hourly_sync(shop: Shop, count: int) -> float:
     seconds = []
     with Gateway() as gateway:
         since = datetime.now(UTC).date() - timedelta(1)
-        shop.configure(
-            f'[sources.api]\ntype = "mercado_pago"\nbase_url = "{gateway.url}"\nsince = {since}'
-        )
+        shop.add_source("api", type="mercado_pago", base_url=gateway.url, since=since)
         shop.keep_secrets(MP_TOKEN="benchmark-token")
         for turn in range(3):
             scattered = range(turn, count, count // CHANGES)
@@ -55,45 +60,51 @@ def hourly_sync(shop: Shop, count: int) -> float:
     return median(seconds)
 
 
-def timed(call: Callable[[], object], times: int) -> str:
-    seconds = []
-    for _ in range(times):
-        started = time.perf_counter()
-        call()
-        seconds.append(time.perf_counter() - started)
-    return f"{median(seconds) * 1000:,.0f} ms"
+def timed(call: Callable[[int], object], times: int) -> str:
+    """The median, and the first call. Each is given its number."""
+    first, *later = (seconds_of(call, number) * 1000 for number in range(times + 1))
+    return f"{median(later):,.0f} ms ({first:,.0f})"
+
+
+def monthly(shop: Shop, name: str, times: int) -> str:
+    project = shop.project
+    return timed(lambda number: project.report(name, **payments.month(number)), times)
 
 
 def reports(shop: Shop) -> dict[str, str]:
     project = shop.project
-    figures = {"a month's roas": timed(lambda: project.report("roas", **MONTH), CALLS)}
-    port = free_port()
-    url = f"http://127.0.0.1:{port}/api/v1/reports/roas?from={MONTH['first_day']}&to={MONTH['last_day']}"
-    with (
-        tempfile.TemporaryFile() as log,
-        shop.start("serve", "--port", port, stdout=log, stderr=log) as server,
-        httpx2.Client(transport=httpx2.HTTPTransport(retries=8), timeout=60) as client,
-    ):
-        try:
-            figures["the same, through the API"] = timed(
-                lambda: client.get(url).raise_for_status(), CALLS
-            )
-            shop.configure(COSTS)
-            figures["the same, with taxes and product costs"] = timed(
-                lambda: client.get(url).raise_for_status(), CALLS
-            )
-            with ThreadPoolExecutor(CLIENTS) as pool:
-                statuses = list(pool.map(lambda _: client.get(url).status_code, range(100)))
-        finally:
-            server.terminate()
-    figures[f"errors in 100 calls by {CLIENTS} clients"] = str(100 - statuses.count(200))
-    figures["a month's forecast"] = timed(lambda: project.report("forecast", **MONTH), 3)
-    for name in ("rfm", "cohorts", "ltv"):
-        figures[name] = timed(lambda name=name: project.report(name), 7)
-    figures["ltv, filtered by channel"] = timed(
-        lambda: project.report("ltv", filters={"channel": "meta"}), 3
-    )
+    with serving(shop) as url, httpx2.Client(base_url=url, timeout=60) as client:
+
+        def ask(number: int) -> httpx2.Response:
+            days = dict(zip(("from", "to"), payments.month(number).values(), strict=True))
+            return client.get("/api/v1/reports/roas", params=days)
+
+        figures = {"a month's roas, by API": timed(lambda n: ask(n).raise_for_status(), CALLS)}
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            errors = sum(answer.status_code != 200 for answer in pool.map(ask, range(100)))
+    figures[f"errors in 100 calls by {CLIENTS} clients"] = str(errors)
+    figures["a month's forecast"] = monthly(shop, "forecast", 7)
+    for name in CUSTOMERS:
+        for label, filters in ((name, {}), (f"{name}, of one channel", {"channel": "meta"})):
+            report = partial(project.report, name, filters=filters)
+            figures[label] = timed(lambda _, report=report: report(), 3)
     return figures
+
+
+def load(shop: Shop, sales: Path, spend: Path, count: int, total: Decimal) -> list[str]:
+    shop.configure(COSTS)
+    cost = measure([*NETROAS, "import", sales, "--source", "api"], shop.folder)
+    require(shop.sql("select sum(net_revenue) from gold.daily"), [(total,)], "The load")
+    shop.project.import_files(spend)
+    sync = hourly_sync(shop, count)
+    roas = monthly(shop, "roas", CALLS)
+    return [
+        f"{count:,}",
+        f"{cost.seconds:.1f} s",
+        f"{cost.megabytes:.0f} MB",
+        f"{sync:.1f} s",
+        roas,
+    ]
 
 
 def main() -> None:
@@ -109,28 +120,14 @@ def main() -> None:
             total = payments.write_csv(sales, count)
             for engine in options.engines:
                 with fresh_shop(postgres if engine == "PostgreSQL" else None) as shop:
-                    cost = measure([*NETROAS, "import", sales, "--source", "api"], shop.folder)
-                    require(shop.sql("select sum(net_revenue) from gold.sales"), [(total,)], engine)
-                    shop.project.import_files(spend)
-                    sync = hourly_sync(shop, count)
-                    loads.append(
-                        (
-                            engine,
-                            f"{count:,}",
-                            f"{cost.seconds:.1f} s",
-                            f"{cost.megabytes:.0f} MB",
-                            f"{sync:.1f} s",
-                        )
-                    )
+                    loads.append([engine, *load(shop, sales, spend, count, total)])
                     if count == REPORTS_AT:
                         figures[engine] = reports(shop)
         help_seconds = median(measure([*NETROAS, "--help"], Path(folder)).seconds for _ in range(9))
-    header = ("engine", "payments", "first load", "peak memory", f"sync of {CHANGES:,} changes")
-    print_table(header, sorted(loads, key=lambda row: row[0]))
+    header = ["engine", "payments", "first load", "peak memory", f"sync of {CHANGES:,} changes"]
+    print_table([*header, "a month's roas"], sorted(loads, key=lambda row: row[0]))
     if figures:
-        names = next(iter(figures.values()))
-        rows = [(name, *(by_name[name] for by_name in figures.values())) for name in names]
-        print_table((f"at {REPORTS_AT:,} payments", *figures), rows)
+        print_columns(f"at {REPORTS_AT:,} payments", figures)
     print(f"netroas --help: {help_seconds:.2f} s")
 
 
