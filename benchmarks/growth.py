@@ -1,12 +1,12 @@
 """Every command, report and page, with ten times the payments and with ten times the ads.
 
-The lists come from the code, so a new path is measured too, or stops the benchmark.
+The lists come from the code, so a new path is measured too, or stops the benchmark. Each is called
+once, so that no remembered result hides how it grows.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date, datetime
-from functools import partial
 
 import httpx2
 
@@ -25,12 +25,8 @@ RULE = '[[alerts.rule]]\nname = "Burning"\nby = "ad"\nperiod = "30d"\nwhen = ["p
 # These read no figures of their own. `serve` and `mcp` give the reports and pages.
 UNMEASURED = {"demo", "init", "mcp", "name", "serve", "start", "timezone"}
 # Forms and redirects, which need a state or a choice of their own.
-NO_PAGES = {"/filter", "/columns", "/account"}
+NO_PAGES = {"/filter", "/columns", "/account", "/settings/attribution/place"}
 Times = Iterator[tuple[str, float]]
-
-
-def least(call: Callable[[], object]) -> float:
-    return min(seconds_of(call), seconds_of(call))
 
 
 def reports(project: Project, month: dict[str, date], earlier: datetime) -> Times:
@@ -42,7 +38,7 @@ def reports(project: Project, month: dict[str, date], earlier: datetime) -> Time
         variants += [{key: choices[key]} for key in choices if key in report.options]
         for options in variants:
             label = f"report {name} {options.get('by') or next(iter(options))}"
-            yield label, least(partial(project.report, name, **days, **options))
+            yield label, seconds_of(project.report, name, **days, **options)
 
 
 def page_times(shop: Shop, month: dict[str, date]) -> Times:
@@ -56,7 +52,7 @@ def page_times(shop: Shop, month: dict[str, date]) -> Times:
             client.get(path, params=query, follow_redirects=True).raise_for_status()
 
         for path in sorted(paths - NO_PAGES):
-            yield f"page {path}", least(partial(show, path))
+            yield f"page {path}", seconds_of(show, path)
 
 
 def times(shop: Shop, count: int, ads: int) -> Times:
@@ -74,10 +70,10 @@ def times(shop: Shop, count: int, ads: int) -> Times:
     require(last_import["state"], "ok", "The import")
     yield from reports(project, month, earlier)
     yield from page_times(shop, month)
-    yield "explain", least(partial(project.explain, earlier, **month))
-    yield "trace", least(partial(project.trace, PAYMENT))
+    yield "explain", seconds_of(project.explain, earlier, **month)
+    yield "trace", seconds_of(project.trace, PAYMENT)
     for name in ("status", "check", "alerts", "digest"):
-        yield name, least(getattr(project, name))
+        yield name, seconds_of(getattr(project, name))
     yield "diff", seconds_of(project.diff, shop.folder)
     for name in ("close", "reopen"):
         yield name, seconds_of(getattr(project, name), f"{month['first_day']:%Y-%m}")
@@ -103,16 +99,16 @@ def main() -> None:
                 return dict(times(shop, count, ads))
 
         for engine in options.engines:
+            # The small one last, or importing the code would flatter the ratios.
+            sizes = {"payments": (count * 10, ads), "ads": (count, ads * 10)}
+            grown = {what: measured(engine, *size) for what, size in sizes.items()}
             base = measured(engine, count, ads)
             commands = {name for name in dir(Project) if not name.startswith(("_", "user"))}
             left = commands - UNMEASURED - {label.split()[0] for label in base}
             require(left, set(), "The list of unmeasured commands")
-            columns[engine] = {
-                label: f"{seconds * 1000:,.0f} ms" for label, seconds in base.items()
-            }
-            for what, size in (("payments", (count * 10, ads)), ("ads", (count, ads * 10))):
-                grown = measured(engine, *size)
-                ratios = {label: f"{grown[label] / base[label]:.1f}×" for label in base}
+            columns[engine] = {label: f"{base[label] * 1000:,.0f} ms" for label in base}
+            for what, seconds in grown.items():
+                ratios = {label: f"{seconds[label] / base[label]:.1f}×" for label in base}
                 columns[f"{engine}, 10× {what}"] = ratios
     print_columns(f"at {count:,} payments and {ads} ads", columns)
 
