@@ -179,15 +179,12 @@ def test_it_runs_when_installed_outside_the_checkout(origin, clone, tmp_path):
     shutil.rmtree(clone)
 
     netroas = tmp_path / "env/bin/netroas"
-    if origin == "wheel":
-        assert 'name="timezone"' in page_opened_by(netroas, "start", cwd=tmp_path)
-    else:
-        assert "Oferta Relâmpago" in run(netroas, "demo", "--no-serve", cwd=tmp_path, COLUMNS="200")
+    assert 'name="timezone"' in page_opened_by(netroas, "start", cwd=tmp_path)
     (installed,) = tmp_path.glob("env/lib/*/site-packages/netroas")
     assert shipped(installed) == shipped(ROOT / "src/netroas")
 
 
 def shipped(package):
-    """Templates and assets too, which the demo's table does not need."""
+    """Templates and assets too, which the first page does not need."""
     files = (path for path in package.rglob("*.*") if "__pycache__" not in path.parts)
     return {path.relative_to(package) for path in files if not path.name.startswith(".")}

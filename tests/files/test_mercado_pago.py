@@ -1,5 +1,6 @@
 from datetime import timedelta
 from decimal import Decimal
+from itertools import chain
 
 import pytest
 
@@ -41,8 +42,8 @@ def report(*rows):
     return "\n".join((HEADER, *rows))
 
 
-def figures(shop):
-    total = shop.total(first_day="2026-04-01", last_day="2026-04-30")
+def figures(shop, month=4):
+    total = shop.total(first_day=f"2026-0{month}-01", last_day=f"2026-0{month}-28")
     return [total[name] for name in ("refunds", "chargebacks", "fees", "profit")]
 
 
@@ -87,40 +88,50 @@ def test_without_a_column_of_fees_the_net_tells_them(read, text):
     assert (result["amount"], result["currency"], result["fee"]) == (["100"], ["BRL"], ["8.5"])
 
 
-@pytest.mark.parametrize(
-    ("later", "expected"),
-    [
-        (
-            [row("REFUND", "-40.00", "5.00", "-35.00", day) for day in (5, 6)],
-            ["80.00", "0.00", "40.00", "280.00"],
-        ),
-        (
-            [
-                row("DISPUTE", "-400.00", "28.00", "-372.00", 5),
-                row("DISPUTE", "0.00", "-31.00", "-31.00", 5),
-            ],
-            ["400.00", "0.00", "53.00", "-53.00"],
-        ),
-        (
-            [
-                row("DISPUTE", "-400.00", "50.00", "-350.00", 5),
-                row("DISPUTE", "400.00", "-50.00", "350.00", 8),
-            ],
-            ["0.00", "0.00", "50.00", "350.00"],
-        ),
-        ([LOST], ["0.00", "400.00", "0.00", "0.00"]),
-        (
-            [LOST, row("CHARGEBACK_CANCEL", "400.00", "-50.00", "350.00", 20)],
-            ["0.00", "0.00", "50.00", "350.00"],
-        ),
-    ],
-    ids=["equal refunds", "lost claim", "won claim", "lost chargeback", "won chargeback"],
-)
-def test_movements_in_files_of_their_own_add_up_to_their_nets(shop, later, expected):
-    for movement in (*reversed(later), SALE):
-        shop.load(report(movement))
-    shop.load(report(SALE, *later))
-    assert figures(shop) == expected
+# What follows a sale, and its refunds, chargebacks, fees and profit.
+ENDINGS = {
+    "equal refunds": (
+        [row("REFUND", "-40.00", "5.00", "-35.00", day) for day in (5, 6)],
+        ["80.00", "0.00", "40.00", "280.00"],
+    ),
+    "lost claim": (
+        [
+            row("DISPUTE", "-400.00", "28.00", "-372.00", 5),
+            row("DISPUTE", "0.00", "-31.00", "-31.00", 5),
+        ],
+        ["400.00", "0.00", "53.00", "-53.00"],
+    ),
+    "won claim": (
+        [
+            row("DISPUTE", "-400.00", "50.00", "-350.00", 5),
+            row("DISPUTE", "400.00", "-50.00", "350.00", 8),
+        ],
+        ["0.00", "0.00", "50.00", "350.00"],
+    ),
+    "lost chargeback": ([LOST], ["0.00", "400.00", "0.00", "0.00"]),
+    "won chargeback": (
+        [LOST, row("CHARGEBACK_CANCEL", "400.00", "-50.00", "350.00", 20)],
+        ["0.00", "0.00", "50.00", "350.00"],
+    ),
+}
+
+
+def moved(movement, month):
+    """As one of another sale, in that month."""
+    own = movement.replace("71;", f"7{month};").replace("A7", f"A{month}")
+    return own.replace("2026-04", f"2026-0{month}")
+
+
+def test_movements_in_files_of_their_own_add_up_to_their_nets(shop):
+    sales = [
+        [moved(movement, month) for movement in (SALE, *later)]
+        for month, (later, _) in enumerate(ENDINGS.values(), 1)
+    ]
+    for position in (2, 1, 0):
+        shop.load(report(*(sale[position] for sale in sales if position < len(sale))))
+    shop.load(report(*chain(*sales)))
+    for month, (name, (_, expected)) in enumerate(ENDINGS.items(), 1):
+        assert figures(shop, month) == expected, name
     assert shop.failed_checks() == {}
 
 

@@ -9,7 +9,7 @@ from tests.forecast.simulator import NEVER, SHOPS, Habits, Simulation, between, 
 from tests.forecast.trials import Score, trial
 from tests.shop import Shop
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("head_start")]
 
 BUSY = Habits(days=90, orders_a_day=40, refunds=0.2, disputes=0.05, retries=0.1, campaigns=4)
 LAST_WEEK = {"first_day": day(83), "last_day": day(89)}
@@ -30,17 +30,17 @@ def test_both_engines_give_the_same_figures(tmp_path, new_database):
     assert all(report["rows"] for report in reports[0])
 
 
-@pytest.mark.parametrize(
-    ("times", "within"), [("updated", 0.01), ("versions", 0.01), ("none", 0.05)]
-)
-def test_update_times_stand_in_for_event_times_and_none_at_all_warns(tmp_path, times, within):
-    simulation, stated, other = Simulation(BUSY), Shop(tmp_path / "a"), Shop(tmp_path / "b")
-    stated.load(simulation.payments(90))
-    other.load(simulation.payments(90, times))
-    expected = float(total(stated)["expected_net_revenue"])
-    assert float(total(stated)["net_revenue"]) > 1.06 * expected
-    assert float(total(other)["expected_net_revenue"]) == pytest.approx(expected, rel=within)
-    assert list(other.warnings(name="forecast")) == ["scarce_times"] * (times == "none")
+def test_update_times_stand_in_for_event_times_and_none_at_all_warns(duck_shop, tmp_path):
+    simulation = Simulation(BUSY)
+    duck_shop.load(simulation.payments(90))
+    stated = total(duck_shop)
+    expected = float(stated["expected_net_revenue"])
+    assert float(stated["net_revenue"]) > 1.06 * expected
+    for times, within in {"updated": 0.01, "versions": 0.01, "none": 0.05}.items():
+        other = Shop(tmp_path / times)
+        other.load(simulation.payments(90, times))
+        assert float(total(other)["expected_net_revenue"]) == pytest.approx(expected, rel=within)
+        assert list(other.warnings(name="forecast")) == ["scarce_times"] * (times == "none")
 
 
 def test_an_earlier_export_does_not_make_disputes_look_like_a_surge(tmp_path):

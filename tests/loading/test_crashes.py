@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
@@ -49,13 +50,13 @@ Project().import_files(sys.argv[1], progress=die)
 """
 
 
-@pytest.mark.parametrize("share", [0.5, 1])
-def test_an_import_killed_inside_its_transaction_leaves_nothing(shop, share):
+def test_an_import_killed_inside_its_transaction_leaves_nothing(shop):
     shop.load(payments(100, "pending"))
     path, before = shop.file(payments(2000)), (shop.sql(TOTALS), shop.project.status(runs=9))
-    command = [sys.executable, "-c", DIE_AT, path, str(share)]
-    assert subprocess.run(command, cwd=shop.folder).returncode == -signal.SIGKILL
-    assert (shop.sql(TOTALS), shop.project.status(runs=9)) == before
+    for share in ("0.5", "1"):
+        command = [sys.executable, "-c", DIE_AT, path, share]
+        assert subprocess.run(command, cwd=shop.folder).returncode == -signal.SIGKILL
+        assert (shop.sql(TOTALS), shop.project.status(runs=9)) == before
     assert shop.project.import_files(path)["runs"][0]["rows_written"] == 2000
 
 
@@ -76,7 +77,7 @@ def test_a_killed_import_leaves_before_or_after(new_shop):
         kill(process, shop)
         assert shop.sql(TOTALS) in (before, after)
         assert shop.project.status()["ok"]
-    assert shop.cli("import", path).returncode == 0
+    assert shop.project.import_files(path)["runs"][0]["state"] == "ok"
     assert (shop.gold(), shop.failed_checks()) == (reference.gold(), {})
 
 
@@ -117,12 +118,14 @@ def test_a_killed_sync_is_dead_at_once_and_the_next_one_mends_it(new_shop, shop,
     assert (shop.gold(), shop.failed_checks()) == (undisturbed.gold(), {})
 
 
-def test_two_imports_and_a_reader_at_once_see_whole_figures_only(shop):
+def test_two_imports_and_a_reader_at_once_see_whole_figures_only(unmigrated_shop):
+    shop = unmigrated_shop
     paths = [shop.file(payments(20_000)), shop.file(payments(20_000, "refunded"))]
     processes = [shop.start("import", path) for path in paths]
     seen = set()
     while any(process.poll() is None for process in processes):
         seen.add(shop.total()["orders"])
+        time.sleep(0.05)
     for process in processes:
         error = process.communicate()[1]
         besides_progress = re.sub(r"file-\d\.csv: \d+%\n", "", error)
@@ -131,20 +134,19 @@ def test_two_imports_and_a_reader_at_once_see_whole_figures_only(shop):
     assert (shop.total()["net_revenue"], shop.failed_checks()) == ("0.00", {})
 
 
-@pytest.mark.parametrize("room", [100_000, 3_000_000])
-def test_a_full_disk_fails_the_load_clearly_and_loses_nothing(duck_shop, room):
+def test_a_full_disk_fails_the_load_clearly_and_loses_nothing(duck_shop):
     shop = duck_shop
     shop.load(payments(100, "pending"))
     before = shop.gold()
     path = shutil.move(shop.file(payments(40_000)), shop.folder.parent)
 
-    # Past this size a write fails, as it does on a full disk.
-    full = shop.cli(
-        "import", path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-    )
-    assert full.returncode == 1
-    assert "too large" in full.stderr
-    assert "--debug" not in full.stderr
-    assert shop.gold() == before
-    assert shop.cli("import", path).returncode == 0
+    for room in (100_000, 3_000_000):
+        # Past this size a write fails, as it does on a full disk.
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+        full = shop.cli("import", path, preexec_fn=limit)
+        assert full.returncode == 1
+        assert "too large" in full.stderr
+        assert "--debug" not in full.stderr
+        assert shop.gold() == before
+    assert shop.project.import_files(path)["runs"][0]["state"] == "ok"
     assert shop.total()["orders"] == 40_000

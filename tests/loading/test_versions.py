@@ -1,8 +1,6 @@
 from decimal import Decimal
-
-import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from itertools import product
+from random import Random
 
 from netroas.records import STATUSES
 from netroas.reports.declaring import report_named
@@ -90,35 +88,28 @@ def test_a_load_that_is_folded_in_parts_keeps_its_orders_whole(duck_shop, monkey
     ]
 
 
-@st.composite
-def versions(draw):
+def versions(random, family):
     """Only arrival tells apart two versions that tie on time, progress and refund, so none do."""
-    ranks = st.tuples(
-        st.sampled_from("abcde"),
-        st.sampled_from(STATUSES),
-        st.sampled_from(["", "5.55"]),
-        st.sampled_from(["", "2026-03-05", "2026-03-06"]),
-    )
+    payments = [f"{family}{letter}" for letter in "abcde"]
+    orders = [f"{family}o{number}" for number in (1, 2, 3)]
+    ranks = product(payments, STATUSES, ["", "5.55"], ["", "2026-03-05", "2026-03-06"])
     choices = (
-        ["", "o1", "o2", "o3"],
+        ["", *orders],
         ["", "10.00", "33.33"],
         ["", "1.01"],
         ["", "2026-02-28", "2026-03-01"],
         ["", "pix", "card"],
         ["", "1", "Second", "9"],
         ["", "Course", "Book"],
-        [",", ",", "upsell,o1", "renewal,o2"],
+        [",", ",", f"upsell,{orders[0]}", f"renewal,{orders[1]}"],
     )
     return [
-        ",".join([*rank, *(draw(st.sampled_from(values)) for values in choices)])
-        for rank in draw(st.lists(ranks, min_size=4, max_size=14, unique=True))
+        ",".join([*rank, *map(random.choice, choices)])
+        for rank in random.sample(list(ranks), random.randint(4, 14))
     ]
 
 
-@pytest.mark.slow
-@settings(max_examples=5)
-@given(rows=versions(), data=st.data())
-def test_any_order_repetition_or_split_gives_the_same_report(new_shop, rows, data):
+def test_any_order_repetition_or_split_gives_the_same_report(new_shop):
     header = (
         "payment_id,status,refunded_amount,updated_at,order_id,amount,fee,created_at,method,"
         "utm_campaign,product,kind,parent_order_id"
@@ -127,15 +118,15 @@ def test_any_order_repetition_or_split_gives_the_same_report(new_shop, rows, dat
         "day,campaign_id,campaign,ad_id,spend\n2026-02-28,1,First,11,7.07\n2026-03-01,2,Second,,3"
     )
     whole, split = new_shop(), new_shop()
+    random = Random(f"versions {bool(whole.database)}")
+    rows = [row for family in range(40) for row in versions(random, family)]
     whole.load(spend)
     whole.load("\n".join([header, *rows]))
 
-    repeated = data.draw(
-        st.permutations(rows + data.draw(st.lists(st.sampled_from(rows), max_size=4)))
-    )
-    parts = data.draw(st.integers(2, 4))
-    files = ["\n".join([header, *repeated[part::parts]]) for part in range(parts)]
-    for text in data.draw(st.permutations([*files, spend])):
+    repeated = rows + random.choices(rows, k=len(rows) // 4)
+    random.shuffle(repeated)
+    files = [spend, *("\n".join([header, *repeated[part::4]]) for part in range(4))]
+    for text in random.sample(files, len(files)):
         split.load(text, overlap="replace")
 
     assert split.gold() == whole.gold()

@@ -1,5 +1,7 @@
 """A bump that is listed under its main sale's id neither replaces it nor takes it over."""
 
+from itertools import chain, product
+
 import pytest
 
 HEADER = "payment_id,order_id,status,amount,created_at,product,kind,customer,utm_source"
@@ -10,29 +12,40 @@ COSTS = """
     [[costs.product]]
     per_order = 3.00
 """
-
-
-@pytest.mark.parametrize(
-    "ids", [("p1,o1", "p2,o1", "p3,o1"), ("p1,", "p1,", "p1,"), ("p1,o1", "p1,o1", "p2,o1")]
+# The ids of a main sale, its bump and its upsell, and the first one's kind. Each case has a month.
+CASES = list(
+    product(
+        [("p1,o1", "p2,o1", "p3,o1"), ("p1,", "p1,", "p1,"), ("p1,o1", "p1,o1", "p2,o1")],
+        ["main", ""],
+    )
 )
-@pytest.mark.parametrize("main_kind", ["main", ""])
-def test_each_keeps_its_product_in_one_order(new_shop, ids, main_kind):
-    rows = [
-        f"{ids[0]},paid,97,2026-03-02 23:59:58,Course,{main_kind},ana@example.com,fb",
-        f"{ids[1]},paid,27,2026-03-03 00:00:03,Workbook,bump,,",
-        f"{ids[2]},paid,120,2026-03-03 00:01:00,Call,upsell,,",
+
+
+def order(n, ids, main_kind):
+    main, bump, upsell = (each.replace("p", f"p{n}").replace("o", f"o{n}") for each in ids)
+    return [
+        f"{main},paid,97,2026-0{n}-02 23:59:58,Course,{main_kind},ana{n}@example.com,fb",
+        f"{bump},paid,27,2026-0{n}-03 00:00:03,Workbook,bump,,",
+        f"{upsell},paid,120,2026-0{n}-03 00:01:00,Call,upsell,,",
     ]
-    for files in (["\n".join(rows)], rows[::-1]):
-        shop = new_shop()
-        shop.configure(COSTS)
-        for text in files:
-            shop.load(f"{HEADER}\n{text}")
-        total = shop.total(last_day="2026-03-02", filters={"channel": "meta"})
-        assert (total["orders"], total["net_revenue"], total["profit"]) == (1, "244.00", "228.00")
-        by_product = shop.column("net_revenue", by="product")
-        assert by_product == {"Course": "97.00", "Workbook": "27.00", "Call": "120.00"}
-        assert shop.total(name="ltv")["ltv"] == "244.00"
-        assert (shop.failed_checks(), shop.project.replay()["rows_different"]) == ({}, 0)
+
+
+@pytest.mark.parametrize("is_split", [False, True], ids=["one file", "the last row first"])
+def test_each_keeps_its_product_in_one_order(shop, is_split):
+    orders = [order(n, *case) for n, case in enumerate(CASES, 1)]
+    shop.configure(COSTS)
+    for rows in [*zip(*orders, strict=True)][::-1] if is_split else [chain(*orders)]:
+        shop.load("\n".join([HEADER, *rows]))
+    for n, case in enumerate(CASES, 1):
+        day = {"first_day": f"2026-0{n}-02", "last_day": f"2026-0{n}-02"}
+        report = shop.report(**day, by="product", filters={"channel": "meta"})
+        figures = [report["total"][field] for field in ("orders", "net_revenue", "profit")]
+        assert figures == [1, "244.00", "228.00"], case
+        by_product = {row["name"]: row["net_revenue"] for row in report["rows"]}
+        assert by_product == {"Course": "97.00", "Workbook": "27.00", "Call": "120.00"}, case
+    assert shop.total()["net_revenue"] == f"{244 * len(CASES)}.00"
+    assert shop.total(name="ltv")["ltv"] == "244.00"
+    assert (shop.failed_checks(), shop.project.replay()["rows_different"]) == ({}, 0)
 
 
 def test_a_refund_of_the_shared_id_takes_both_back_unless_it_names_one(shop):

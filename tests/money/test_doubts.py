@@ -46,30 +46,36 @@ def test_a_net_is_not_held_against_another_versions_fee(shop, fee, later_fee):
     assert (shop.warnings(), shop.failed_checks()) == ({}, {})
 
 
-@pytest.mark.parametrize(
-    "ids", [("9001,1001", "9002,1002"), ("9001,rA1", "9002,rB2"), ("rA1,x", "rB2,")]
-)
 @pytest.mark.parametrize("shop_is_first", [True, False])
-def test_a_shop_and_its_gateway_count_twice_aloud_until_linked(new_shop, ids, shop_is_first):
-    paid = (
-        "payment_id,order_id,status,amount,fee,created_at\n"
-        f"{ids[0]},paid,100,5,2026-03-05 10:01\n{ids[1]},paid,60,3,2026-03-05 11:01"
-    )
-    files = [(SHOP, None), (paid, "gateway")][:: 1 if shop_is_first else -1]
+def test_a_shop_and_its_gateway_count_twice_aloud_until_linked(new_shop, shop_is_first):
+    orders = f"""{SHOP.rstrip()}
+    #1003,paid,20.00,2026-03-05 12:00,caio@example.com,rC3
+    #1004,paid,7.00,2026-03-05 13:00,duda@example.com,rD4
+    """
+    # By the order's name, by its reference as the order, and by its reference as the payment.
+    # Hours later, or they would pair off by their times alone.
+    paid = """
+        payment_id,order_id,status,amount,fee,created_at
+        9001,1001,paid,100,5,2026-03-05 16:01
+        9002,rB2,paid,60,3,2026-03-05 17:01
+        rC3,x,paid,20,1,2026-03-05 18:01
+        rD4,,paid,7,1,2026-03-05 19:01
+    """
+    files = [(orders, None), (paid, "gateway")][:: 1 if shop_is_first else -1]
     late, early = new_shop(), new_shop()
     early.configure(LINK)
     for text, source in files:
         late.load(text, source=source)
         early.load(text, source=source)
     message = late.warnings()["double_counting"]
-    assert all(fact in message for fact in ("BRL 160.00", "gateway", "shopify", "orders_from"))
+    assert all(fact in message for fact in ("BRL 187.00", "gateway", "shopify", "orders_from"))
     assert list(late.failed_checks()) == ["double_counting"]
     assert late.warnings(filters={"source": "shopify"}) == {}
     assert late.warnings(first_day="2026-03-06") == {}
     late.configure(LINK)
     for shop in (late, early):
         total = shop.total()
-        assert (total["gross_revenue"], total["fees"], total["orders"]) == ("160.00", "8.00", 2)
+        assert (total["gross_revenue"], total["fees"], total["orders"]) == ("187.00", "10.00", 4)
         assert (shop.warnings(), shop.failed_checks()) == ({}, {})
 
 

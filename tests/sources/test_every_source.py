@@ -34,8 +34,9 @@ GATEWAYS = [
 ]
 AD_PLATFORMS = [FakeMetaAds, FakeGoogleAds, FakeTikTokAds]
 APIS = [*GATEWAYS, *AD_PLATFORMS, FakeGa4, FakeSearchConsole]
-# The engines differ only below the pipeline, so PostgreSQL gets one source of each way of finding
-# changes (updated, events, created, days), or just one where a test does not turn on that.
+# The engines differ only below the pipeline, and a sync is quicker on PostgreSQL. So DuckDB gets
+# one source of each way of finding changes (updated, events, created, days), or just one where a
+# test does not turn on that. The test of replay syncs every API into DuckDB.
 ON_BOTH_ENGINES = [FakeMercadoPago, FakeStripe, FakeHotmart, FakeMetaAds]
 STORED = """
     select (select coalesce(sum(net_revenue), 0) from gold.sales)
@@ -45,12 +46,12 @@ STORED = """
 """
 
 
-def each(fakes, on_postgres=ON_BOTH_ENGINES):
+def each(fakes, on_duckdb=ON_BOTH_ENGINES):
     cases = [
         pytest.param(kind, engine, id=f"{kind.source_type}-{engine}")
         for kind in fakes
         for engine in ("duckdb", "postgres")
-        if engine == "duckdb" or kind in on_postgres
+        if engine == "postgres" or kind in on_duckdb
     ]
     return pytest.mark.parametrize(("fake", "new_shop"), cases, indirect=True)
 
@@ -108,7 +109,7 @@ def test_a_failed_page_advances_nothing_and_leaks_no_secret(shop, fake, caplog):
     assert SECRET not in str([r.url for r in fake.requests]) + caplog.text + shop.stored_text()
 
 
-@each(APIS, on_postgres=[])
+@each(APIS, on_duckdb=[])
 def test_a_wrong_credential_is_named_at_once(shop, fake):
     variable = next(name for name, value in fake.secrets().items() if value == SECRET)
     shop.keep_secrets(**{variable: "not-the-right-credential"})
