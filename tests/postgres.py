@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL on loopback."""
+"""A throwaway PostgreSQL on loopback, and a PgBouncer before it."""
 
 import os
 import shutil
@@ -7,15 +7,20 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import psycopg
+
+from tests.unattended.waiting import until
 
 _HOMES = (
     "usr/lib/postgresql/*/bin",
     "opt/homebrew/opt/postgresql*/bin",
     "usr/local/opt/postgres*/bin",
+    "usr/sbin",
 )
+_USER = "postgres" if os.geteuid() == 0 else None  # the servers refuse to run as root
 NOT_DURABLE = "-c fsync=off -c synchronous_commit=off -c full_page_writes=off"
 
 
@@ -29,21 +34,20 @@ def program(name):
     homes = [str(path) for home in _HOMES for path in sorted(Path("/").glob(home), reverse=True)]
     found = shutil.which(name, path=os.pathsep.join([*homes, os.environ["PATH"]]))
     if not found:
-        raise RuntimeError("PostgreSQL is not installed. scripts/test installs it, or says how.")
+        raise RuntimeError(f"{name} is not installed. scripts/test installs it, or says how.")
     return found
 
 
 @contextmanager
 def throwaway_postgres(settings=NOT_DURABLE):
     """Gives the server's URL, to which a database's name is appended."""
-    user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
     with tempfile.TemporaryDirectory(prefix="netroas-pg-") as folder:
-        if user:
-            shutil.chown(folder, user)
+        if _USER:
+            shutil.chown(folder, _USER)
 
         def run(name, *arguments):
             command = [program(name), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(command, user=_USER, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         port = free_port()
         run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
@@ -66,3 +70,27 @@ def empty_database(server, like=None):
             yield server + name
         finally:
             connection.execute(f"drop database {name} with (force)")
+
+
+@contextmanager
+def pgbouncer(database, **settings):
+    """Gives the URL of that database through a new PgBouncer."""
+    server, port = urlsplit(database), free_port()
+    settings |= {"listen_addr": "127.0.0.1", "listen_port": port, "auth_type": "any"}
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as file:
+        file.write(f"[databases]\n* = host=127.0.0.1 port={server.port} user=postgres\n")
+        file.write("[pgbouncer]\nunix_socket_dir =\n")
+        file.writelines(f"{key} = {value}\n" for key, value in settings.items())
+        file.flush()
+        Path(file.name).chmod(0o644)
+        with subprocess.Popen([program("pgbouncer"), "-q", file.name], user=_USER) as process:
+            try:
+                until(lambda: _is_listening(port))
+                yield database.replace(f":{server.port}/", f":{port}/")
+            finally:
+                process.kill()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -26,37 +26,16 @@ from netroas.warehouse.engines.base import (
     Statements,
     sql_file,
 )
+from netroas.warehouse.engines.postgres_link import Connection, Link, link_to
 
 if TYPE_CHECKING:
     import polars as pl
-
-Connection = psycopg.Connection[tuple[Any, ...]]
 
 # The first halves of this product's advisory lock keys.
 _WRITE_LOCK, _SOURCE_LOCK, _SIDECAR_LOCK = 0x6E720001, 0x6E720002, 0x6E720003
 _COPY_ROWS = 10_000
 # $name, but not the quotes $$ and $name$.
 _PARAMETER = re.compile(r"(?<![\w$])\$([A-Za-z_]\w*)\b(?!\$)")
-_SETTINGS = {
-    "timezone": "UTC",
-    # `control` comes first for its any_value.
-    "search_path": "control, pg_catalog",
-    "lock_timeout": f"{LOCK_TIMEOUT_SECONDS}s",
-    "jit": "off",
-    "default_statistics_target": "10",
-    "random_page_cost": "1.1",
-    # At the default, sorting a whole history looks cheaper on one core, and takes twice as long.
-    "parallel_tuple_cost": "0.01",
-    "work_mem": "64MB",
-    "temp_buffers": "128MB",
-    # A load's pages go to disk as it writes them, or a webhook's commit would wait for them all.
-    "backend_flush_after": "1MB",
-    # A killed client, or a lost host, must lose its locks soon, even in the middle of a query.
-    "client_connection_check_interval": "100ms",
-    "tcp_keepalives_idle": "30",
-    "tcp_keepalives_interval": "10",
-    "tcp_keepalives_count": "3",
-}
 _LOCK_HOLDER = """
     select pid from pg_locks
     where locktype = 'advisory' and granted and classid = $1 and objid = $2
@@ -156,7 +135,7 @@ class PostgresSession(Session):
 
 
 class Postgres(Engine):
-    def __init__(self, url: str, held: Connection | None = None) -> None:
+    def __init__(self, url: str, held: Link | None = None) -> None:
         self.location = self._url = url
         self._held = held
         hide(unquote(urlsplit(url).password or ""))
@@ -195,12 +174,13 @@ class Postgres(Engine):
     @contextmanager
     def holding(self, source: str) -> Iterator[Engine]:
         # The run writes through the connection that holds its lock: losing one loses the other.
-        with self.connect() as connection:
+        with _clear_errors(), link_to(self._url) as link, link.keeping_backend() as kept:
+            connection = kept.connection
             taken = connection.execute("select pg_try_advisory_lock($1, $2)", _source_lock(source))
             if taken.fetchone() != (True,):
                 raise AlreadyRunningError
             try:
-                yield Postgres(self._url, connection)
+                yield Postgres(self._url, kept)
             finally:
                 # Closing frees it too, but only a moment later.
                 if not connection.closed:
@@ -208,29 +188,15 @@ class Postgres(Engine):
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        with _clear_errors():
-            connection = psycopg.connect(
-                self._url,
-                autocommit=True,
-                cursor_factory=psycopg.RawCursor,
-                prepare_threshold=None,
-                application_name="netroas",
-                connect_timeout=15,
-                keepalives_idle=30,
-            )
-            with connection:
-                connection.execute(
-                    "select set_config(name, value, false) "
-                    "from unnest($1::text[], $2::text[]) as settings (name, value)",
-                    [list(_SETTINGS), list(_SETTINGS.values())],
-                )
-                yield connection
+        """For single statements that need none of our settings."""
+        with _clear_errors(), link_to(self._url) as link:
+            yield link.connection
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
-        opened = nullcontext(self._held) if self._held else self.connect()
-        with _clear_errors(), opened as connection, connection.transaction():
-            yield connection
+        opened = nullcontext(self._held) if self._held else link_to(self._url)
+        with _clear_errors(), opened as link, link.transaction():
+            yield link.connection
 
 
 @cache
