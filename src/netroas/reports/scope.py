@@ -70,22 +70,31 @@ class Scope:
         return health_of_sources(self.session, self.config)
 
     def rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
-        """Run a SQL file, as `sql_file` finds it, with this scope's parameters and these."""
-        return self._run(sql_file(beside, name), "silver.selected(", params)
+        """Run a SQL file, as `sql_file` finds it, with this scope's parameters and these.
+
+        One that reads `silver.summed` gets the payments instead, where the sums cannot answer.
+        """
+        is_past = self.session.value("select control.as_of()") != LATEST
+        if is_past or self.by in ("method", "hour") or self._parts_orders:
+            return self.payment_rows(beside, name, **params)
+        return self._run(sql_file(beside, name), params)
+
+    def payment_rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
+        """As `rows`, and never from the sums."""
+        return self._run(_SELECTION.sub("silver.selected(", sql_file(beside, name)), params)
 
     def item_rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
         """As `rows`, but an order's items part its money where the report tells products apart."""
-        return self._run(sql_file(beside, name), "silver.selected_items(", params)
+        if not self._parts_orders:
+            return self.rows(beside, name, **params)
+        return self._run(_SELECTION.sub("silver.selected_items(", sql_file(beside, name)), params)
 
-    def _run(self, query: str, for_products: str, params: Row) -> list[Row]:
-        """The sums know neither the past, nor items, nor a payment's method and hour."""
+    @cached_property
+    def _parts_orders(self) -> bool:
         tells_products = self.by in ("product", "sku") or "product" in self.query.filters
-        if tells_products and self.session.value("select control.has_items()"):
-            query = _SELECTION.sub(for_products, query)
-        elif (
-            self.by in ("method", "hour") or self.session.value("select control.as_of()") != LATEST
-        ):
-            query = _SELECTION.sub("silver.selected(", query)
+        return tells_products and self.session.value("select control.has_items()")
+
+    def _run(self, query: str, params: Row) -> list[Row]:
         own = {"first_day": self.first_day, "last_day": self.last_day, "by": self.by}
         own |= {"filters": self.filters_json(), "zone": self.config.timezone}
         return self.session.rows(query, **{**own, **params})

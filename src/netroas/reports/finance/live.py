@@ -22,7 +22,8 @@ GUESSED = {event: f"guessed_{event}" for event in ("payment", *RETURNS)}
 def sums(scope: Scope, basis: str, first: date, last: date, *, itemised: bool = False) -> list[Row]:
     """Exact, by day and source. A row lacks the lines that it has no part in."""
     asked = {"first_day": first, "last_day": last, "itemised": itemised}
-    rows = scope.rows(__file__, "on_sale_days", **asked, with_sales=basis == "sale")
+    read = scope.payment_rows if itemised else scope.rows
+    rows = read(__file__, "on_sale_days", **asked, with_sales=basis == "sale")
     if basis == "event":
         zone = scope.config.zone
         start, end = clock.start_of(first, zone), clock.end_of(last, zone)

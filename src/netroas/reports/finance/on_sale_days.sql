@@ -18,6 +18,6 @@ select
     count(uncosted) > 0 as lacks_cost,
     count(spread_from) > 0 as has_spread,
     array[min(nullif(timezone, $zone)), max(nullif(timezone, $zone))] as timezones
-from silver.selected($first_day, $last_day, '{}')
+from silver.summed($first_day, $last_day, '{}')
 where profit is not null and (cast($with_sales as boolean) or not is_sale)
 group by 1, 2, 3;
