@@ -8,7 +8,7 @@ from netroas.alerts import background, digest, rules, sales, sources
 from netroas.alerts.messenger import Message, Messenger
 from netroas.alerts.outbox import Outbox
 from netroas.support.errors import NetroasError, UsageError, WarehouseError
-from netroas.support.logs import log
+from netroas.support.logs import surviving
 from netroas.support.secrets import Secrets
 from netroas.support.translation import speaking, t
 from netroas.warehouse.database import Warehouse
@@ -80,13 +80,10 @@ class Alerts:
     def _tell_of_figures(self) -> None:
         if not self._settings.urls_env:
             return
-        try:
+        with surviving("the alerts could not be made"):
             self._tell_of_rules()
             if day := digest.due_day(self._warehouse, self._outbox):
                 self._tell_of_day(day)
-        except Exception as error:
-            is_known = isinstance(error, NetroasError)
-            log.error("the alerts could not be made", error=str(error), exc_info=not is_known)
 
     def _tell_of_rules(self) -> bool:
         with self._in_own_language():

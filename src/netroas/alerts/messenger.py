@@ -1,16 +1,24 @@
 """Sending to the project's addresses. A fault is logged, and never raised."""
 
+import re
 from typing import Literal
+from urllib.parse import unquote_plus
 
 from msgspec import Struct
 
 from netroas.settings.models import Config
 from netroas.support.errors import UsageError
 from netroas.support.logs import log
-from netroas.support.secrets import Secrets, hide, mask
+from netroas.support.secrets import SealedSecrets, Secrets, hide, mask
 from netroas.support.translation import t
 
 _HEARTBEAT_TIMEOUT_SECONDS = 15
+# Apprise's other services may use this machine's programs, desktop, keys or cloud account.
+_REMOTE_SERVICE = re.compile(
+    r"(tgram|slack|discord|gchat|workflows?|whatsapp|twilio|pover|pbul"
+    r"|(ntfy|mailto|gotify|mmost|rocket|json|form|xml)s?)://"
+)
+_OPTION_WITH_A_FILE = re.compile(r"[?&;][^=&]*(template|pgp|wkd|file)", re.IGNORECASE)
 
 
 class Message(Struct):
@@ -52,7 +60,9 @@ class Messenger:
         from apprise import Apprise
 
         notifier, title = Apprise(), mask(f"netroas {self._config.name}, {message.title}")
-        if not notifier.add(url):
+        if isinstance(self._secrets, SealedSecrets) and not _needs_nothing_here(url):
+            log.error("a server of many projects does not send to this address", address=number)
+        elif not notifier.add(url):
             log.error("an alert address is not an Apprise URL", address=number)
         elif notifier.notify(mask(message.body), title, message.tone, body_format="text"):
             return True
@@ -66,3 +76,9 @@ class Messenger:
         except UsageError as error:
             log.error("nothing can be sent", error=str(error))
             return None
+
+
+def _needs_nothing_here(url: str) -> bool:
+    is_single = url.count("://") == 1  # Apprise takes a list in one text too
+    names_file = _OPTION_WITH_A_FILE.search(unquote_plus(url))
+    return bool(is_single and _REMOTE_SERVICE.match(url) and not names_file)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from io import StringIO
 from pathlib import Path
+from types import MappingProxyType
 from urllib.parse import quote, quote_plus
 
 from netroas.support.errors import SettingsError, UsageError
@@ -17,19 +18,27 @@ from netroas.support.files import PRIVATE, replace_file
 _SHORTEST_SECRET = 6
 # By project, since one's password may well be a word in another's data.
 _hidden: dict[Path | None, set[str]] = defaultdict(set)
-_project: ContextVar[Path | None] = ContextVar("project", default=None)
+_in_use: ContextVar["Secrets | None"] = ContextVar("secrets", default=None)
+
+
+def secrets_in_use() -> "Secrets | None":
+    return _in_use.get()
+
+
+def _project() -> Path | None:
+    return secrets.folder if (secrets := _in_use.get()) else None
 
 
 def hide(secret: str) -> str:
     """Have `mask` remove this value from now on, as it is and as a URL would carry it."""
     if len(secret) >= _SHORTEST_SECRET:
-        _hidden[_project.get()].update((secret, quote(secret, safe=""), quote_plus(secret)))
+        _hidden[_project()].update((secret, quote(secret, safe=""), quote_plus(secret)))
     return secret
 
 
 def hidden(*, of_all_projects: bool = False) -> list[str]:
     """Those of the project in use, if there is one. Longest first, since one may hold another."""
-    own = None if of_all_projects else _project.get()
+    own = None if of_all_projects else _project()
     return sorted(_hidden[own] if own else set().union(*_hidden.values()), key=len, reverse=True)
 
 
@@ -42,21 +51,24 @@ def mask(text: str, *, of_all_projects: bool = False) -> str:
 class Secrets:
     """Asks the caller's own lookup, then the environment, then the project's `.env`."""
 
+    _environment: Mapping[str, str] = os.environ
+
     def __init__(self, folder: Path, lookup: Callable[[str], str | None] | None = None) -> None:
-        self._file = folder / ".env"
+        self.folder, self._file = folder, folder / ".env"
         self._lookup = lookup
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Within this, what is hidden is this project's, and nothing else is masked."""
-        token = _project.set(self._file.parent)
+        token = _in_use.set(self)
         try:
             yield
         finally:
-            _project.reset(token)
+            _in_use.reset(token)
 
     def find(self, name: str) -> str | None:
-        value = (self._lookup and self._lookup(name)) or os.environ.get(name) or self._saved(name)
+        given = (self._lookup and self._lookup(name)) or self._environment.get(name)
+        value = given or self._saved(name)
         with self.in_use():
             return hide((value or "").strip()) or None
 
@@ -68,11 +80,17 @@ class Secrets:
         )
 
     def is_unused(self, name: str) -> bool:
-        return not (name in os.environ or name in _values_in(self._text()) or self.find(name))
+        is_named = name in self._environment or name in _values_in(self._text())
+        return not (is_named or self.find(name))
 
     def is_set_elsewhere(self, name: str) -> bool:
         """Whether writing it to `.env` would change nothing."""
-        return name in os.environ or (self.find(name) or "") != (self._saved(name) or "").strip()
+        saved = (self._saved(name) or "").strip()
+        return name in self._environment or (self.find(name) or "") != saved
+
+    def reachable(self, path: Path) -> Path:
+        """A file that the project names, if it may use it."""
+        return path
 
     def save(self, changes: Mapping[str, str | None]) -> None:
         """Set these in `.env`, or drop them for `None`. Every other line stays as it is."""
@@ -108,6 +126,34 @@ class Secrets:
             return self._file.read_text("utf-8-sig") if self._file.is_file() else ""
         except UnicodeDecodeError:
             raise SettingsError("{file} must be saved as UTF-8.", file=self._file) from None
+
+
+class SealedSecrets(Secrets):
+    """Of one project among others: it has its own `.env` and its own files, and nothing else."""
+
+    _environment = MappingProxyType({})
+
+    def __init__(self, folder: Path, name: str) -> None:
+        super().__init__(folder)
+        self.name = name
+
+    def __getitem__(self, name: str) -> str:
+        if value := self.find(name):
+            return value
+        raise SettingsError("{name} is not set in this project's own .env.", name=name)
+
+    def reachable(self, path: Path) -> Path:
+        if not Path(os.path.realpath(path)).is_relative_to(self.folder):
+            raise SettingsError(
+                "{path} leads out of the project's folder, which a server of many projects "
+                "does not allow.",
+                path=path,
+            )
+        return path
+
+    def _text(self) -> str:
+        self.reachable(self._file)
+        return super()._text()
 
 
 def _values_in(text: str) -> dict[str, str | None]:

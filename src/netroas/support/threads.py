@@ -1,12 +1,29 @@
-"""Two steps of a load side by side. Polars, the databases and sockets all free the interpreter."""
+"""Work side by side. Polars, the databases and sockets all free the interpreter."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from contextvars import copy_context
+from threading import Thread
 from typing import TypeVar
+
+from netroas.support.secrets import secrets_in_use
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+
+def start_thread(work: Callable[..., object], *arguments: object) -> Thread:
+    """For the project in use, but not for whoever is asking: it outlasts their request."""
+    secrets = secrets_in_use()
+
+    def run() -> None:
+        with secrets.in_use() if secrets else nullcontext():
+            work(*arguments)
+
+    thread = Thread(target=run, name="netroas", daemon=True)
+    thread.start()
+    return thread
 
 
 def map_in_background(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from netroas.settings.models import Config
 from netroas.support.errors import SettingsError
-from netroas.support.secrets import Secrets
+from netroas.support.secrets import SealedSecrets, Secrets
 from netroas.warehouse import upgrade
 from netroas.warehouse.engines.base import Engine, Session, Statements
 
@@ -88,11 +88,14 @@ def engine_of(folder: Path, config: Config, secrets: Secrets) -> Engine:
     if url is None:
         from netroas.warehouse.engines.duck import Duck
 
-        return Duck(folder / DUCKDB_FILE)
+        for ending in (".wal", ".sidecar"):
+            secrets.reachable(folder / f"{DUCKDB_FILE}{ending}")
+        return Duck(secrets.reachable(folder / DUCKDB_FILE))
     if not url.startswith(("postgresql://", "postgres://")):
         raise SettingsError("{variable} must be a postgresql:// URL.", variable=name)
     try:
         from netroas.warehouse.engines.postgres import Postgres
+        from netroas.warehouse.engines.postgres_sealing import sealed_url
     except ModuleNotFoundError:
         raise SettingsError("PostgreSQL needs netroas's `postgres` extra installed.") from None
-    return Postgres(url)
+    return Postgres(sealed_url(url, secrets) if isinstance(secrets, SealedSecrets) else url)

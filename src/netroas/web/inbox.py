@@ -1,53 +1,62 @@
-"""The server's side of the inbox: a thread that stores events, and one a source that loads them."""
+"""The server's side of the inbox. As events come, a thread stores them, and one a source loads."""
 
 import asyncio
 from concurrent.futures import Future
-from queue import SimpleQueue
 from threading import Event, Lock, Thread
 
+from netroas.admin import Admin
 from netroas.sources.base import StoppedError
-from netroas.support.errors import NetroasError
-from netroas.support.logs import log
+from netroas.support.logs import log_failure
+from netroas.support.threads import start_thread
 from netroas.warehouse.sidecar import inbox
 from netroas.warehouse.sidecar.inbox import Entry
-from netroas.web.live import LiveProject
 
 # For events that wait for another try, or that another server stored before it died.
-_POLL_SECONDS = 5.0
+POLL_SECONDS = 5
 # Between one source's loads, so that a stream of events leaves the database to pages too.
 _REST_SECONDS = 0.5
 _GRACE_SECONDS = 5
 
+_Arrival = tuple[Entry, Future[None]]
+
 
 class Inbox:
-    def __init__(self, project: LiveProject) -> None:
+    def __init__(self, project: Admin) -> None:
         self._project = project
-        self._arrivals: SimpleQueue[tuple[Entry, Future[None]] | None] = SimpleQueue()
+        self._arrivals: list[_Arrival] = []
+        self._is_storing = False
         self._loaders: dict[str, Thread] = {}
         self._has_news: set[str] = set()
         self._lock, self._stop = Lock(), Event()
-        for work in (self._store_arrivals, self._poll):
-            Thread(target=work, name="netroas-inbox", daemon=True).start()
 
     async def keep(self, entry: Entry) -> None:
         """Returns once it is on disk."""
         stored: Future[None] = Future()
         stored.set_running_or_notify_cancel()  # a caller that gives up cannot take it back
-        self._arrivals.put((entry, stored))
+        with self._lock:
+            if not self._is_storing:
+                start_thread(self._store_arrivals)
+                self._is_storing = True
+            self._arrivals.append((entry, stored))
         await asyncio.wrap_future(stored)
+
+    def poll(self) -> None:
+        for name in self._project.hooked_sources():
+            self._wake(name)
+
+    def keep_polling(self) -> None:
+        while not self._stop.is_set():
+            self.poll()
+            self._stop.wait(POLL_SECONDS)
 
     def close(self) -> None:
         self._stop.set()
-        self._arrivals.put(None)
         for loader in list(self._loaders.values()):
             loader.join(_GRACE_SECONDS)
 
     def _store_arrivals(self) -> None:
         """All that came during one write share the next, and so its wait for the disk."""
-        while not self._stop.is_set():
-            taken = [self._arrivals.get() for _ in range(self._arrivals.qsize() or 1)]
-            if not (arrivals := [arrival for arrival in taken if arrival]):
-                continue
+        while arrivals := self._take_arrivals():
             try:
                 with self._project.sidecar() as sidecar:
                     inbox.add(sidecar, (entry for entry, _ in arrivals))
@@ -59,18 +68,17 @@ class Inbox:
                 stored.set_result(None)
                 self._wake(entry.source)
 
-    def _poll(self) -> None:
-        while not self._stop.is_set():
-            for name in self._project.hooked_sources():
-                self._wake(name)
-            self._stop.wait(_POLL_SECONDS)
+    def _take_arrivals(self) -> list[_Arrival]:
+        with self._lock:
+            taken, self._arrivals = self._arrivals, []
+            self._is_storing = bool(taken)
+            return taken
 
     def _wake(self, name: str) -> None:
         with self._lock:
             self._has_news.add(name)
             if name not in self._loaders:
-                self._loaders[name] = Thread(target=self._load, args=[name], daemon=True)
-                self._loaders[name].start()
+                self._loaders[name] = start_thread(self._load, name)
 
     def _load(self, name: str) -> None:
         while self._goes_on(name):
@@ -80,9 +88,8 @@ class Inbox:
             except StoppedError:
                 pass
             except Exception as error:
-                is_known = isinstance(error, NetroasError)
-                log.error("events wait", source=name, error=str(error), exc_info=not is_known)
-                self._stop.wait(_POLL_SECONDS)
+                log_failure("events wait", error, source=name)
+                self._stop.wait(POLL_SECONDS)
             self._stop.wait(_REST_SECONDS)
 
     def _goes_on(self, name: str) -> bool:

@@ -5,8 +5,9 @@ from threading import Lock, Thread
 from netroas.commands import Commands, Result
 from netroas.support.activity import Activity, following
 from netroas.support.errors import NetroasError
-from netroas.support.logs import log
+from netroas.support.logs import surviving
 from netroas.support.secrets import mask
+from netroas.support.threads import start_thread
 from netroas.support.translation import t
 
 _GRACE_SECONDS = 5
@@ -33,11 +34,8 @@ class Syncs:
         """Sync each in a thread of its own, which outlasts the request."""
         for source in sources:
             if activity := self._admit(source):
-                thread = Thread(
-                    target=self._sync_or_log, args=(project, source, activity), daemon=True
-                )
                 with self._lock:
-                    thread.start()
+                    thread = start_thread(self._sync_or_log, project, source, activity)
                     self._threads = [*filter(Thread.is_alive, self._threads), thread]
 
     def stop(self, source: str) -> None:
@@ -80,8 +78,5 @@ class Syncs:
             del self._activities[source]
 
     def _sync_or_log(self, project: Commands, source: str, activity: Activity) -> None:
-        try:
+        with surviving("the sync failed", source=source):
             self._sync(project, source, activity)
-        except Exception as error:
-            is_known = isinstance(error, NetroasError)
-            log.error("the sync failed", source=source, error=str(error), exc_info=not is_known)

@@ -28,14 +28,16 @@ path = "exports/*.csv"  # a folder or a pattern, from the project's folder; ** g
 
     def files(self) -> Iterator[Path]:
         folder, pattern = self.context.folder, Path(self.settings.path).expanduser()
-        place = folder / pattern
+        reachable = self.context.secrets.reachable
+        place = reachable(folder / pattern)
         if place.is_file():
             matches = [place]
         else:
             root, wanted = (place, "*") if place.is_dir() else (folder, str(pattern))
             # Unlike Path.glob, this takes an absolute pattern, and passes over hidden files.
             matches = [root / name for name in iglob(wanted, root_dir=root, recursive=True)]  # noqa: PTH207
-        tables = [p for p in matches if p.is_file() and not any(map(p.match, NOT_TABLES))]
+        files = (path for path in map(reachable, matches) if path.is_file())
+        tables = [path for path in files if not any(map(path.match, NOT_TABLES))]
         if not tables:
             raise SourceError("No file matches {path}. Put one there, or correct path.", path=place)
         yield from sorted(tables, key=lambda table: (table.stat().st_mtime_ns, table))

@@ -83,7 +83,7 @@ class GoogleClient(Client):
             key_file = self._context.folder / Path(settings.key_file).expanduser()
             return {
                 "grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer",
-                "assertion": hide(_assertion(key_file, self._scope)),
+                "assertion": hide(_assertion(secrets.reachable(key_file), self._scope)),
             }
         return {
             "grant_type": "refresh_token",
