@@ -1,7 +1,8 @@
-"""What only the pages ask of a project. Unlike the commands, none of it is public."""
+"""What only a server asks of a project. Unlike the commands, none of it is public."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from copy import copy
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -9,21 +10,29 @@ from tempfile import TemporaryDirectory
 from threading import Event, Timer
 from typing import Any, Self
 
+from netroas.alerts import Alerts
 from netroas.alerts.messenger import Messenger
 from netroas.commands import Commands, Result
 from netroas.pipeline.dry_run import dry_runs
+from netroas.pipeline.inbox import drain, entry_for
 from netroas.pipeline.sync import Sync
 from netroas.records import FIRST_YEAR
 from netroas.reports.finance import live
 from netroas.reports.money.missing_costs import uncosted_products
+from netroas.reports.money.today import Today, today
+from netroas.reports.options import Day, parse_days
+from netroas.reports.portfolio import Glances
 from netroas.reports.scope import Query, Scope
 from netroas.settings.connecting import as_if_running
 from netroas.settings.models import Config
+from netroas.settings.reading import SettingsFile
 from netroas.settings.writing import Draft, editing
 from netroas.sources.base import ListedAccount, Source, StoppedError, TableSource
+from netroas.sources.webhooks import Delivery, WebhookSettings, WebhookSource, takes_webhooks
 from netroas.support.errors import SourceError, UsageError
+from netroas.support.translation import Language
 from netroas.warehouse import setup
-from netroas.warehouse.engines.base import AlreadyRunningError
+from netroas.warehouse.engines.base import AlreadyRunningError, Statements
 from netroas.warehouse.sidecar import inbox
 
 # Someone is waiting for the page, where a sync may wait out a rate limit for many minutes.
@@ -33,11 +42,58 @@ PATIENCE_SECONDS = 90
 class Admin(Commands):
     @classmethod
     def of(cls, project: Commands) -> Self:
-        return cls(project.folder, secrets=project._secrets.find, language=project.language)
+        return cls(project.folder, secrets=project._secrets.find)
+
+    def reopened(self, language: Language) -> Self:
+        """With the settings as they are now, which must be good."""
+        fresh = copy(self)
+        fresh._settings, fresh.language = SettingsFile(self.folder, language), language
+        return fresh
 
     @property
     def config(self) -> Config:
         return self._config
+
+    @property
+    def last_good_config(self) -> Config:
+        return self._settings.last_good()
+
+    def sidecar(self) -> AbstractContextManager[Statements]:
+        return self._sidecar()
+
+    def hooked_sources(self) -> dict[str, WebhookSettings]:
+        """Paused ones too, whose events wait in the inbox."""
+        sources = self.last_good_config.sources.items()
+        return {name: settings for name, settings in sources if takes_webhooks(settings)}
+
+    def secret_of(self, settings: WebhookSettings) -> str | None:
+        return self._secrets.find(settings.webhook_secret_env or "")
+
+    def admit(
+        self, name: str, settings: WebhookSettings, secret: str, delivery: Delivery
+    ) -> inbox.Entry | None:
+        """What the inbox is to keep of it, if it is authentic."""
+        source = self._hooked_source(settings)
+        if not source.is_authentic(delivery, secret):
+            return None
+        with self._in_use():
+            return entry_for(name, source, delivery, secret)
+
+    def drain(self, name: str, settings: WebhookSettings, stop: Event) -> None:
+        with self._warehouse(self.last_good_config) as warehouse:
+            source = self._hooked_source(settings)
+            source.stop = stop
+            for run in drain(warehouse, name, source, is_patient=True):
+                Alerts(warehouse, self._secrets).after_webhooks(run)
+
+    def today(self, filters: dict[str, list[str]]) -> Today:
+        with self._warehouse() as warehouse:
+            return today(warehouse, filters)
+
+    def glance(self, glances: Glances, first: Day, last: Day, period: str | None) -> Result:
+        with self._warehouse() as warehouse, warehouse.reading() as session:
+            days = parse_days(first, last, period, warehouse.config.zone)
+            return glances.row(session, warehouse.config, *days)
 
     def saved(self) -> Draft:
         return Draft(self.folder, self._secrets)
@@ -130,6 +186,11 @@ class Admin(Commands):
     def _source(self, name: str) -> Source[Any]:
         settings = as_if_running(name, self.saved().at(("sources", name)))
         return self._source_of(settings, self._config)
+
+    def _hooked_source(self, settings: WebhookSettings) -> WebhookSource[Any]:
+        source = self._source_of(settings, self.last_good_config)
+        assert isinstance(source, WebhookSource)
+        return source
 
 
 @contextmanager

@@ -7,9 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from netroas.commands import Commands
-from netroas.settings.locating import FILE_NAME, checked_language, project_folder
+from netroas.settings.locating import (
+    FILE_NAME,
+    checked_language,
+    folder_of_projects,
+    project_folder,
+)
 from netroas.support.errors import UsageError
 from netroas.support.identities import hiding_customers
+from netroas.support.secrets import Secrets
 from netroas.support.translation import speaking
 
 if TYPE_CHECKING:
@@ -95,6 +101,31 @@ class Project(Commands):
             with Listeners(host, port, hooks_port) as listeners:
                 self._serve(listeners, schedule=schedule)
 
+    @staticmethod
+    def serve_projects(
+        folder: str | PathLike[str],
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8000,
+        schedule: bool = False,
+        hooks_port: int | None = None,
+    ) -> None:
+        """As `serve`, for every project in the folder's subfolders, each under `/p/NAME`.
+
+        A project's secrets and database then come from its own `.env`, and from nowhere else.
+        """
+        from netroas.people.store import sidecar_of_projects
+        from netroas.web.access import require_safe_host
+        from netroas.web.agency import Agency
+        from netroas.web.listeners import Listeners
+        from netroas.web.server import serve
+
+        path = folder_of_projects(folder)
+        token = Secrets(path).find(_TOKEN)
+        require_safe_host(host, token, sidecar_of_projects(path))
+        with Listeners(host, port, hooks_port) as listeners:
+            serve(partial(Agency, path, token, schedule=schedule), listeners)
+
     def mcp(self, *, customers: bool = False) -> None:
         """Serve the reports over MCP on stdio, read-only, until stdin ends.
 
@@ -114,7 +145,6 @@ class Project(Commands):
         from netroas.web.server import serve
         from netroas.web.state import ServerState
 
-        reopen = partial(Project, self.folder, secrets=self._secrets.find)
+        alone = partial(ServerState.alone, self, self._secrets.find(_TOKEN), schedule=schedule)
         with speaking(self.language):
-            state = ServerState(reopen, self._secrets.find(_TOKEN), self._secrets.find)
-            serve(state, listeners, schedule=schedule, first_page=first_page)
+            serve(alone, listeners, first_page)

@@ -2,13 +2,11 @@
 
 import json
 from contextlib import ExitStack
-from functools import partial
 from threading import Event, Thread
 
 import httpx2
 import uvicorn
 
-from netroas import Project
 from netroas.warehouse.sidecar import inbox
 from netroas.web.app import create_app
 from netroas.web.listeners import Listeners
@@ -24,12 +22,12 @@ class Receiver(ExitStack):
 
     def __init__(self, shop):
         super().__init__()
-        self.state = ServerState(partial(Project, shop.folder), None)
+        self.state = ServerState.alone(shop.project)
         self.callback(self.state.close)
         self._may_load = Event()
         self.callback(self._may_load.set)
         listeners = self.enter_context(Listeners("127.0.0.1", 0))
-        app = self.state.hooks.ahead_of(create_app(self.state))
+        app = create_app(self.state)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
         thread = Thread(target=server.run, args=[[listeners.main]])
         thread.start()

@@ -1,14 +1,11 @@
 import re
 import shutil
 from contextlib import ExitStack, contextmanager
-from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
-from netroas import Project
-from netroas.support.translation import speaking
 from netroas.web.app import create_app
 from netroas.web.state import ServerState
 
@@ -27,8 +24,7 @@ def visit():
     with ExitStack() as stack:
 
         def connect(shop, token=None):
-            with speaking(shop.project.language):
-                state = ServerState(partial(Project, shop.folder), token)
+            state = ServerState.alone(shop.project, token)
             stack.callback(state.close)
             return stack.enter_context(TestClient(create_app(state), "http://127.0.0.1:8000"))
 

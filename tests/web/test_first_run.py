@@ -1,6 +1,5 @@
 """From an empty project to a true profit, in Chromium on a phone, in Portuguese."""
 
-from functools import partial
 from threading import Thread
 
 import pytest
@@ -45,7 +44,7 @@ def phone(browser, duck_shop, meta):
     """A page of a new project, which is served in this process, with the scheduler."""
     (duck_shop.folder / "netroas.toml").unlink()
     project, faults = Project.init(duck_shop.folder), []
-    state = ServerState(partial(Project, duck_shop.folder), None)
+    state = ServerState.alone(project)
     server = uvicorn.Server(uvicorn.Config(create_app(state), log_config=None, ws="none"))
     size = {"width": 375, "height": 800}
     with Listeners("127.0.0.1", 0) as listeners, Scheduler(project, state.syncs):

@@ -9,7 +9,6 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from netroas.admin import Admin
 from netroas.settings.connecting import connectable_types
 from netroas.settings.reading import load_config
 from netroas.sources.webhooks import has_only_webhooks
@@ -37,9 +36,7 @@ def version(page):
 
 def send(client, path, files=None, **typed):
     """Follows no redirect: after a source is saved, it leads to a call to its platform."""
-    typed.setdefault(
-        "version", Admin(client.app.state.server.open_project().folder).saved().version
-    )
+    typed.setdefault("version", client.app.state.server.live.saved().version)
     return client.post(path, data=typed, files=files, follow_redirects=False)
 
 

@@ -1,6 +1,7 @@
 """Commands that set a project up, and serve it."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from netroas.cli.common import (
     system_language,
 )
 from netroas.settings.locating import project_folder
+from netroas.support.errors import UsageError
 from netroas.support.translation import t
 
 
@@ -77,6 +79,14 @@ def serve(
     hooks_port: Annotated[
         int | None, typer.Option(help="A second port, for webhooks and nothing else.")
     ] = None,
+    projects: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Serve every project in its subfolders.")
+    ] = None,
 ) -> None:
     """Serve the dashboard, the API and the webhooks, until Ctrl+C."""
-    open_project().serve(host=host, port=port, schedule=schedule, hooks_port=hooks_port)
+    from netroas.project import Project
+
+    if projects and invocation.project:
+        raise UsageError("Give --project or --projects, but not both.")
+    run = partial(Project.serve_projects, projects) if projects else open_project().serve
+    run(host=host, port=port, schedule=schedule, hooks_port=hooks_port)

@@ -26,8 +26,11 @@ class ExplainParameters(Days):
     since: str = Field(description="A time, or a day for its start.")
 
 
-class ReportParameters(Days):
+class PeriodParameters(Days):
     period: str | None = Field(None, description=f"Sets both days: {', '.join(PERIODS)}.")
+
+
+class ReportParameters(PeriodParameters):
     by: str | None = Field(None, description="What a row is.")
     filter: list[str] = Field([], description=f"FIELD=VALUE, of: {', '.join(FILTERS)}.")
     as_of: str | None = Field(None, description="A time: the roas report as it was known then.")

@@ -19,15 +19,15 @@ from netroas.web.state import CurrentProject, state_of
 
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": schemas.Problem.model_json_schema()}}}
 # Only describes the token: the gate has checked it by then.
-_TOKEN = Depends(HTTPBearer(auto_error=False, description="A person's token, or $NETROAS_TOKEN."))
+TOKEN = Depends(HTTPBearer(auto_error=False, description="A person's token, or $NETROAS_TOKEN."))
 
-_new_router = partial(
+new_router = partial(
     APIRouter,
     responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
     generate_unique_id_function=lambda route: route.name,
 )
-router = _new_router(dependencies=[_TOKEN, VIEWER])
-public_router = _new_router(dependencies=[PUBLIC])
+router = new_router(dependencies=[TOKEN, VIEWER])
+public_router = new_router(dependencies=[PUBLIC])
 
 
 class ReportOptions(ReportParameters):
@@ -58,7 +58,7 @@ def report(
     headers = {"X-Total-Count": str(len(result["rows"]))}
     result = {**result, "rows": result["rows"][options.offset :][: options.limit]}
     if options.format == "json":
-        return _json(result, headers)
+        return as_json(result, headers)
     if options.format == "csv":
         return attachment(result, "csv", export.to_csv(result, options.locale), headers)
     return attachment(result, "xlsx", export.to_xlsx(result), headers)
@@ -67,14 +67,14 @@ def report(
 @router.get("/api/v1/explain", response_model=schemas.Explanation)
 def explain(project: CurrentProject, options: Annotated[ExplainParameters, Query()]) -> Response:
     """Why a period's roas total differs from what it was at `since`, cause by cause."""
-    return _json(project.explain(**options.model_dump()))
+    return as_json(project.explain(**options.model_dump()))
 
 
 @router.get("/api/v1/trace/{payment_id:path}", response_model=schemas.Trace, dependencies=[EDITOR])
 def trace(project: CurrentProject, payment_id: str) -> Response:
     """Every version of a payment, and where each field came from."""
     try:
-        return _json(project.trace(payment_id))
+        return as_json(project.trace(payment_id))
     except SettingsError:
         raise
     except UsageError as error:
@@ -84,13 +84,13 @@ def trace(project: CurrentProject, payment_id: str) -> Response:
 @router.get("/api/v1/status", response_model=schemas.Status)
 def status(project: CurrentProject) -> Response:
     """Each source's state. Answers 200 even when not `ok`."""
-    return _json(project.status())
+    return as_json(project.status())
 
 
 @router.get("/api/v1/checks", response_model=schemas.Checks)
 def checks(project: CurrentProject) -> Response:
     """The checks on the stored data. Answers 200 even when not `ok`, and sends no alerts."""
-    return _json(project.check(alert=False))
+    return as_json(project.check(alert=False))
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
@@ -104,7 +104,7 @@ def metrics(request: Request, project: CurrentProject) -> Response:
 def openapi(request: Request) -> Response:
     """In place of FastAPI's own, which could declare no rule."""
     root = request.scope.get("root_path")
-    return _json(request.app.openapi() | ({"servers": [{"url": root}]} if root else {}))
+    return as_json(request.app.openapi() | ({"servers": [{"url": root}]} if root else {}))
 
 
 @public_router.get("/healthz")
@@ -114,5 +114,5 @@ async def healthz() -> schemas.Alive:
     return schemas.Alive(ok=True)
 
 
-def _json(result: dict[str, Any], headers: dict[str, str] | None = None) -> Response:
+def as_json(result: dict[str, Any], headers: dict[str, str] | None = None) -> Response:
     return Response(export.to_json(result), 200, headers, "application/json")

@@ -2,10 +2,11 @@
 
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Union
+from typing import Annotated, Any, Literal, Union, cast
 
 from pydantic import BaseModel, Field, create_model
 
+from netroas.reports import portfolio
 from netroas.reports.declaring import all_reports
 from netroas.reports.definitions import definitions
 from netroas.reports.health.checks import Check
@@ -48,6 +49,32 @@ class Status(BaseModel):
 class Checks(BaseModel):
     ok: bool
     checks: list[Check]
+
+
+Figures = create_model(
+    "Figures",
+    **cast(Any, {name: (kind | None, ...) for name, kind in Roas.__annotations__.items()}),
+)
+
+
+class Glance(Figures):  # type: ignore[misc, valid-type]
+    """The figures are null where a project is broken, busy or still loading."""
+
+    project: str
+    name: str
+    currency: str | None
+    timezone: str | None
+    first_day: date | None = Field(alias="from")
+    last_day: date | None = Field(alias="to")
+    ok: bool
+    standing: portfolio.Standing
+    problem: str | None
+    warning_codes: list[str]
+    change: portfolio.Change | None
+
+
+class Portfolio(BaseModel):
+    rows: list[Glance]
 
 
 class Origin(BaseModel):

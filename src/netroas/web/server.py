@@ -4,26 +4,25 @@ import signal
 import sys
 import threading
 import webbrowser
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 
 import uvicorn
 
 from netroas.support.translation import t
-from netroas.web.app import create_app
+from netroas.web.app import Served, create_app
 from netroas.web.listeners import Listeners
-from netroas.web.scheduler import Scheduler
-from netroas.web.state import ServerState
 
 _GRACE_SECONDS = 5
 
 
 def serve(
-    state: ServerState, listeners: Listeners, *, schedule: bool, first_page: str | None
+    open_state: Callable[..., Served], listeners: Listeners, first_page: str | None = None
 ) -> None:
-    """`first_page` is opened in this machine's browser."""
+    """`open_state` takes the `hooks_port`. `first_page` is opened in this machine's browser."""
+    state = open_state(hooks_port=listeners.hooks and listeners.hooks.getsockname()[1])
     config = uvicorn.Config(
-        state.hooks.ahead_of(create_app(state)),
+        create_app(state),
         log_config=None,
         access_log=False,
         server_header=False,
@@ -31,15 +30,10 @@ def serve(
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     server = uvicorn.Server(config)
-    with ExitStack() as stack:
-        stack.enter_context(_stopping_on_signals(server))
-        stack.callback(state.close)
-        if schedule:
-            stack.enter_context(Scheduler(state.open_project(language=state.language), state.syncs))
+    with _stopping_on_signals(server), closing(state):
         url = listeners.url_of(listeners.main)
         print(t("The dashboard is at {url} (Ctrl+C stops it).", url=url), file=sys.stderr)
         if listeners.hooks:
-            state.hooks.port = listeners.hooks.getsockname()[1]
             hooks_url = listeners.url_of(listeners.hooks)
             print(t("Webhooks, and nothing else, are at {url}", url=hooks_url), file=sys.stderr)
         if first_page:

@@ -1,5 +1,6 @@
 """Addresses. A project's all begin with ASGI's `root_path`, which is empty for a server of one."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,7 +9,27 @@ from urllib.parse import quote, urlencode
 from starlette.responses import RedirectResponse
 from starlette.types import Scope
 
+# For OpenAPI.
+ANY_PROJECT = {"url": "/p/{project}", "variables": {"project": {"default": "NAME"}}}
+
 _root: ContextVar[str] = ContextVar("root", default="")
+
+
+def name_project(scope: Scope) -> None:
+    """Read the project off an agency's path, whether or not there is such a one."""
+    if found := re.match("/p/([^/]+)", scope["path"]):
+        scope["root_path"], scope["project"] = found[0], found[1]
+        scope["path"] = found[0] + (route_path(scope) or "/")
+
+
+def project_url(name: str, path: str, /, **query: object) -> str:
+    with under(f"/p/{name}"):
+        return url(path, **query)
+
+
+def is_in_agency() -> bool:
+    """Whether the current project is one of many."""
+    return bool(_root.get())
 
 
 @contextmanager

@@ -16,7 +16,14 @@ from netroas.support.errors import UsageError
 from netroas.support.translation import t
 from netroas.warehouse.sidecar import passes, people
 from netroas.web.access.guesses import SENT_TOKENS, TYPED_TOKENS, Guesses
-from netroas.web.access.requests import SIGN_IN, caller_of, check_write, is_local, is_loopback
+from netroas.web.access.requests import (
+    SIGN_IN,
+    caller_of,
+    check_write,
+    inner_path,
+    is_local,
+    is_loopback,
+)
 
 # All that a stranger reaches. At any other path they do not learn whether there is a route.
 _DOORSTEP = ("/healthz", SIGN_IN, "/static/base.css", "/static/icon.svg")
@@ -55,7 +62,7 @@ class Gate:
     def admit(self, request: Request) -> None:
         """Put the caller on the request, or raise the answer to one that may not go on."""
         request.scope["gate"], path = self, request.scope["path"]
-        is_public = path in _DOORSTEP or path.startswith(LINKS)
+        is_public = inner_path(request) in _DOORSTEP or path.startswith(LINKS)
         if not is_local(request) and not self.is_locked():
             detail = t("Without NETROAS_TOKEN, the server answers only at localhost.")
             raise HTTPException(403, detail)

@@ -7,7 +7,6 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
-from netroas.admin import Admin
 from netroas.commands import Result
 from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.reports.export import Sheet, write_csv, write_xlsx
@@ -57,7 +56,7 @@ def behind(page: CurrentPage, month: str, line: str, basis: Basis = "sale") -> R
     first = parse_month(month)
     report = _report(page, first, _last_day(page, clock.end_of_month(first), first), basis)
     has_payments = line not in (*AD_COSTS, "expenses")
-    payments = Admin.of(page.project).payments_behind(first, basis, line) if has_payments else []
+    payments = page.project.payments_behind(first, basis, line) if has_payments else []
     return page.render(
         "behind.html",
         report=report,
@@ -70,7 +69,7 @@ def behind(page: CurrentPage, month: str, line: str, basis: Basis = "sale") -> R
 
 def _statement(page: PageRequest, year: int | None, basis: str, refusal: str = "") -> Response:
     page.filter_only_by()
-    admin, today = Admin.of(page.project), clock.today(page.zone)
+    admin, today = page.project, clock.today(page.zone)
     stored = list(filter(None, admin.stored_days()))
     latest = max(stored, default=today)
     year = year or min(latest, today).year

@@ -20,7 +20,7 @@ from netroas.web import assets
 from netroas.web.pages import spelling
 from netroas.web.pages.selection import Selection
 from netroas.web.state import CurrentProject, state_of
-from netroas.web.urls import cookie_path, route_path, url
+from netroas.web.urls import cookie_path, is_in_agency, project_url, route_path, under, url
 
 # What a reader takes along from page to page.
 SELECTION = ("period", "from", "to", "filter")
@@ -36,7 +36,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(t=t, label=label, spell=spell, days=spelling.days, asset=assets.url_of)
-_templates.globals.update(url=url)
+_templates.globals.update(url=url, project_url=project_url, is_in_agency=is_in_agency)
 _templates.globals.update(filter_fields=SALE_FILTERS, plural=plural, value_name=value_name)
 _templates.filters.update(
     figure=spelling.figure,
@@ -52,12 +52,38 @@ _templates.filters.update(
 )
 
 
-class PageRequest:
-    def __init__(self, request: Request, project: CurrentProject) -> None:
-        self.request, self.project = request, project
-        self.server = state_of(request)
+class BarePage:
+    """All that needs no project."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
         self.selection = Selection(request.query_params)
         self.query = self.selection.query
+
+    @property
+    def carried(self) -> dict[str, list[str]]:
+        return {key: self.query.getlist(key) for key in SELECTION}
+
+    @property
+    def portfolio_link(self) -> str:
+        """With the period. A filter means nothing to another project."""
+        with under(""):
+            return self.link("/", filter=None)
+
+    def link(self, path: str, **changes: object) -> str:
+        """To another page, with the period and the filters."""
+        return url(path, **self.carried | changes)
+
+    def here(self, path: str | None = None, **changes: object) -> str:
+        """This address with some parameters changed, from its first page of rows."""
+        query = {key: self.query.getlist(key) for key in self.query if key not in ("page", "lang")}
+        return url(path or route_path(self.request.scope), **query | changes)
+
+
+class PageRequest(BarePage):
+    def __init__(self, request: Request, project: CurrentProject) -> None:
+        super().__init__(request)
+        self.project, self.server = project, state_of(request)
         self.filters = self.query.getlist("filter")
         self.unused_filters: list[str] = []
         self.zone = ZoneInfo(project.timezone)
@@ -111,15 +137,6 @@ class PageRequest:
             value = next(filter(None, (row["name"] or row["id"] for row in rows)), value)
         return f"{label(field)}: {value_name(field, value) if field in SALE_FILTERS else value}"
 
-    def link(self, path: str, **changes: object) -> str:
-        """To another page, with the period and the filters."""
-        return url(path, **{key: self.query.getlist(key) for key in SELECTION} | changes)
-
-    def here(self, path: str | None = None, **changes: object) -> str:
-        """This address with some parameters changed, from its first page of rows."""
-        query = {key: self.query.getlist(key) for key in self.query if key not in ("page", "lang")}
-        return url(path or route_path(self.request.scope), **query | changes)
-
     def render(self, template: str, code: int = 200, /, **context: Any) -> Response:
         status = context.pop("status", None) or self.project.status()
         return render_bare(self.request, template, code, page=self, status=status, **context)
@@ -137,7 +154,7 @@ def render_bare(request: Request, template: str, code: int = 200, /, **context: 
     context["me"] = request.scope.get("caller")
     response = HTMLResponse(_templates.get_template(template).render(context, lang=language), code)
     if "lang" in request.query_params:
-        name = _SERVER_LANGUAGE if cookie_path() == "/" else _OWN_LANGUAGE
+        name = _OWN_LANGUAGE if is_in_agency() else _SERVER_LANGUAGE
         response.set_cookie(name, language, YEAR_SECONDS, path=cookie_path(), httponly=True)
     return response
 

@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 
-from netroas.admin import Admin
 from netroas.commands import Result
 from netroas.sources.webhooks import has_only_webhooks
 from netroas.support import clock
@@ -44,7 +43,7 @@ def sources(
     activities = page.server.syncs.activities()
     end = number * _RUNS_A_PAGE
     status = page.project.status(runs=end + (RECENT_RUNS if run else 1))
-    runs, hooked = status["runs"], page.server.live.hooked_sources()
+    runs, hooked = status["runs"], page.project.hooked_sources()
     return page.render(
         "sources.html",
         status=status,
@@ -53,7 +52,7 @@ def sources(
         has_older=len(runs) > end,
         done=imports_among(runs, run),
         gone=gone,
-        configured=Admin.of(page.project).config.sources,
+        configured=page.project.config.sources,
         doing={name: _doing(activity) for name, activity in activities.items()},
         errors=dict.fromkeys(map(retold, list(page.server.syncs.errors.values()))),
         is_busy=bool(activities) or any(each["state"] == "running" for each in status["sources"]),

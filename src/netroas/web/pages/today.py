@@ -12,12 +12,13 @@ router = APIRouter(dependencies=[VIEWER])
 
 def is_worth_showing(page: PageRequest) -> bool:
     """Files seldom hold today."""
-    return page.server.live.has_sources() or bool(_report(page)["rows"])
+    sources = page.project.config.sources.values()
+    return any(source.enabled for source in sources) or bool(_report(page)["rows"])
 
 
 @router.get("/parts/today")
 def today(page: CurrentPage) -> Response:
-    so_far = page.server.live.today(parse_filters(page.filters))
+    so_far = page.project.today(parse_filters(page.filters))
     return page.render_part("today.html", report=_report(page), today=so_far)
 
 

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from fastapi import Depends, Request, Response
 from msgspec import Struct, field
 
-from netroas.admin import Admin
 from netroas.settings.document import Table
 from netroas.settings.forms import Field, FieldError, Typed, changes_in
 from netroas.settings.writing import Draft, EditedMeanwhileError
@@ -69,7 +68,7 @@ async def _sent(request: Request) -> Sent:
 class Editor:
     def __init__(self, page: CurrentPage, sent: Annotated[Sent, Depends(_sent)]) -> None:
         self.page, self.sent = page, sent
-        self.admin = Admin.of(page.project)
+        self.admin = page.project
         self.saved = self.admin.saved()
         self._code = 200
 

@@ -31,14 +31,14 @@ def public_address(editor: CurrentEditor) -> Response:
     form = Form(fields_of(Config, "public_address"), editor.saved.at(()))
     if editor.saves(form, lambda draft: draft.change((), form.changes())):
         return saved(PATH)
-    return editor.render("webhooks.html", form=form, port=editor.page.server.hooks.port)
+    return editor.render("webhooks.html", form=form, port=editor.page.server.hooks_port)
 
 
 def webhook_of(page: PageRequest, name: str, source_type: str) -> Webhook | None:
     kind, asked = source_class(source_type), page.request.url
     if not issubclass(kind, WebhookSource):
         return None
-    is_local, public = is_loopback(asked.hostname or ""), page.server.live.public_address
+    is_local, public = is_loopback(asked.hostname or ""), page.project.config.public_address
     origin = public or f"{asked.scheme if is_local else 'https'}://{asked.netloc}"
     path = url(ORDERS if source_type == "order_api" else HOOKS + quote(name))
     return Webhook(origin.rstrip("/") + path, bool(public) or not is_local, kind.webhook_help())

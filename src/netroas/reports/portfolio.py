@@ -1,0 +1,142 @@
+"""A project's row in the portfolio: its `roas` total, how that has changed, and its health."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Literal, cast
+
+from typing_extensions import TypedDict
+
+from netroas.records import FIRST_YEAR
+from netroas.reports.health.maturity import Coverage
+from netroas.reports.health.sources import describe_trouble
+from netroas.reports.money.doubts import doubts
+from netroas.reports.money.figures import Roas, figures
+from netroas.reports.money.roas import summed
+from netroas.reports.options import parse_days
+from netroas.reports.scope import Query, Scope
+from netroas.reports.warnings import warnings_about_money, warnings_about_sources
+from netroas.settings.models import Config
+from netroas.support import clock
+from netroas.support.translation import t
+from netroas.warehouse.engines.base import Row, Session
+
+# Those that need attention the most come first.
+Standing = Literal["broken", "busy", "failing", "losing", "doubtful", "empty", "loading", "well"]
+Days = tuple[date, date]
+
+_LATEST_COMMIT = "select id, committed_at from control.commits order by id desc limit 1"
+_DAY = timedelta(days=1)
+_KEPT_PERIODS = 12
+# With one of these, the sign of the profit is no verdict.
+_LOPSIDED = {"spend_gap", "sales_gap"}
+
+
+class Change(TypedDict):
+    """The period's complete days, less the same days of the period before."""
+
+    through: date
+    spend: Decimal
+    profit: Decimal | None
+
+
+class Glances:
+    """One project's rows. Money is summed anew only when something it depends on has changed."""
+
+    def __init__(self) -> None:
+        self._basis: object = None
+        # By day, for every preset period and the one before it.
+        self._usual: list[Row] | None = None
+        self._kept: dict[tuple[date | None, date | None], Row] = {}
+
+    def row(self, session: Session, config: Config, first: date | None, last: date | None) -> Row:
+        scope = Scope(session, config, Query(first_day=first, last_day=last), "channel")
+        commit = session.lasting_rows(_LATEST_COMMIT)
+        basis = config, clock.today(config.zone), commit, scope.sources
+        if basis != self._basis:
+            self._basis, self._usual, self._kept = basis, None, {}
+        if (first, last) not in self._kept:
+            self._kept = dict(list(self._kept.items())[-_KEPT_PERIODS:])
+            self._kept[first, last] = self._money(scope)
+        money, problem = self._kept[first, last], next(_problems(scope), None)
+        standing = "failing" if problem else money["standing"]
+        return {**money, "ok": not problem, "standing": standing, "problem": problem}
+
+    def _money(self, scope: Scope) -> Row:
+        first, last = scope.first_day, scope.last_day
+        coverage = Coverage(scope.session, scope.config, scope.sources)
+        daily = self._daily(scope, (_start_before(first, last), last)) if first and last else []
+        sums = _within(daily, (first, last)) if first and last else []
+        notices = [*warnings_about_sources(scope), *doubts(scope)]
+        notices += warnings_about_money(scope, sums)
+        codes, total = list(dict.fromkeys(notice["code"] for notice in notices)), figures(sums)
+        return {
+            "from": first,
+            "to": last,
+            "standing": _standing(total, codes) if scope.stored_days[0] else "empty",
+            "warning_codes": codes,
+            "change": _change(daily, (first, last), coverage) if first and last else None,
+            "maturity": coverage.maturity(first, last),
+            **total,
+        }
+
+    def _daily(self, scope: Scope, days: Days) -> list[Row]:
+        def sum_up(first: date, last: date) -> list[Row]:
+            query = Query(first_day=first, last_day=last)
+            return summed(Scope(scope.session, scope.config, query, "day"))
+
+        presets = [cast(Days, parse_days(None, None, p, scope.config.zone)) for p in clock.PERIODS]
+        first = min(_start_before(*preset) for preset in presets)
+        last = max(last for _, last in presets)
+        if days[0] < first or last < days[1]:
+            return sum_up(*days)
+        if self._usual is None:
+            self._usual = sum_up(first, last)
+        return self._usual
+
+
+def unknown_row(standing: Standing, problem: str | None) -> Row:
+    """Its figures are null, since zeros would pass for a quiet month."""
+    unknown = dict.fromkeys(("from", "to", "change", *Roas.__annotations__))
+    return {**unknown, "warning_codes": [], "ok": False, "standing": standing, "problem": problem}
+
+
+def _problems(scope: Scope) -> Iterator[str]:
+    """What keeps `status` from being ok."""
+    yield from (describe_trouble(source) for source in scope.sources if source.trouble)
+    for source in scope.sources:
+        if source.state == "never_run":
+            yield t("Nothing has come from {source} yet.", source=source.name)
+
+
+def _standing(total: Row, codes: list[str]) -> Standing:
+    if (total["profit"] or 0) < 0 and _LOPSIDED.isdisjoint(codes):
+        return "losing"
+    # After the first of two files, the profit looks like any other.
+    is_one_sided = bool(total["spend"]) != bool(total["gross_revenue"] or total["pending"])
+    return "doubtful" if codes or is_one_sided else "well"
+
+
+def _change(daily: list[Row], period: Days, coverage: Coverage) -> Change | None:
+    """None unless both sides were read in full: half a day against a whole one is no drop."""
+    first, last = period
+    short = (day for day in clock.each_day(*period) if coverage.maturity(day, day) == "incomplete")
+    through, shift = next(short, last + _DAY) - _DAY, last - first + _DAY
+    if through < first or (first - shift).year < FIRST_YEAR:
+        return None
+    earlier = first - shift, through - shift
+    if not _within(daily, earlier) or coverage.maturity(*earlier) == "incomplete":
+        return None
+    now, before = (figures(_within(daily, days)) for days in ((first, through), earlier))
+    is_known = None not in (now["profit"], before["profit"])
+    profit = now["profit"] - before["profit"] if is_known else None
+    return {"through": through, "spend": now["spend"] - before["spend"], "profit": profit}
+
+
+def _start_before(first: date, last: date) -> date:
+    """The first day of the period before this one."""
+    return date.fromordinal(max(2 * first.toordinal() - last.toordinal() - 1, 1))
+
+
+def _within(daily: list[Row], days: Days) -> list[Row]:
+    return [row for row in daily if days[0] <= row["day"] <= days[1]]
