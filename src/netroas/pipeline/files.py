@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,11 @@ from netroas.support import clock
 from netroas.support.errors import FileRefusedError, NetroasError, UsageError, WarehouseError
 from netroas.support.threads import map_in_background
 from netroas.support.translation import t
-from netroas.warehouse import contents, raw, runs
+from netroas.warehouse import contents, limits, raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Session
+from netroas.warehouse.engines.faults import TooLargeError
 from netroas.warehouse.folds import goods, spend
 from netroas.warehouse.history import withdrawal
 from netroas.warehouse.runs import Run
@@ -99,11 +101,14 @@ def load_file(
                 with committing(session, config, "load") as commit:
                     load = _FileLoad(commit, run, path, table, how)
                     load.load(progress)
+                limits.check_sums(session, load.largest)
                 if how.dry_run:
                     outcome.effect = load.effect()
                     raise _DryRunError
         except _DryRunError:
             run["id"] = None
+        except TooLargeError as error:
+            raise FileRefusedError(f"{table.name}: {error}") from None
 
 
 def _choose_source(session: Session, warehouse: Warehouse, table: Table, named: str | None) -> str:
@@ -158,6 +163,7 @@ class _FileLoad:
         self.days = f"{how.options.first_day or ''}..{how.options.last_day or ''}"
         # The records that the file holds, whichever run stored them.
         self.sighted = [pl.Series(dtype=pl.Int64)]
+        self.largest = Decimal(0)
         self.repeats: int | None = None
         self.supersedes: list[int] = []
 
@@ -250,6 +256,7 @@ class _FileLoad:
         kept = raw.keep(self.session, self.run_id, self.source, batch, normalised.problems)
         self.run["rows_written"] += add_records(self.commit, self.source, kept, normalised)
         self.sighted.append(kept["record_id"])
+        self.largest = max(self.largest, normalised.largest_amount())
 
     def _warn_of_stray_items(self) -> None:
         if self.table.reading.kind != "items":

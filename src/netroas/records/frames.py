@@ -10,6 +10,7 @@ import msgspec
 import polars as pl
 
 from netroas.records import (
+    MAX_MONEY,
     AccountTotal,
     Lead,
     Order,
@@ -99,6 +100,14 @@ class Normalised(msgspec.Struct):
     frames: dict[Kind, pl.DataFrame]
     # `row` and `error`, at most one per raw record.
     problems: pl.DataFrame
+
+    def largest_amount(self) -> Decimal:
+        """A rate may meet any amount that is stored."""
+        if "rates" in self.frames:
+            return MAX_MONEY
+        largest = pl.selectors.decimal().abs().max()
+        rows = (frame.select(largest).rows() for frame in self.frames.values())
+        return max((v for found in rows for row in found for v in row if v), default=Decimal(0))
 
 
 PROBLEMS = {"row": pl.Int64(), "error": pl.String()}

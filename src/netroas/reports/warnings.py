@@ -15,7 +15,7 @@ from netroas.sources import bank_among
 from netroas.support import clock
 from netroas.support.money import spelled
 from netroas.support.translation import plural, t
-from netroas.warehouse.engines.base import Row
+from netroas.warehouse.engines.base import Row, sql_file
 
 _REJECTED = "select source, count(*) as records from bronze.rejected group by 1 order by 1"
 # Looks first for any record with an error, which is far cheaper than the view.
@@ -66,6 +66,18 @@ def warnings_about_sources(scope: Scope) -> Iterator[Notice]:
             count,
         )
         yield notice("incomplete_records", message)
+    # Whatever the period, since one with a mistyped year is missing from its own.
+    for row in stored(sql_file(__file__, "future_dates"), today=clock.latest_today()):
+        fault = plural(
+            "{count} record of {source} is dated in the future, on {day}.",
+            "{count} records of {source} are dated in the future, up to {day}.",
+            row["records"],
+            source=row["source"],
+            day=row["last_day"],
+        )
+        fix = t("If that is a slip, undo its import, or correct it at the source.")
+        hint = t("See `netroas trace {id}`.", id=row["example"]) if row["example"] else ""
+        yield notice("future_dates", f"{fault} {fix} {hint}".strip())
 
 
 def _has_export(scope: Scope, source: Health) -> bool:

@@ -11,7 +11,7 @@ from netroas.support.retelling import retold
 from netroas.support.secrets import mask
 from netroas.support.translation import t
 from netroas.warehouse.commit import Commit
-from netroas.warehouse.engines.base import Row, Session, sql_file
+from netroas.warehouse.engines.base import Row, Session, bounded, sql_file
 from netroas.warehouse.history.forgotten import Forgotten
 
 
@@ -95,9 +95,7 @@ def mark_dead(session: Session, source: str) -> None:
 
 
 def find(session: Session, run_id: int) -> Row | None:
-    return session.row(
-        "select * from control.runs where id = cast($run as numeric(30, 0))", run=run_id
-    )
+    return session.row("select * from control.runs where id = $run", run=bounded(run_id))
 
 
 def of_files(session: Session) -> list[Row]:

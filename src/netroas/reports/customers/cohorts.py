@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from netroas.reports.customers.common import end_at_last_money, lived_to, warnings_about_customers
 from netroas.reports.declaring import Report
-from netroas.reports.money.roas import period_of
+from netroas.reports.periods import period_of
 from netroas.reports.scope import Body, Scope
 from netroas.support import clock
 from netroas.support.money import cents, exact_sum, ratio

@@ -14,13 +14,14 @@ _ANONYMOUS_DAY = "select min(day) as day from silver.sales where customer is nul
 
 
 def end_at_last_money(scope: Scope) -> None:
-    """With no `--to`. An unpaid order with a mistyped year would otherwise age every customer."""
+    """With no `--to`. An order with a mistyped year would otherwise age every customer."""
     if not scope.query.last_day and (last := _last_money(scope)):
         scope.default_to(scope.first_day, last)
 
 
 def _last_money(scope: Scope) -> date | None:
-    last: date | None = scope.session.lasting_rows(sql_file(__file__, "last_day"))[0]["last_day"]
+    (row,) = scope.session.lasting_rows(sql_file(__file__, "last_day"), today=clock.latest_today())
+    last: date | None = row["last_day"]
     return last
 
 

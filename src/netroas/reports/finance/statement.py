@@ -12,9 +12,8 @@ from netroas.reports.declaring import Report
 from netroas.reports.finance.cautions import cautions
 from netroas.reports.finance.ledger import Ledger
 from netroas.reports.finance.live import PROFIT_LINES
-from netroas.reports.money.roas import period_of
+from netroas.reports.periods import period_of, periods
 from netroas.reports.scope import Body, Scope
-from netroas.support.clock import each_day
 from netroas.support.errors import unknown
 from netroas.support.money import EXACT, cents
 from netroas.warehouse.closings import Entry
@@ -85,18 +84,18 @@ def build(scope: Scope) -> Body:
     scope.default_to(min(days, default=None), max(days, default=None))
     first, last = scope.first_day, scope.last_day
     is_closed: dict[date, bool] = {}
-    for day in each_day(first, last) if days and first and last else ():
-        start = period_of(day, scope.by)
-        is_closed[start] = is_closed.get(start, True) and ledger.is_closed(day)
-    periods: dict[date, list[Entry]] = {start: [] for start in is_closed}
+    if days and first and last:
+        own = periods(first, last, scope.by, {entry.day for entry in ledger.entries})
+        is_closed = {start: all(map(ledger.is_closed, own[start])) for start in own}
+    entered: dict[date, list[Entry]] = {start: [] for start in is_closed}
     for entry in ledger.entries:
-        periods[period_of(entry.day, scope.by)].append(entry)
+        entered[period_of(entry.day, scope.by)].append(entry)
     rows = [
         {"id": start.isoformat(), **lines(entries), "closed": is_closed[start]}
-        for start, entries in periods.items()
+        for start, entries in entered.items()
     ]
     total = {**lines(ledger.entries), "closed": bool(rows) and all(is_closed.values())}
-    return Body(rows, total, cautions(scope, ledger), {"basis": basis, **_behind(periods, ledger)})
+    return Body(rows, total, cautions(scope, ledger), {"basis": basis, **_behind(entered, ledger)})
 
 
 def lines(entries: Sequence[Entry]) -> Row:
@@ -116,9 +115,9 @@ def lines(entries: Sequence[Entry]) -> Row:
     return printed
 
 
-def _behind(periods: dict[date, list[Entry]], ledger: Ledger) -> dict[str, list[Row]]:
+def _behind(entered: dict[date, list[Entry]], ledger: Ledger) -> dict[str, list[Row]]:
     found: dict[str, list[Row]] = {"parts": [], "origins": []}
-    for start, entries in periods.items():
+    for start, entries in entered.items():
         for origin, line, name, amount in _added_up(entries):
             part = {"id": start.isoformat(), "line": line, "name": name, "amount": amount}
             if origin:

@@ -15,7 +15,7 @@ from netroas.support.money import cents
 from netroas.support.retelling import retold
 from netroas.support.translation import t
 from netroas.warehouse.database import Warehouse
-from netroas.warehouse.engines.base import Session, sql_file
+from netroas.warehouse.engines.base import Session, bounded, sql_file
 from netroas.warehouse.folds import sums
 
 _SHOWN = 5
@@ -39,7 +39,7 @@ def run_checks(warehouse: Warehouse, findings: int = 0) -> dict[str, Any]:
 
 
 def _run(check: Callable[[Scope, int], _Findings], scope: Scope, findings: int) -> dict[str, Any]:
-    problems, rows = check(scope, max(findings, _SHOWN + 1))
+    problems, rows = check(scope, max(bounded(findings), _SHOWN + 1))
     more = [t("And more.")] if len(problems) > _SHOWN else []
     detail = " ".join(problems[:_SHOWN] + more) or t("Nothing wrong.")
     result = Check(name=check.__name__, ok=not problems, detail=detail, rows_checked=rows)

@@ -6,7 +6,7 @@ from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import describe_trouble, health_of_sources
 from netroas.support.identities import discreet
 from netroas.warehouse.database import Warehouse
-from netroas.warehouse.engines.base import Row, sql_file
+from netroas.warehouse.engines.base import Row, bounded, sql_file
 from netroas.warehouse.runs import as_run
 
 # Webhooks' runs that went well would crowd out all others.
@@ -23,7 +23,7 @@ def status(warehouse: Warehouse, run_count: int) -> dict[str, Any]:
         filled = {
             row["source"] for row in session.lasting_rows(sql_file(__file__, "filled_sources"))
         }
-        recent = session.rows(_RECENT_RUNS, count=run_count) if run_count else []
+        recent = session.rows(_RECENT_RUNS, count=bounded(run_count)) if run_count else []
     result = {
         "ok": not any(source.trouble or source.state == "never_run" for source in sources),
         "sources": [

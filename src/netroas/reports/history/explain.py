@@ -14,7 +14,7 @@ from netroas.support.money import EXACT, cents
 from netroas.support.translation import t
 from netroas.warehouse.commit import STILL
 from netroas.warehouse.database import Warehouse
-from netroas.warehouse.engines.base import LATEST, Row, Session, sql_file
+from netroas.warehouse.engines.base import LATEST, Row, Session, bounded, sql_file
 from netroas.warehouse.folds import prices
 
 CAUSES = (
@@ -91,7 +91,7 @@ def _compare(session: Session, period: Query, listed: int) -> list[Row]:
     session.run(note_shares, is_now=False, **days)
     session.look_at(LATEST)
     session.run(note_shares, is_now=True, **days)
-    return session.rows(sql_file(__file__, "explain_causes"), listed=listed)
+    return session.rows(sql_file(__file__, "explain_causes"), listed=bounded(listed))
 
 
 def _change(cause: str, found: list[Row]) -> Row:

@@ -1,14 +1,13 @@
 """`roas`: what each campaign, ad, product or day cost, and what it kept."""
 
-from collections import defaultdict
-from datetime import date, timedelta
+from datetime import date
 
 from netroas.reports.declaring import Place, Report
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.money.figures import Roas, figures
+from netroas.reports.periods import periods
 from netroas.reports.scope import Body, Scope
 from netroas.reports.warnings import warnings_about_money
-from netroas.support.clock import each_day
 from netroas.warehouse.engines.base import Row
 
 TIME_GRAINS = ("day", "week", "month")
@@ -69,18 +68,8 @@ def _by_clock(row: Row) -> int:
     return int(row["row_key"] or 24)
 
 
-def period_of(day: date, grain: str) -> date:
-    """The first day of the day, week (from Monday) or month that `day` is in."""
-    if grain == "week":
-        return day - timedelta(days=day.weekday())
-    return day.replace(day=1) if grain == "month" else day
-
-
 def _periods(sums: list[Row], first: date, last: date, grain: str, coverage: Coverage) -> list[Row]:
     by_day = {row["day"]: row for row in sums}
-    periods: dict[date, list[date]] = defaultdict(list)
-    for day in each_day(first, last):
-        periods[period_of(day, grain)].append(day)
     return [
         {
             "id": start.isoformat(),
@@ -90,7 +79,7 @@ def _periods(sums: list[Row], first: date, last: date, grain: str, coverage: Cov
             **figures(by_day[day] for day in days if day in by_day),
             **dict.fromkeys(("key", "campaign", "adset")),
         }
-        for start, days in periods.items()
+        for start, days in periods(first, last, grain, by_day).items()
     ]
 
 

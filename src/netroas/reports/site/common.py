@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from netroas.reports.health.maturity import Coverage
+from netroas.reports.periods import periods
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support.clock import each_day
 from netroas.support.translation import t
@@ -53,6 +54,7 @@ class SiteSources:
     def days(self, sums: list[Row], figures: Callable[[list[Row]], Row]) -> list[Row]:
         """A row for every day, with data or without."""
         by_day = {row["day"]: [row] for row in sums}
+        days = periods(self._days[0], self._days[-1], "day", by_day) if self._days else {}
         return [
             {
                 "id": day.isoformat(),
@@ -60,7 +62,7 @@ class SiteSources:
                 "maturity": self._coverage.maturity(day, day),
                 **self._if_known(figures(by_day.get(day, [])), day in self._known_days),
             }
-            for day in self._days
+            for day in days
         ]
 
     def _if_known(self, figures: Row, is_known: bool) -> Row:

@@ -156,6 +156,11 @@ class Engine(ABC):
         """
 
 
+def bounded(number: int) -> int:
+    """A caller's count or id, as the nearest that every engine takes."""
+    return min(max(number, 0), 2**31 - 1)
+
+
 @cache
 def sql_file(beside: str, name: str | None = None) -> str:
     """The text of `<name>.sql` beside the module whose `__file__` is given, or of its namesake."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import duckdb
 from filelock import Timeout
 
-from netroas.support.errors import SettingsError, WarehouseError
+from netroas.support.errors import SettingsError
 from netroas.warehouse.engines import duck_file
 from netroas.warehouse.engines.base import (
     AlreadyRunningError,
@@ -22,6 +22,7 @@ from netroas.warehouse.engines.base import (
 from netroas.warehouse.engines.duck_file import Connection, OpenFile
 from netroas.warehouse.engines.duck_locks import Locks
 from netroas.warehouse.engines.duck_sharing import shared_file
+from netroas.warehouse.engines.faults import file_fault
 from netroas.warehouse.engines.sqlite import sidecar_in
 
 if TYPE_CHECKING:
@@ -161,7 +162,7 @@ class Duck(Engine):
         try:
             yield
         except duckdb.Error as error:
-            raise WarehouseError(f"{self._path}: {error}") from error
+            raise file_fault(self._path, error) from error
 
 
 class _ArrowStream:

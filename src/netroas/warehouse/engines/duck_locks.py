@@ -16,7 +16,7 @@ from filelock import FileLock, ReadWriteLock, Timeout
 from msgspec import DecodeError, json
 
 from netroas.support import clock
-from netroas.support.errors import WarehouseError
+from netroas.warehouse.engines.faults import file_fault
 from netroas.warehouse.engines.patience import BusyError, Holder
 
 # No other word of a command line is told, since it may name a customer.
@@ -78,7 +78,7 @@ class Locks:
         except Timeout:
             raise self.busy() from None
         except (OSError, sqlite3.Error) as error:  # filelock keeps its locks in SQLite files
-            raise WarehouseError(f"{self.folder}: {error}") from error
+            raise file_fault(self.folder, error) from error
 
 
 def _left(deadline: float) -> float:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from netroas.support.errors import WarehouseError
 from netroas.warehouse.engines.base import Row, Statements, sql_file
+from netroas.warehouse.engines.faults import file_fault
 
 _BUSY_SECONDS = 4  # Shopify waits five for its answer
 
@@ -34,4 +34,4 @@ def sidecar_in(path: Path) -> Iterator[Statements]:
             with connection:
                 yield _SqliteStatements(connection)
     except (OSError, sqlite3.Error) as error:
-        raise WarehouseError(f"{path}: {error}") from error
+        raise file_fault(path, error) from error
