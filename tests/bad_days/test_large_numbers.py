@@ -42,18 +42,15 @@ def test_what_would_go_past_the_limits_is_refused(shop, monkeypatch):
     assert "too large" in shop.attempt(f"{SALES}\na,paid,999999999999.9999999,2026-03-01")["error"]
     twice = "day,campaign,spend" + f"\n2026-03-01,A,{MOST}" * 2
     assert f".csv: {TOO_LARGE}" in shop.attempt(twice)["error"]
-    shop.load(f"{SALES},currency\na,paid,{MOST},2026-03-01,USD")
+    shop.load(f"day,campaign,spend,currency\n2026-03-01,A,{MOST},USD")
     rate = "day,currency,rate\n2026-03-01,USD,999999999"
     assert f".csv: {TOO_LARGE}" in shop.attempt(rate)["error"]
 
-    # As an earlier netroas, or a sync, may have stored it.
+    # As a sync may have stored it.
     monkeypatch.setattr(limits, "check_sums", lambda *_: None)
     run = shop.load(rate)
-    if shop.database:
-        assert shop.total()["net_revenue"] == str(MOST * 999999999)
-    else:
-        with pytest.raises(WarehouseError, match=TOO_LARGE):
-            shop.total()
+    with pytest.raises(WarehouseError, match=TOO_LARGE):
+        shop.total()
     shop.project.undo(run["id"])
     assert "missing_rate" in shop.warnings()
 

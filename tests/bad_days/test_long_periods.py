@@ -30,6 +30,8 @@ def test_a_mistyped_year_is_named_and_makes_no_decades_of_empty_rows(shop):
     assert shop.column("net_revenue", by="day") == days
     ever = {"first_day": "1980-01-01", "last_day": "2099-12-31"}
     assert shop.column("net_revenue", key="id", name="statement", by="day", **ever) == days
+    shop.configure('costs.expense = [{name = "Rent", per_month = 1, since = 2026-03-01}]')
+    assert shop.report("statement")["rows"][-1]["expenses"] == "0.00"
 
 
 def test_spend_leads_and_rates_in_the_future_are_named_too(duck_shop):

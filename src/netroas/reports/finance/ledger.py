@@ -29,8 +29,8 @@ class Ledger:
         first = first or date(FIRST_YEAR, 1, 1)
         start, end = self._start_of_run_before(first), last or date(LAST_YEAR, 1, 1)
         self.sums = live.sums(scope, basis, start, end)
-        # A monthly expense may have no end of its own.
-        due_by = last or max([clock.today(config.zone), first, *(row["day"] for row in self.sums)])
+        # A monthly expense may have no end of its own, and a sale's mistyped year gives it none.
+        due_by = last or max(clock.today(config.zone), first)
         expenses = daily_expenses(config.costs.expense, start, due_by)
         now = [
             *live.entries(self.sums),

@@ -31,7 +31,9 @@ from (
             when control.has_costs() and lacks_fee and fee_rate is not null and original_revenue > 0
                 -- Not times a rate of 1, since DuckDB is slow to narrow the product.
                 then fixed_fee + case
-                        when original_currency = control.currency() then original_revenue * fee_rate
+                        when original_currency = control.currency()
+                            -- Of 18 digits, DuckDB would leave only four before the point.
+                            then cast(original_revenue as numeric(24, 6)) * fee_rate
                         else coalesce(cast(gross_revenue * fee_rate as numeric(38, 16)), 0)
                     end
             when fee_currency = control.currency() then original_fee
