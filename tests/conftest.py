@@ -97,12 +97,20 @@ def duck_shop(tmp_path, head_start):
     return Shop(tmp_path / "shop")
 
 
+@pytest.fixture(scope="module")
+def module_shop(tmp_path_factory, migrated_file):
+    """One shop on DuckDB for all of a file's tests, which only read it."""
+    shop = Shop(tmp_path_factory.mktemp("shop"))
+    shutil.copy(migrated_file, shop.folder)
+    return shop
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Of the tests that build a database, the fast part keeps only the money rules on DuckDB."""
     for item in items:
         is_kept = item.path.match("money/test_figures.py") and "postgres" not in item.name
-        if {"new_shop", "duck_shop", "postgres"} & set(item.fixturenames) and not is_kept:
+        if {"migrated_file", "postgres"} & set(item.fixturenames) and not is_kept:
             item.add_marker(pytest.mark.slow)
 
 

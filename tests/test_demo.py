@@ -10,6 +10,7 @@ import time_machine
 from netroas import Project
 from netroas.cli import tables
 from netroas.demo.shop import ZONE
+from netroas.reports.export import to_json
 from netroas.support import clock
 from netroas.support.errors import UsageError
 from tests.shop import Shop
@@ -21,8 +22,18 @@ SALE = "payment_id,status,amount,created_at\nreal,paid,10.00,2026-01-05 10:00"
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    return Project.demo(tmp_path_factory.mktemp("demo"))
+def built(tmp_path_factory):
+    """At noon, so that no midnight comes between the demo and those who read it."""
+    noon = clock.noon_of(clock.today(ZONE), ZONE)
+    with time_machine.travel(noon.timestamp()):
+        return Project.demo(tmp_path_factory.mktemp("demo")), noon
+
+
+@pytest.fixture
+def demo(built):
+    project, noon = built
+    with time_machine.travel((noon + timedelta(minutes=10)).timestamp()):
+        yield project
 
 
 def sql(project, query):
@@ -160,7 +171,7 @@ def test_on_postgresql_it_runs_again_on_another_day(tmp_path, new_database, monk
     assert not (tmp_path / "netroas.duckdb").exists()
 
 
-def test_after_a_kill_it_builds_again_and_points_at_the_loser(duck_shop):
+def test_after_a_kill_it_builds_again_points_at_the_loser_and_serves(duck_shop):
     folder = duck_shop.folder / "netroas-demo"
     with duck_shop.start("demo", "--no-serve") as process:
         while not (folder / "exports" / "meta-today.csv").exists():
@@ -168,18 +179,7 @@ def test_after_a_kill_it_builds_again_and_points_at_the_loser(duck_shop):
             time.sleep(0.02)
         process.kill()
 
-    done = duck_shop.cli("demo", "--no-serve", env={"LC_ALL": "", "LANG": "pt_BR.UTF-8"})
-    assert done.returncode == 0, done.stderr
-    project = Project(folder)
-    assert_sound(project)
-    loss = -project.report(period="30d", filters={"campaign": TRAP})["total"]["profit"]
-    lesson = done.stdout.splitlines()[-1]
-    assert lesson.startswith(f'"{TRAP}" parece a melhor')
-    assert lesson.replace(".", "").endswith(f"R$ {loss}".replace(".", ","))
-
-
-def test_it_prints_the_report_and_then_serves_it(duck_shop):
-    with duck_shop.start("demo", "shown", "--format", "json", "--port", 0) as process:
+    with duck_shop.start("demo", "--port", 0, env={"LC_ALL": "", "LANG": "pt_BR.UTF-8"}) as process:
         try:
             line = next(line for line in process.stderr if "http://127.0.0.1:" in line)
             port = re.search(r"127\.0\.0\.1:(\d+)", line)[1]
@@ -187,4 +187,10 @@ def test_it_prints_the_report_and_then_serves_it(duck_shop):
                 served = json.load(answer)
         finally:
             process.terminate()
-        assert json.load(process.stdout)["total"] == served["total"]
+        lesson = process.stdout.read().splitlines()[-1]
+    project = Project(folder)
+    assert_sound(project)
+    assert served["total"] == json.loads(to_json(project.report(period="30d")))["total"]
+    loss = -project.report(period="30d", filters={"campaign": TRAP})["total"]["profit"]
+    assert lesson.startswith(f'"{TRAP}" parece a melhor')
+    assert lesson.replace(".", "").endswith(f"R$ {loss}".replace(".", ","))

@@ -1,5 +1,6 @@
 """The manual as a newcomer follows it: its commands run, and its links lead somewhere."""
 
+import json
 import os
 import re
 import shutil
@@ -83,7 +84,7 @@ def test_the_utm_templates_stand_in_one_place():
     assert [path.name for path in others if utm_templates(path)] == []
 
 
-def test_each_utm_template_leads_a_sale_to_its_ad(tmp_path):
+def test_each_utm_template_leads_a_sale_to_its_ad(tmp_path, head_start):
     places, sales = [], []
     channels = ("meta", "google", "tiktok")
     for n, (channel, template) in enumerate(zip(channels, utm_templates(ATTRIBUTION), strict=True)):
@@ -148,7 +149,8 @@ def clone(tmp_path):
 @pytest.mark.slow
 def test_the_first_commands_set_up_a_fresh_clone_and_run(clone, tmp_path):
     start, demo, _ = (line.split()[0] for line in commands("README.md")[0].splitlines())
-    assert "Oferta Relâmpago" in run(clone / demo, "--no-serve", cwd=clone, COLUMNS="200")
+    report = json.loads(run(clone / demo, "--no-serve", "--format", "json", cwd=clone))
+    assert "Oferta Relâmpago" in [row["name"] for row in report["rows"]]
     assert 'name="timezone"' in page_opened_by(clone / start, cwd=tmp_path)
 
 

@@ -151,6 +151,7 @@ def test_every_reason_has_words_in_portuguese():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("head_start")
 def test_the_guards_spare_simulated_winners_and_still_cut_most_losers(tmp_path):
     counts = Counter()
     # Two of the shops that the guards were tuned on. The benchmark measures others.

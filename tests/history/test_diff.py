@@ -62,7 +62,8 @@ def test_every_column_of_the_public_views_is_compared(duck_shop):
             assert public <= {*output.keys, *output.texts, *output.amounts}
 
 
-def test_a_project_with_no_database_is_empty_and_gets_none(duck_shop, shop):
+def test_a_project_with_no_database_is_empty_and_gets_none(duck_shop, unmigrated_shop):
+    shop = unmigrated_shop
     rows = [f"p{n},paid,1,2026-03-01" for n in range(LISTED + 1)]
     duck_shop.load("\n".join(["payment_id,status,amount,created_at", *rows]))
     files = sorted(shop.folder.iterdir())
@@ -73,7 +74,7 @@ def test_a_project_with_no_database_is_empty_and_gets_none(duck_shop, shop):
         assert session is None
 
 
-def test_it_goes_by_each_projects_settings_and_stores_none_of_them(tmp_path):
+def test_it_goes_by_each_projects_settings_and_stores_none_of_them(tmp_path, head_start):
     own, other = (filled(Shop(tmp_path / name), *FILES) for name in ("own", "other"))
     other.configure('timezone = "Pacific/Kiritimati"')
     stored = (other.folder / "netroas.duckdb").read_bytes()
