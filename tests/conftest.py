@@ -2,9 +2,11 @@ import os
 import shutil
 from contextlib import ExitStack
 from datetime import UTC
+from functools import cache
 from itertools import count
 from zoneinfo import ZoneInfo
 
+import httpcore2
 import pytest
 from _pytest.runner import runtestprotocol
 from hypothesis import HealthCheck, settings
@@ -27,6 +29,9 @@ settings.load_profile("seeded")
 # A developer's own project must never be the one that tests write to.
 for variable in ("NETROAS_DATABASE", "NETROAS_PROJECT", "NETROAS_TOKEN"):
     os.environ.pop(variable, None)
+
+# Each of thousands of HTTP clients would spend 50 ms on reading the same certificates.
+httpcore2.default_ssl_context = cache(httpcore2.default_ssl_context)
 
 
 def migrated(shop):

@@ -11,15 +11,14 @@ from netroas.web import schemas
 from tests.fakes.inbox import ALERTS, FakeInbox
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import Response
-from tests.shop import Shop
 from tests.web.shops import days_ago, stocked
 
 ROAS = "/api/v1/reports/roas"
 
 
 @pytest.fixture(scope="module")
-def stocked_shop(tmp_path_factory):
-    return stocked(Shop(tmp_path_factory.mktemp("shop")))
+def stocked_shop(module_shop):
+    return stocked(module_shop)
 
 
 @pytest.fixture

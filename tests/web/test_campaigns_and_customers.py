@@ -9,14 +9,13 @@ from netroas.support.display import label
 from netroas.web.pages.campaigns import COLUMNS
 from tests import translations
 from tests.customers.buying import sell
-from tests.shop import Shop
 from tests.web.shops import days_ago, stocked
 from tests.web.test_pages import with_parts, words
 
 
 @pytest.fixture(scope="module")
-def stocked_shop(tmp_path_factory):
-    return stocked(Shop(tmp_path_factory.mktemp("shop")))
+def stocked_shop(module_shop):
+    return stocked(module_shop)
 
 
 def table(answer):

@@ -6,27 +6,25 @@ from io import BytesIO, StringIO
 import openpyxl
 import pytest
 
-from tests.shop import Shop
 from tests.web.test_pages import with_parts
 
 FORMULA = "a;=1+1;b"
 
 
 @pytest.fixture(scope="module")
-def music_shop(tmp_path_factory):
-    shop = Shop(tmp_path_factory.mktemp("shop"))
-    shop.load(f"""
+def music_shop(module_shop):
+    module_shop.load(f"""
         day,channel,campaign_id,campaign,spend,clicks,impressions
         2026-03-01,meta,1,Violão,1000.00,10,400
         2026-03-01,meta,2,VIOLAO 2,2000.50,0,0
         2026-03-01,meta,3,{FORMULA},5.00,0,0
     """)
-    shop.load("""
+    module_shop.load("""
         payment_id,status,amount,created_at,campaign_id,customer
         p,paid,1177.00,2026-03-01,1,ana@example.com
         q,paid,5.00,2024-03-01,1,bia@example.com
     """)
-    return shop
+    return module_shop
 
 
 def cells(answer, delimiter=";"):

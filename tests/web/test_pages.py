@@ -8,15 +8,14 @@ import time_machine
 from netroas.support import clock
 from tests.fakes.ga4 import FakeGa4
 from tests.fakes.search_console import FakeSearchConsole
-from tests.shop import Shop
 from tests.web.shops import MARKUP, SALES, SPEND, days_ago, stocked
 
 PAGES = ("/", "/campaigns", "/customers", "/traffic", "/search", "/changes", "/sources")
 
 
 @pytest.fixture(scope="module")
-def stocked_shop(tmp_path_factory):
-    return stocked(Shop(tmp_path_factory.mktemp("shop")))
+def stocked_shop(module_shop):
+    return stocked(module_shop)
 
 
 def words(answer):

@@ -3,15 +3,13 @@ import re
 
 import pytest
 
-from tests.shop import Shop
 from tests.web.test_pages import words
 
 
 @pytest.fixture(scope="module")
-def music_shop(tmp_path_factory):
-    shop = Shop(tmp_path_factory.mktemp("shop"))
-    shop.load("day,campaign,spend\n2026-03-01,Violão,10\n2026-03-01,Piano,5")
-    return shop
+def music_shop(module_shop):
+    module_shop.load("day,campaign,spend\n2026-03-01,Violão,10\n2026-03-01,Piano,5")
+    return module_shop
 
 
 def fault(answer):
