@@ -12,7 +12,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from netroas import UsageError
-from netroas.mcp import tools
+from netroas.cli.common import app, invocation
+from netroas.mcp import server, tools
 from netroas.reports.declaring import all_reports
 from netroas.reports.definitions import definitions
 from netroas.support.errors import SourceError
@@ -53,10 +54,10 @@ class Assistant:
 
 
 @contextmanager
-def assistant_of(shop, *flags):
-    arguments = ["-m", "netroas", "mcp", "--project", str(shop.folder), *flags]
-    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as c:
+def assistant_of(shop):
+    arguments = ["-m", "netroas", "mcp", "--project", str(shop.folder)]
+    stdio = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(stdio)) as c:
         yield Assistant(portal, c)
 
 
@@ -68,7 +69,7 @@ def fail_a_sync(shop):
         runs.start(session, run, "sync")
 
 
-def test_an_assistant_reads_the_figures_and_no_customer(duck_shop):
+def test_an_assistant_reads_the_figures_and_no_customer(duck_shop, monkeypatch):
     duck_shop.load(SALES, skip_bad_rows=True)
     fail_a_sync(duck_shop)
     with assistant_of(duck_shop) as assistant:
@@ -81,12 +82,19 @@ def test_an_assistant_reads_the_figures_and_no_customer(duck_shop):
         assert "Stripe answered HTTP 400" in assistant.ask("status")["sources"][0]["problem"]
         details = {check["name"]: check["detail"] for check in assistant.ask("check")["checks"]}
         assert 'row 5: column "amount" has "[…]"' in details["no_rejected_rows"]
-    for tool, arguments in QUESTIONS:
-        said = tools.answer(duck_shop.project, tool, arguments)
-        said.pop("warnings", None)  # which name her in every report
-        assert "zuleika" in str(said).lower(), (tool, arguments)
-    with assistant_of(duck_shop, "--customers") as assistant:
-        assert NAME in assistant.ask("status")["sources"][0]["problem"]
+
+    # With the flag she is in each of those answers. A second process would only cost time.
+    answers = []
+
+    def serve(project):
+        answers.extend(tools.answer(project, *question) for question in QUESTIONS)
+
+    monkeypatch.setattr(server, "serve", serve)
+    monkeypatch.setattr(invocation, "project", str(duck_shop.folder))
+    with invocation:
+        app(["mcp", "--customers"], standalone_mode=False)
+    for question, answer in zip(QUESTIONS, answers, strict=True):
+        assert "zuleika" in str(answer | {"warnings": None}).lower(), question
 
 
 # Each way in which she would come out.
