@@ -1,6 +1,7 @@
-"""Reading an API window by window. One is stored while the next is read."""
+"""Reading an API window by window. One is stored while the next are read and normalised."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from datetime import date
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,12 +13,13 @@ from netroas.pipeline.payloads import Line, as_batch, encode
 from netroas.pipeline.plan import Plan, Position, Step
 from netroas.pipeline.versions import add_days, add_records, fold_added, normalise_payloads
 from netroas.records import LeftOut
+from netroas.records.frames import Normalised
 from netroas.sources.base import Account, ApiSource
 from netroas.support import clock
 from netroas.support.activity import current_activity
 from netroas.support.errors import SourceError
 from netroas.support.logs import log
-from netroas.support.threads import map_in_background
+from netroas.support.threads import in_background, map_in_background
 from netroas.support.translation import t
 from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
@@ -31,6 +33,8 @@ _BATCH_RECORDS = 50_000
 _BATCH_BYTES = 32 * 2**20
 
 _Batch = dict[str, Line]
+# Its records, and their meaning if that was worked out ahead.
+_Prepared = tuple[pl.DataFrame, Normalised | None]
 
 
 class ApiLoad:
@@ -51,7 +55,11 @@ class ApiLoad:
         if account.history_from and (since or plan.starts_over):
             self._warn_of_cut(since or plan.since, account.history_from)
         steps = plan.steps(since=since, sweep=sweep, today=today)
-        parts = (part for step in steps for part in self._read(step))
+        parts = (
+            (in_background(self._prepare, batch), finished)
+            for step in steps
+            for batch, finished in self._read(step)
+        )
         for _ in map_in_background(lambda part: self._store(*part), parts):
             pass
 
@@ -88,9 +96,15 @@ class ApiLoad:
                 batch, size = {}, 0
         yield batch, step
 
-    def _store(self, batch: _Batch, finished: Step | None) -> None:
-        source = self._source
+    def _prepare(self, batch: _Batch) -> _Prepared:
+        """A first reading needs every record's meaning, as days do. Later, few have changed."""
         frame = as_batch(batch.values(), self._name)
+        needs_all = self._plan.starts_over or self._source.finds_changes == "days"
+        return frame, normalise_payloads(self._source, frame) if needs_all else None
+
+    def _store(self, prepared: Future[_Prepared], finished: Step | None) -> None:
+        source = self._source
+        frame, meaning = prepared.result()
         # Counted on a copy, since a transaction that fails has written nothing.
         run = self._run.copy()
         with (
@@ -99,7 +113,7 @@ class ApiLoad:
         ):
             runs.require_running(session, run)
             if frame.height:
-                self._write(commit, run, frame)
+                self._write(commit, run, frame, meaning)
             self._settle(commit, run)
             if finished:
                 runs.update_source(
@@ -119,12 +133,14 @@ class ApiLoad:
     def _settle(self, commit: Commit, run: Run) -> None:
         """What else each commit does, whether it has brought a record or not."""
 
-    def _write(self, commit: Commit, run: Run, batch: pl.DataFrame) -> None:
+    def _write(
+        self, commit: Commit, run: Run, batch: pl.DataFrame, meaning: Normalised | None
+    ) -> None:
         source, session = self._source, commit.session
         is_daily = source.finds_changes == "days"
         unchanged = raw.same_as_latest(session, batch)
-        if is_daily:
-            rows = normalise_payloads(source, batch).frames.get(source.provides)
+        if is_daily and meaning:
+            rows = meaning.frames.get(source.provides)
             run["rows_read"] += 0 if rows is None else rows.height
             # A day that a file has written over since is no longer as the API left it.
             overwritten = spend.overwritten_records(session, self._name, unchanged["record_id"])
@@ -134,7 +150,7 @@ class ApiLoad:
         batch = batch.join(unchanged, on="row", how="anti", maintain_order="left")
         if not batch.height:
             return
-        normalised = normalise_payloads(source, batch)
+        normalised = meaning.of_rows(batch["row"]) if meaning else normalise_payloads(source, batch)
         batch, normalised = conceal(session, self._name, source.provides, batch, normalised)
         kept = raw.keep(session, commit.run_id, self._name, batch, normalised.problems)
         run["rows_rejected"] += normalised.problems.height

@@ -1,6 +1,7 @@
 """Loading one file, in one transaction: whole or not at all."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -15,11 +16,11 @@ from netroas.pipeline.overlap import Overlap, refuse_other_spend, refuse_second_
 from netroas.pipeline.versions import add_records, fold_added
 from netroas.records.frames import Normalised
 from netroas.sources import layouts
-from netroas.sources.tables.reading import ReadOptions
+from netroas.sources.tables.reading import ReadOptions, Span
 from netroas.sources.tables.table import Table
 from netroas.support import clock
 from netroas.support.errors import FileRefusedError, NetroasError, UsageError, WarehouseError
-from netroas.support.threads import map_in_background
+from netroas.support.threads import alongside, map_in_background
 from netroas.support.translation import t
 from netroas.warehouse import contents, limits, raw, runs
 from netroas.warehouse.commit import Commit, committing
@@ -35,6 +36,7 @@ Progress = Callable[[str, int, int], None]
 
 PLAIN_SOURCE = "files"
 _BATCH_ROWS = 50_000
+_LARGE_BYTES = 4 * 2**20
 
 
 class Import(Struct, kw_only=True):
@@ -67,7 +69,10 @@ def import_file(
     outcome = Outcome(runs.new_run(how.source or PLAIN_SOURCE))
     details: dict[str, Any] = {"file": path.name}
     try:
-        load_file(warehouse, path, how, outcome, progress)
+        # Starting an engine and making its tables take as long as a look through a large file.
+        is_large = path.is_file() and path.stat().st_size > _LARGE_BYTES
+        with alongside(_get_ready, warehouse) if is_large and not how.dry_run else nullcontext():
+            load_file(warehouse, path, how, outcome, progress)
     except UsageError:
         raise
     except (NetroasError, OSError) as error:
@@ -84,6 +89,11 @@ def import_file(
     if how.dry_run:
         details |= {"understood": outcome.preview, "effect": outcome.effect}
     return {**outcome.run, **details}
+
+
+def _get_ready(warehouse: Warehouse) -> None:
+    with suppress(NetroasError), warehouse.reading():  # the load will meet the same error
+        pass
 
 
 def load_file(
@@ -193,6 +203,7 @@ class _FileLoad:
             overlap=self.how.overlap,
         )
         self.first_record = raw.next_record_id(self.session)
+        self._follows_others = self.first_record > 1
         self.supersedes = [other["id"] for other in earlier if other not in alike]
         for other in self.supersedes:
             withdrawal.supersede(self.commit, other, by=self.run_id)
@@ -209,11 +220,12 @@ class _FileLoad:
                 show(0, min(1, (batch["row"][0] - 1) / table.row_count))
             if normalised:
                 self._write(batch, normalised)
-        raw.note_sightings(self.session, self.run_id, pl.concat(self.sighted))
-        self._settle()
-        self._warn_of_stray_items()
-        fold_added(self.commit, lambda share: show(1, share))
-        self._note_span()
+        with alongside(lambda: table.span) as span:
+            raw.note_sightings(self.session, self.run_id, pl.concat(self.sighted))
+            self._settle()
+            self._warn_of_stray_items()
+            fold_added(self.commit, lambda share: show(1, share))
+        self._note_span(span.result())
         self._warn_of_future()
         runs.save(self.session, runs.finish(run))
         show(1, 1)
@@ -240,9 +252,11 @@ class _FileLoad:
 
     def _unseen(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for batch in raw.without_repeats(batches):
-            stored = raw.ever_read(self.session, batch, before=self.first_record)
-            self.sighted.append(stored["record_id"])
-            yield batch.join(stored, on="row", how="anti", maintain_order="left")
+            if self._follows_others:
+                stored = raw.ever_read(self.session, batch, before=self.first_record)
+                self.sighted.append(stored["record_id"])
+                batch = batch.join(stored, on="row", how="anti", maintain_order="left")
+            yield batch
 
     def _normalised(self, batch: pl.DataFrame) -> tuple[pl.DataFrame, Normalised | None]:
         return batch, layouts.normalise(self.table.reading, batch) if batch.height else None
@@ -298,7 +312,7 @@ class _FileLoad:
     def _settle(self) -> None:
         kind, overlap = self.table.reading.kind, self.how.overlap
         try:
-            if kind == "sales" and overlap != "replace":
+            if kind == "sales" and overlap != "replace" and self._follows_others:
                 refuse_second_gateway(self.commit, self.source, self.first_record)
             if kind == "spend" and overlap is None:
                 rewritten = self.table.name if self.how.is_rewritten else None
@@ -318,8 +332,8 @@ class _FileLoad:
             self.commit.unfolded_sales.append(orders)
             self.commit.is_revising = True
 
-    def _note_span(self) -> None:
-        span, reading = self.table.span, self.table.reading
+    def _note_span(self, span: Span | None) -> None:
+        reading = self.table.reading
         if span and (reading.kind in ("spend", "leads") or reading.has_payments):
             # No file says when it was exported: not before its last row, nor after it was saved.
             last_row = clock.end_of(span.last_day, self.commit.config.zone)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _ALIASES = {
     "meta": (
@@ -29,6 +30,7 @@ UNPAID_MEDIUMS = (
 )
 
 
+@lru_cache(maxsize=1024)
 def channel_of(source: str | None) -> str | None:
     """`meta`, `google` or `tiktok` for any of their aliases, else the text in lower case."""
     text = unicodedata.normalize("NFC", source or "").strip().lower()

@@ -109,6 +109,11 @@ class Normalised(msgspec.Struct):
         rows = (frame.select(largest).rows() for frame in self.frames.values())
         return max((v for found in rows for row in found for v in row if v), default=Decimal(0))
 
+    def of_rows(self, rows: pl.Series) -> "Normalised":
+        is_wanted = pl.col("row").is_in(rows.implode())
+        frames = {kind: frame.filter(is_wanted) for kind, frame in self.frames.items()}
+        return Normalised(frames, self.problems.filter(is_wanted))
+
 
 PROBLEMS = {"row": pl.Int64(), "error": pl.String()}
 

@@ -261,6 +261,6 @@ def _split(text: str) -> _Value:
 
 def _decoded(text: str) -> str:
     # Redirects encode a value again.
-    for _ in range(3):
+    for _ in range(3 if "%" in text else 1):
         text = unquote_plus(text)
     return text.replace("\0", "").strip()

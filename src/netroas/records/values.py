@@ -86,7 +86,8 @@ def tracking_in(*places: Mapping[str, Any] | None) -> dict[str, Any]:
     """The tracking fields of the first of `places` that has any, ready to pass to a record."""
     for place in places:
         fields = {key.lower(): value for key, value in (place or {}).items()}
-        found = {name: value for name in TRACKING_FIELDS if (value := text(fields.get(name)))}
+        given = filter(fields.__contains__, TRACKING_FIELDS)
+        found = {name: value for name in given if (value := text(fields[name]))}
         if found:
             return found
     return {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
 from threading import Thread
 from typing import TypeVar
@@ -38,3 +38,39 @@ def map_in_background(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]
             running = [thread.submit(copy_context().run, work, item)]
             yield from done
         yield from (future.result() for future in running)
+
+
+def in_background(work: Callable[..., T], *arguments: object) -> Future[T]:
+    """Its thread does not hold up a process that was interrupted."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(*arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return outcome
+
+
+@contextmanager
+def alongside(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]:
+    """The block ends only once `work` has too, unless it is interrupted."""
+    outcome = in_background(work, *arguments)
+    try:
+        yield outcome
+    except Exception:
+        outcome.exception()
+        raise
+    outcome.result()
+
+
+def one_ahead(items: Iterable[T]) -> Iterator[T]:
+    """Each item is made while the caller uses the one before. None is no item."""
+    remaining = iter(items)
+    item = next(remaining, None)
+    while item is not None:
+        following = in_background(next, remaining, None)
+        yield item
+        item = following.result()

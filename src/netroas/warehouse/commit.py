@@ -108,7 +108,9 @@ def _settle_sales(commit: Commit) -> None:
     def rewrite(**changes: str) -> None:
         if session.value("select 1 from changed limit 1"):
             values = ", ".join(f"{changes.get(name, f'sales.{name}')} as {name}" for name in names)
-            commit.run(fold("rewrite_sales").format(columns=columns, new_values=values))
+            assignments = ", ".join(f"{name} = {value}" for name, value in changes.items())
+            script = fold("rewrite_sales")
+            commit.run(script.format(columns=columns, new_values=values, assignments=assignments))
             commit.has_folded_sales = True
 
     # A payment is a retry of those up to three days before it was paid, which may be weeks later.

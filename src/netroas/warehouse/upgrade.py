@@ -39,6 +39,8 @@ def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
         views.follow_constants(session)
     if stored.get("settings") != wanted["settings"]:
         _adopt_settings(session, config)
+    # Unmeasured, an empty table passes for hundreds of rows, and whole loads are sorted to join it.
+    session.run("analyze control.costs; analyze control.order_links")
     prices.settle(session)
     if stored.get("attribution", _edition(Attribution(), config.timezone)) != wanted["attribution"]:
         _adopt_attribution(session, config)
@@ -131,7 +133,6 @@ def _adopt_settings(session: Session, config: Config) -> None:
         session.insert("control.order_links", source=source, orders_from=orders_from)
     for cost in cost_rows(config.costs):
         session.insert("control.costs", **cost)
-    session.run("analyze control.costs")
     if stored and stored["timezone"] != config.timezone:
         # The day is stored, for speed. History moves too, as `--as-of` goes by today's settings.
         move = "update silver.sales set day = cast(sold_at at time zone $zone as date)"

@@ -88,7 +88,7 @@ class Payments(SalesLayout):
             )
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
-        is_paid = each_distinct(fields.text("status"), fold).is_in(_PROCESSING)
+        is_paid = each_distinct(fields.text("status"), lambda s: fold(s) in _PROCESSING, pl.Boolean)
         is_paid &= frame["paid_at"].is_not_null()
         status = pl.when(is_paid).then(pl.lit("paid")).otherwise("status")
         frame = super().money(fields, frame).with_columns(status=status)

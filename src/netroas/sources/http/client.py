@@ -4,12 +4,10 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from concurrent import futures
-from contextvars import copy_context
 from datetime import timedelta
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from random import uniform
-from threading import Thread
 from typing import Any
 
 import httpx2
@@ -22,6 +20,7 @@ from netroas.support.activity import Wait, current_activity
 from netroas.support.errors import PassingError, SourceError
 from netroas.support.logs import log
 from netroas.support.secrets import mask
+from netroas.support.threads import in_background
 from netroas.support.translation import t
 
 TRIES = 6
@@ -213,15 +212,7 @@ class Client:
 
     def _unless_stopped(self, send: Callable[[], Reply]) -> Reply:
         """A read from a socket cannot be interrupted, so a stop leaves it behind in a thread."""
-        outcome: futures.Future[Reply] = futures.Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(send())
-            except Exception as error:
-                outcome.set_exception(error)
-
-        Thread(target=copy_context().run, args=(work,), daemon=True).start()
+        outcome = in_background(send)
         activity = current_activity()
         activity.asked_at, activity.wait = clock.now(), None
         while not futures.wait([outcome], _HEED_STOP_SECONDS).done:

@@ -13,13 +13,15 @@ from netroas.support.errors import BadRecordError
 
 def dig(record: Any, path: str) -> Any:
     """The value at a dotted path, or `None` where the record has another shape."""
+    if "." not in path:  # as for most of the dozens of fields of every record
+        return record.get(path) if isinstance(record, dict) else None
     for name in path.split("."):
         record = record.get(name) if isinstance(record, dict) else None
     return record
 
 
 def word(record: Any, path: str) -> str | None:
-    return text(dig(record, path))
+    return None if (value := dig(record, path)) is None else text(value)
 
 
 def mapping(record: Any, path: str) -> Json:

@@ -53,9 +53,16 @@ class Cells:
         amended = self._amendments.str.extract(f"{AMENDMENT}{field}=([^{AMENDMENT}]*)")
         return texts.zip_with(amended.is_null(), only(amended, amended != ""))
 
+    def _is_empty(self, field: str) -> bool:
+        """Most layouts have many more fields than a file has columns, and those cost nothing."""
+        return self.text(field).null_count() == len(self.payloads)
+
     def name(self, field: str) -> pl.Series:
         """Text that names something, the same whichever system typed its accents and spaces."""
-        return self.text(field).str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+        texts = self.text(field)
+        if self._is_empty(field) or not texts.str.contains("[^[:ascii:]]").any():
+            return texts
+        return texts.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
 
     def any_text(self, field: str) -> pl.Series:
         """The first that is filled, of all the columns that could be the field."""
@@ -113,8 +120,7 @@ class Fields(Cells):
         return Normalised(frames, pl.DataFrame(self._problems, PROBLEMS, orient="row").sort("row"))
 
     def reject(self, is_bad: pl.Series, field: str, reason: str) -> None:
-        is_bad = is_bad.fill_null(False) & self.is_good
-        if not is_bad.any():
+        if not is_bad.any() or not (is_bad := is_bad.fill_null(False) & self.is_good).any():
             return
         column, why = self.header.name(field), t(reason)
         for row, value in zip(
@@ -131,7 +137,7 @@ class Fields(Cells):
 
     def id(self, field: str) -> pl.Series:
         texts = self.text(field)
-        if not texts.str.contains(f"{LOST_DIGITS}|{_DRESSED_ID}").any():
+        if self._is_empty(field) or not texts.str.contains(f"{LOST_DIGITS}|{_DRESSED_ID}").any():
             return texts
         self.reject(
             texts.str.contains(LOST_DIGITS),

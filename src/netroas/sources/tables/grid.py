@@ -139,8 +139,8 @@ def _chunks(path: Path, encoding: str, separator: str) -> Iterator[pl.Series]:
 def _rows(text: str, separator: str, rest: TextIO, done: int) -> pl.Series:
     """Reads on into `rest` if `text` ends inside a cell."""
     if '"' not in text:  # nothing to parse
-        whole = pl.Series("payload", [text.removesuffix("\n").replace(separator, SEPARATOR)])
-        return whole.str.split("\n").explode()
+        lines = text.removesuffix("\n").replace(separator, SEPARATOR).split("\n")
+        return pl.Series("payload", lines, dtype=pl.String)
     lines = io.StringIO(_requoted(text, separator)).readlines()
     more = (RESERVED.sub("", line) for line in iter(lambda: rest.readline(_LONGEST_LINE), ""))
     reader = csv.reader(

@@ -1,5 +1,7 @@
 """Rows of payments and orders as records."""
 
+import re
+
 import polars as pl
 
 from netroas.records import MAX_MONEY
@@ -90,4 +92,7 @@ class SalesLayout(Layout):
 
 
 def is_partial_refund(cells: Cells) -> pl.Series:
-    return cells.folded("status").str.contains("parcial|partial.*refund|refund.*partial")
+    def is_partial(status: str) -> bool:
+        return bool(re.search("parcial|partial.*refund|refund.*partial", words.fold(status)))
+
+    return words.each_distinct(cells.text("status"), is_partial, pl.Boolean)

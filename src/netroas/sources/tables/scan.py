@@ -1,5 +1,7 @@
 """The one pass over a file's own bytes: its rows are sorted by role, and set aside."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from netroas.sources.tables import grid, roles
@@ -11,6 +13,7 @@ from netroas.sources.tables.reading import SEPARATOR
 from netroas.sources.tables.spelling import Spelling
 from netroas.sources.tables.spool import Spool
 from netroas.support.errors import FileRefusedError
+from netroas.support.threads import one_ahead
 from netroas.support.translation import t
 
 SPAN_TIMES = ("created_at", "updated_at")
@@ -20,15 +23,9 @@ def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spell
     """Fills `spool` with details and totals: `row`, `key`, `payload`, `is_total` and two times."""
     header, spelling = found.header, Spelling(found.header)
     omissions = Omissions(header)
-    done, last_widths, notes = 0, [len(header.cells)], list[int]()
-    for payloads in header.layout.whole_rows(header, source.chunks()):
-        rows = pl.int_range(done + 1, done + len(payloads) + 1, eager=True)
-        above = max(0, found.row - done)
-        done += len(payloads)
-        _check_limits(payloads, rows)
-        cells, rows = Cells(header, payloads.slice(above)), rows.slice(above)
-        if rows.is_empty():
-            continue
+    last_row, last_widths, notes = found.row, [len(header.cells)], list[int]()
+    for cells, rows in one_ahead(_under_header(source, found)):
+        last_row = rows[-1]
         role = roles.roles(cells)
         notes = notes or rows.filter(role == roles.NOTE).head(1).to_list()
         widths = cells.lists.list.len().filter(role == roles.DETAIL)
@@ -45,7 +42,7 @@ def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spell
         raise FileRefusedError(
             "The file ends in the middle of row {row}, so it is cut short. "
             "Download it again, or complete that row.",
-            row=done,
+            row=last_row,
         )
     if source.has_lost_values:
         warnings.append(
@@ -58,6 +55,18 @@ def scan(source: Grid, found: Found, spool: Spool, warnings: list[str]) -> Spell
         warnings.append(t("Row {row} holds only a note, and was passed over.", row=notes[0]))
     warnings += omissions.warnings()
     return spelling
+
+
+def _under_header(source: Grid, found: Found) -> Iterator[tuple[Cells, pl.Series]]:
+    """Each chunk's cells, and the numbers of its rows."""
+    header, done = found.header, 0
+    for payloads in header.layout.whole_rows(header, source.chunks()):
+        rows = pl.int_range(done + 1, done + len(payloads) + 1, eager=True)
+        above = max(0, found.row - done)
+        done += len(payloads)
+        _check_limits(payloads, rows)
+        if above < len(payloads):
+            yield Cells(header, payloads.slice(above)), rows.slice(above)
 
 
 def _check_limits(payloads: pl.Series, rows: pl.Series) -> None:

@@ -43,6 +43,8 @@ _CARD = re.compile(
 
 
 def unaccented(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.lower())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -81,8 +83,8 @@ def each_distinct(
     texts: pl.Series, meaning: Callable[[str], Any], dtype: type[pl.DataType] = pl.String
 ) -> pl.Series:
     """`meaning` of every text, worked out once for each distinct one."""
-    distinct = texts.drop_nulls().unique()
-    if distinct.is_empty():
-        return texts.cast(dtype, strict=False).clear(len(texts))
+    if texts.null_count() == len(texts):
+        return pl.Series(texts.name, dtype=dtype).clear(len(texts))
+    distinct = texts.unique().drop_nulls()
     meanings = pl.Series([meaning(text) for text in distinct], dtype=dtype)
     return texts.replace_strict(distinct, meanings, default=None, return_dtype=dtype)

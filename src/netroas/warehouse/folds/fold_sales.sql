@@ -48,8 +48,7 @@ with placed as (
         coalesce(orders.captured, items.amount) as captured,
         coalesce(orders.returned, items.refunds + items.chargebacks) as returned
     from items
-    left join orders using (order_key)
-    left join inherited using (order_key)
+    left join (orders left join inherited using (order_key)) using (order_key)
     left join baskets
         on
             items.order_ref = baskets.order_ref and items.order_source = baskets.order_source
@@ -99,8 +98,8 @@ select
     charged_back_at,
     -- A later version may have mended the fee, or changed it with no word of the net.
     case
-        when status = 'paid' and refunds + chargebacks = 0 and least(abs(own_gap), abs(gap)) > 0.02
-            and own_gap is not null
+        when own_gap is not null and status = 'paid' and refunds + chargebacks = 0
+            and least(abs(own_gap), abs(gap)) > 0.02
             then gap
     end as net_gap,
     case when shop_gap > 0.02 then shop_gap end as shop_gap,

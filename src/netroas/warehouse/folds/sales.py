@@ -18,6 +18,7 @@ _FEW_ROUNDS = 4
 _UNFINISHED = "select count(further) from inherited"
 _VERSIONS = "select count(*) from silver.sale_versions"
 _ANY_ALIAS = "select min(alias_ref) is not null from silver.sale_versions"
+_HAS_ONE_VERSION = "ref in (select ref from counted where versions = 1)"
 _BASKET = "order_ref bigint, order_source text, units bigint, largest_product text"
 _FOLDED_DAYS = "select min(day), max(day) from silver.sales where ref in (select ref from scope)"
 
@@ -86,30 +87,44 @@ def refold(
         commit.folded_days += filter(None, days)
 
 
-def fold_versions(session: Session, refs: pl.Series) -> None:
-    """The part of the fold that writes only temporary tables: `scope`, `ranked` and `items`."""
-    session.stage("touched", "ref bigint", refs.to_frame("ref"))
-    session.run(
-        "drop table if exists scope;\n"
-        "create temp table scope (ref bigint, order_ref bigint, parent_ref bigint)"
-    )
+def fold_versions(session: Session, refs: pl.Series) -> bool:
+    """The part of the fold that writes only temporary tables: `scope`, `counted` and `items`.
+
+    Gives whether anything has several versions. Only then is there also `ranked`.
+    """
+    has_links = bool(session.value("select 1 from control.order_links limit 1"))
+    has_aliases = bool(session.value(_ANY_ALIAS))
+    # As in a first load: these are all that is stored, and no two versions share a ref.
     is_everything = len(refs) > _MANY and refs.n_unique() == session.value(_VERSIONS)
-    has_links = session.value("select 1 from control.order_links limit 1")
-    has_aliases = session.value(_ANY_ALIAS)
+    session.run(fold("begin_scope"), is_everything=is_everything)
+    if not is_everything:
+        _widen_scope(session, refs, has_links=has_links, has_aliases=has_aliases)
+    may_have_several = has_aliases or not is_everything
+    session.run(fold("count_versions"), is_needed=may_have_several)
+    if has_aliases:
+        session.run(fold("join_aliases"))
+    if has_several := bool(session.value("select 1 from counted where versions > 1 limit 1")):
+        session.run(fold("rank_versions"))
+        session.run(fold("merge_versions"))
+    script = fold("fold_versions").format(
+        has_one_version=_HAS_ONE_VERSION if may_have_several else "true",
+        and_merged="union all select * from merged" if has_several else "",
+    )
+    session.run(script, has_links=has_links)
+    return has_several
+
+
+def _widen_scope(session: Session, refs: pl.Series, *, has_links: bool, has_aliases: bool) -> None:
+    session.stage("touched", "ref bigint", refs.to_frame("ref"))
     rounds = 0
     while session.value("select 1 from touched limit 1"):
         if (rounds := rounds + 1) > _FEW_ROUNDS:
             session.run(fold("widen_scope_by_chains"))
         if has_aliases:
             session.run(fold("widen_scope_by_aliases"))
-        session.run(fold("widen_scope"), is_everything=is_everything)
+        session.run(fold("widen_scope"))
         if has_links:
             session.run(fold("widen_scope_by_links"))
-    session.run(fold("count_versions"))
-    if has_aliases:
-        session.run(fold("join_aliases"))
-    session.run(fold("rank_versions"))
-    session.run(fold("fold_versions"))
 
 
 def _fold_orders(session: Session) -> None:

@@ -24,5 +24,5 @@ from (
     select ref from silver.sale_versions
     where parent_ref is not null and parent_ref in (select order_ref from reached)
 ) as relatives
-where not $is_everything and not exists (select 1 from scope where scope.ref = relatives.ref);
+where not exists (select 1 from scope where scope.ref = relatives.ref);
 analyze touched;

@@ -20,8 +20,8 @@ class Lineage(Struct):
 def lineage_of(session: Session, payment_id: str) -> Lineage:
     sources = session.tuples("select distinct source from control.runs")
     refs = [sales.payment_refs(source, pl.Series([payment_id]))[0] for (source,) in sources]
-    sales.fold_versions(session, pl.Series(refs, dtype=pl.Int64))
-    ranking = session.tuples("select record_id, ref, place from ranked")
+    is_ranked = sales.fold_versions(session, pl.Series(refs, dtype=pl.Int64))
+    ranking = session.tuples("select record_id, ref, place from ranked") if is_ranked else []
     places = {(record, ref): place for record, ref, place in ranking}
     main_refs = dict(session.tuples("select ref, main_ref from counted where main_ref is not null"))
     versions = session.rows(sql_file(__file__, "lineage_versions"))

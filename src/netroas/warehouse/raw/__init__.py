@@ -52,8 +52,9 @@ def without_repeats(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     for batch in batches:
         # Narrowed first, since a join would hash all that was seen, for every batch.
         alike = seen.filter(pl.col("fingerprint").is_in(batch["fingerprint"].implode()))
-        batch = batch.unique(identity, keep="first", maintain_order=True)
-        batch = batch.join(alike, on=identity, how="anti", maintain_order="left")
+        if alike.height or batch["fingerprint"].n_unique() < batch.height:
+            batch = batch.unique(identity, keep="first", maintain_order=True)
+            batch = batch.join(alike, on=identity, how="anti", maintain_order="left")
         seen = seen.vstack(batch.select(identity))
         yield batch
 
@@ -79,11 +80,12 @@ def keep(
     batch = batch.with_columns(
         record_id=pl.int_range(first, first + batch.height), run_id=pl.lit(run_id)
     )
-    records = (
-        batch.join(problems, on="row", how="left", maintain_order="left")
-        .rename({"record_id": "id", "key": "record_key", "row": "file_row"})
-        .with_columns(source=pl.lit(source))
-    )
+    records = batch.rename({"record_id": "id", "key": "record_key", "row": "file_row"})
+    if problems.height:
+        records = records.join(
+            problems, left_on="file_row", right_on="row", how="left", maintain_order="left"
+        )
+    records = records.with_columns(source=pl.lit(source))
     session.append("bronze.records", records.drop("file_row") if "page" in batch else records)
     return batch
 

@@ -31,6 +31,8 @@ HISTORY = timedelta(days=364)  # the search covers 12 months, and this many are 
 MAX_OFFSET = 10_000
 SECOND = timedelta(seconds=1)
 
+_Page = dict[str, Json]
+
 
 class MercadoPagoSettings(WebhookSettings, kw_only=True, frozen=True):
     token_env: str = "MP_TOKEN"
@@ -69,22 +71,21 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
         return Account(id=self._seller, history_from=first_day)
 
     def extract(self, window: Window) -> Iterator[Raw | LeftOut]:
-        previous: dict[str, Json] = {}
-        for place, rows in self._scan(max(window.start, self._earliest), window.end + OVERRUN):
-            page = {key_of(row): row for row in rows}
+        previous: _Page = {}
+        for place, page in self._scan(max(window.start, self._earliest), window.end + OVERRUN):
             for key, row in page.items():
                 if row != previous.get(key):
-                    yield self._raw(row, place)
+                    yield self._raw(key, row, place)
             previous = page
 
     def fetch(self, payment_id: str) -> Raw | LeftOut:
         try:
-            return self._raw(self._client.get(f"/v1/payments/{payment_id}"))
+            row = self._client.get(f"/v1/payments/{payment_id}")
         except UnavailableError:
             return not_in_account(payment_id)
+        return self._raw(key_of(row), row)
 
-    def _raw(self, row: Json, place: str = "") -> Raw | LeftOut:
-        key = key_of(row)
+    def _raw(self, key: str, row: Json, place: str = "") -> Raw | LeftOut:
         if self._is_own_purchase(row):
             return LeftOut(key, t("a purchase by this account"))
         if row.get("live_mode") is False:
@@ -94,12 +95,13 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
                 self._plain_pix.add((key, money_at(row, "transaction_amount"), "BRL"))
         return Raw(key, row, place)
 
-    def _scan(self, begin: datetime, end: datetime) -> Iterator[tuple[str, list[Json]]]:
+    def _scan(self, begin: datetime, end: datetime) -> Iterator[tuple[str, _Page]]:
         """Each page begins at the last time seen: an offset would skip a row when another moves."""
         while begin <= end:
             rows, total = self._search(begin, end, "date_last_updated")
-            yield _spelled(begin), rows
-            if len({key_of(row) for row in rows}) >= total:
+            page = _by_key(rows)
+            yield _spelled(begin), page
+            if len(page) >= total:
                 return
             times = filter(None, (time_if_any(row, "date_last_updated") for row in reversed(rows)))
             last = next((time for time in times if begin - SECOND <= time <= end), None)
@@ -111,12 +113,12 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
             yield from self._scan_by_offset(begin, until)
             begin = until
 
-    def _scan_by_offset(self, begin: datetime, end: datetime) -> Iterator[tuple[str, list[Json]]]:
+    def _scan_by_offset(self, begin: datetime, end: datetime) -> Iterator[tuple[str, _Page]]:
         offset = expected = 0
         previous: list[Json] = []
         while True:
             rows, total = self._search(begin, end, "id", offset)
-            yield f"{_spelled(begin)}+{offset}", rows
+            yield f"{_spelled(begin)}+{offset}", _by_key(rows)
             if total < expected:  # rows have left, and unread ones slid back into their places
                 offset, previous = max(0, offset - (expected - total)), []
             elif offset + len(rows) >= total and total < MAX_OFFSET:
@@ -155,6 +157,10 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
         if reason := why_no_sale(payload):
             return [LeftOut(key_of(payload), reason)]
         return [payment_of(payload, has_shop=self.settings.orders_from is not None)]
+
+
+def _by_key(rows: list[Json]) -> _Page:
+    return {key_of(row): row for row in rows}
 
 
 def _spelled(time: datetime) -> str:
