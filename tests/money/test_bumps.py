@@ -78,3 +78,13 @@ def test_a_bump_may_have_its_main_sales_id_and_product(duck_shop, step):
     rows = ["p1,,paid,100,2026-03-02,Course,,,", "p1,,paid,20,2026-03-02,Course,bump,,"]
     duck_shop.load("\n".join([HEADER, *rows[::step]]))
     assert (duck_shop.total()["orders"], duck_shop.total()["net_revenue"]) == (1, "120.00")
+
+
+def test_a_bump_that_may_only_have_been_renamed_is_named(shop):
+    def warnings(*products):
+        rows = [f"p1,,paid,27,2026-03-02,{name},bump,," for name in products]
+        run = shop.load("\n".join([HEADER, "p1,,paid,97,2026-03-02,Course,main,,", *rows]))
+        return "".join(run["warnings"])
+
+    assert warnings("Workbook") == warnings("Workbook", "Poster") == ""
+    assert 'had "Poster", and this file gives it "Print"' in warnings("Workbook", "Print")

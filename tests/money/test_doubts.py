@@ -192,3 +192,27 @@ def test_a_link_that_names_no_source_says_so(duck_shop):
     assert duck_shop.warnings() == {}
     duck_shop.load(sales("03-05"), source="gateway")
     assert "links shop by" in duck_shop.warnings()["broken_link"]
+
+
+def test_a_link_written_backwards_says_that_fees_are_lost(duck_shop):
+    header = "payment_id,order_id,status,amount,created_at,fee"
+    duck_shop.configure('[sources.shop]\norders_from = "gateway"')
+    duck_shop.load(f"{header}\ns1,1001,paid,100,2026-03-05,", source="shop")
+    duck_shop.load(f"{header}\ng1,1001,paid,100,2026-03-05,5", source="gateway")
+    assert "orders_from is backwards" in duck_shop.warnings()["broken_link"]
+    duck_shop.configure('[sources.gateway]\norders_from = "shop"')
+    assert (duck_shop.warnings(), duck_shop.total()["fees"]) == ({}, "5.00")
+
+
+def test_what_a_platform_does_not_tell_is_said_beside_its_period(shop):
+    header = "payment_id,status,amount,created_at,refunded_amount,fee,fee_currency"
+    for name in ("kiwify", "hubla"):
+        shop.add_source(name, type=name, webhook_secret_env="HOOK")
+    shop.load(f"{header}\nk1,paid,90,2026-03-05,,1,USD\nk2,paid,7,2026-03-06,,1,", source="kiwify")
+    shop.load(
+        f"{header}\nh1,refunded,50,2026-03-06,,,\nh2,refunded,9,2026-03-06,4,,", source="hubla"
+    )
+    abroad = shop.warnings(last_day="2026-03-05")["approximate_sales"]
+    assert abroad.endswith("profit is approximate. (1 sale, worth BRL 90.00: k1)")
+    refunded = shop.warnings(first_day="2026-03-06")["approximate_sales"]
+    assert refunded.endswith("counts as whole. (1 sale, worth BRL 50.00: h1)")

@@ -174,6 +174,7 @@ class _FileLoad:
         # The records that the file holds, whichever run stored them.
         self.sighted = [pl.Series(dtype=pl.Int64)]
         self.largest = Decimal(0)
+        self.has_parts = False  # bumps or upsells, beside what was stored before
         self.repeats: int | None = None
         self.supersedes: list[int] = []
 
@@ -227,6 +228,7 @@ class _FileLoad:
             fold_added(self.commit, lambda share: show(1, share))
         self._note_span(span.result())
         self._warn_of_future()
+        self._warn_of_renamed_parts()
         runs.save(self.session, runs.finish(run))
         show(1, 1)
 
@@ -271,6 +273,8 @@ class _FileLoad:
         self.run["rows_written"] += add_records(self.commit, self.source, kept, normalised)
         self.sighted.append(kept["record_id"])
         self.largest = max(self.largest, normalised.largest_amount())
+        if self.first_record > 1 and (sales := normalised.frames.get("sales")) is not None:
+            self.has_parts |= sales["kind"].is_in(["bump", "upsell"]).any()
 
     def _warn_of_stray_items(self) -> None:
         if self.table.reading.kind != "items":
@@ -283,6 +287,18 @@ class _FileLoad:
                 other=stray["source"],
                 count=stray["orders"],
                 source=self.source,
+            )
+            self.run["warnings"].append(message)
+
+    def _warn_of_renamed_parts(self) -> None:
+        if self.has_parts and (
+            found := contents.renamed_parts(self.session, self.run_id, self.first_record)
+        ):
+            message = t(
+                'The payment {payment_id} had "{earlier}", and this file gives it "{later}" at the '
+                "same price, so both count (cases: {payments}). If the product was only renamed, "
+                "undo this import, and load the file again with its former name.",
+                **found,
             )
             self.run["warnings"].append(message)
 

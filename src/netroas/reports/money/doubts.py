@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
+from netroas.reports.money.blind_spots import blind_spots
 from netroas.reports.scope import Notice, Scope, notice
 from netroas.support.clock import each_day
 from netroas.support.money import spelled
@@ -15,12 +16,15 @@ _SOURCES = "select distinct provides, source from control.known_windows"
 _MISMATCHED_DAY = (
     "select min(day) as day from silver.sales where coalesce(net_gap, shop_gap) is not null"
 )
+_ANY_FEE = "select 1 from silver.live_sale_versions where source = $source and fee != 0 limit 1"
+_ANY_SALE = "select 1 from silver.known_sales where source = $source limit 1"
 _ANY_OUTDATED = "select 1 from control.runs where is_outdated limit 1"
 
 
 def doubts(scope: Scope) -> list[Notice]:
     counts = (notice("double_counting", message) for message, _ in double_counts(scope))
-    return [*counts, *mismatches(scope), *_broken_links(scope), *_old_readings(scope)]
+    kinds = (mismatches, _broken_links, _backward_links, blind_spots, _old_readings)
+    return [*counts, *(found for kind in kinds for found in kind(scope))]
 
 
 def mismatches(scope: Scope) -> Iterator[Notice]:
@@ -58,6 +62,25 @@ def _broken_links(scope: Scope) -> Iterator[Notice]:
         )
         choices = t("The choices are: {choices}.", choices=", ".join(known))
         yield notice("broken_link", f"{fault} {choices}")
+
+
+def _backward_links(scope: Scope) -> Iterator[Notice]:
+    """A shop that names its gateway supersedes the payments that have the fees."""
+    stored = scope.session.lasting_rows
+    for source, named in scope.config.order_links.items():
+        if (
+            not stored(_ANY_FEE, source=source)
+            and stored(_ANY_FEE, source=named)
+            and stored(_ANY_SALE, source=source)
+        ):
+            yield notice(
+                "broken_link",
+                "The payments of {source} state no fees, and take the place of those of {named}, "
+                "which do. If {named} is the gateway, orders_from is backwards: it belongs to "
+                "{named}, and names {source}.",
+                source=source,
+                named=named,
+            )
 
 
 def _count_sources(scope: Scope, provides: str) -> int:

@@ -29,6 +29,10 @@ def stray_items(session: Session, order_source: str, first_record: int) -> Row |
     return session.row(query, order_source=order_source, first_record=first_record)
 
 
+def renamed_parts(session: Session, run_id: int, first_record: int) -> Row | None:
+    return session.row(sql_file(__file__, "renamed_parts"), run=run_id, first_record=first_record)
+
+
 def _rows(session: Session, name: str, **params: object) -> list[Row]:
     found = session.rows(sql_file(__file__, name), **params)
     return [{k: cents(v) if isinstance(v, Decimal) else v for k, v in r.items()} for r in found]

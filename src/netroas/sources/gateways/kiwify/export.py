@@ -7,13 +7,13 @@ import polars as pl
 
 from netroas.sources.gateways.exports import as_partner, fee_by_net, with_shares_by_net
 from netroas.sources.gateways.kiwify.bumps import CHECKOUT_LASTS, Item, bumps_among
+from netroas.sources.gateways.kiwify.doubts import abroad_doubt
 from netroas.sources.tables.fields import Fields
 from netroas.sources.tables.layout import load_layouts
 from netroas.sources.tables.numbers import EXACT, only
 from netroas.sources.tables.sales import SalesLayout
 from netroas.sources.tables.table import Table
 from netroas.sources.tables.words import each_distinct
-from netroas.support.translation import t
 
 _LIST = r"^\[|;|, "
 # A spreadsheet takes a list for text, and so may leave it with another decimal mark than the rest.
@@ -31,11 +31,7 @@ class KiwifyExport(SalesLayout):
             table.amend(pl.DataFrame({"row": bumps, "kind": "bump"}))
 
     def doubts(self, fields: Fields) -> dict[str, pl.Series]:
-        abroad = t(
-            "Sales abroad count at their list price less fees. Kiwify paid them out in another "
-            "currency at its own rate, so their profit is approximate."
-        )
-        return {abroad: fields.code("currency") != fields.code("net_currency")}
+        return {abroad_doubt(): fields.code("currency") != fields.code("net_currency")}
 
     def money(self, fields: Fields, frame: pl.DataFrame) -> pl.DataFrame:
         amount, fee = fields.number("amount"), fields.deductions("fee")
