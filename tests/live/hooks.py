@@ -2,23 +2,21 @@
 
 import json
 from contextlib import ExitStack
-from threading import Event, Thread
+from threading import Event
 
 import httpx2
-import uvicorn
 
 from netroas.warehouse.sidecar import inbox
-from netroas.web.app import create_app
-from netroas.web.listeners import Listeners
 from netroas.web.state import ServerState
 from tests.unattended.waiting import until
+from tests.web.in_thread import served
 
 SECRET = "hook-secret-0123456789"
 ORDERS = "/api-credentials/orders"
 
 
 class Receiver(ExitStack):
-    """A server in a thread of this process, which starts far sooner than the command does."""
+    """A shop's server, and a client that sends it events."""
 
     def __init__(self, shop):
         super().__init__()
@@ -26,14 +24,7 @@ class Receiver(ExitStack):
         self.callback(self.state.close)
         self._may_load = Event()
         self.callback(self._may_load.set)
-        listeners = self.enter_context(Listeners("127.0.0.1", 0))
-        app = create_app(self.state)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
-        thread = Thread(target=server.run, args=[[listeners.main]])
-        thread.start()
-        self.callback(thread.join)
-        self.callback(setattr, server, "should_exit", True)
-        self.url = listeners.url_of(listeners.main)
+        self.url = self.enter_context(served(self.state))
         self.client = self.enter_context(httpx2.Client(base_url=self.url, timeout=60))
 
     def post(self, source="source", **request):

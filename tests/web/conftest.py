@@ -12,7 +12,7 @@ from netroas.web.state import ServerState
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium")
+    path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     assert path, "Install Chromium, and put it on PATH."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)

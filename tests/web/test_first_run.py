@@ -1,28 +1,26 @@
 """From an empty project to a true profit, in Chromium on a phone, in Portuguese."""
 
-from threading import Thread
+from contextlib import closing
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from netroas import Project
 from netroas.settings.reading import load_config
 from netroas.sources.http.client import Client
-from netroas.web.app import create_app
-from netroas.web.listeners import Listeners
 from netroas.web.scheduler import Scheduler
 from netroas.web.state import ServerState
 from tests.fakes.meta_ads import FakeMetaAds
 from tests.fakes.server import SECRET
+from tests.web.in_thread import served
 from tests.web.shops import days_ago
 from tests.web.test_browser import go
 
-SALES = f"""
+SALES = """
     payment_id,status,amount,fee,created_at,utm_source,utm_campaign,src
-    p1,paid,600.00,30.00,{days_ago(1)},fb,Course|201,
-    p2,paid,300.00,0.00,{days_ago(1)},fb,cours,
-    p3,paid,100.00,0.00,{days_ago(1)},,,<bio>
+    p1,paid,600.00,30.00,{day},fb,Course|201,
+    p2,paid,300.00,0.00,{day},fb,cours,
+    p3,paid,100.00,0.00,{day},,,<bio>
 """
 
 
@@ -45,23 +43,18 @@ def phone(browser, duck_shop, meta):
     (duck_shop.folder / "netroas.toml").unlink()
     project, faults = Project.init(duck_shop.folder), []
     state = ServerState.alone(project)
-    server = uvicorn.Server(uvicorn.Config(create_app(state), log_config=None, ws="none"))
     size = {"width": 375, "height": 800}
-    with Listeners("127.0.0.1", 0) as listeners, Scheduler(project, state.syncs):
-        thread = Thread(target=server.run, args=([listeners.main],))
-        thread.start()
-        try:
-            url = listeners.url_of(listeners.main)
-            with browser.new_context(base_url=url, viewport=size) as context:
-                context.grant_permissions(["clipboard-read", "clipboard-write"])
-                page = context.new_page()
-                page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-                page.on("pageerror", faults.append)
-                yield page
-        finally:
-            server.should_exit = True
-            thread.join()
-            state.close()
+    with (
+        Scheduler(project, state.syncs),
+        closing(state),
+        served(state) as url,
+        browser.new_context(base_url=url, viewport=size) as context,
+    ):
+        context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page = context.new_page()
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("pageerror", faults.append)
+        yield page
     assert faults == []
 
 
@@ -99,7 +92,7 @@ def test_from_nothing_to_a_true_profit(phone, duck_shop, meta):
 
     go(page, "Ver meu lucro")
     go(page, "Adicione suas vendas")
-    page.locator("input[type=file]").set_input_files(duck_shop.file(SALES))
+    page.locator("input[type=file]").set_input_files(duck_shop.file(SALES.format(day=days_ago(1))))
     press(page, "Importar")
     go(page, "Ver meu lucro")
     expect(page.locator(".headline")).to_have_text("+R$ 570,00")
