@@ -32,6 +32,7 @@ from netroas.sources.webhooks import Delivery, WebhookSettings, WebhookSource, t
 from netroas.support.errors import SourceError, UsageError
 from netroas.support.translation import Language
 from netroas.warehouse import setup
+from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import AlreadyRunningError, Statements
 from netroas.warehouse.sidecar import inbox
 
@@ -60,6 +61,11 @@ class Admin(Commands):
 
     def sidecar(self) -> AbstractContextManager[Statements]:
         return self._sidecar()
+
+    @contextmanager
+    def connected(self) -> Iterator[Warehouse]:
+        with self._warehouse(self.last_good_config) as warehouse, warehouse.connected() as kept:
+            yield kept
 
     def hooked_sources(self) -> dict[str, WebhookSettings]:
         """Paused ones too, whose events wait in the inbox."""

@@ -72,6 +72,11 @@ class Warehouse:
         return self._engine.sidecar()
 
     @contextmanager
+    def connected(self) -> Iterator["Warehouse"]:
+        with self._engine.connected() as engine:
+            yield Warehouse(engine, self._settings, self._catch_up)
+
+    @contextmanager
     def holding(self, source: str) -> Iterator["Warehouse"]:
         with self._engine.holding(source) as engine:
             yield Warehouse(engine, self._settings, self._catch_up)

@@ -1,8 +1,9 @@
 """The server's side of the inbox. As events come, a thread stores them, and one a source loads."""
 
 import asyncio
+import time
 from concurrent.futures import Future
-from threading import Event, Lock, Thread
+from threading import Condition, Event, Thread
 
 from netroas.admin import Admin
 from netroas.sources.base import StoppedError
@@ -15,6 +16,8 @@ from netroas.warehouse.sidecar.inbox import Entry
 POLL_SECONDS = 5
 # Between one source's loads, so that a stream of events leaves the database to pages too.
 _REST_SECONDS = 0.5
+# Connecting to PostgreSQL costs more than a write. The next connection follows the settings.
+_CONNECTED_SECONDS = 1
 _GRACE_SECONDS = 5
 
 _Arrival = tuple[Entry, Future[None]]
@@ -27,7 +30,7 @@ class Inbox:
         self._is_storing = False
         self._loaders: dict[str, Thread] = {}
         self._has_news: set[str] = set()
-        self._lock, self._stop = Lock(), Event()
+        self._lock, self._stop = Condition(), Event()
 
     async def keep(self, entry: Entry) -> None:
         """Returns once it is on disk."""
@@ -38,6 +41,7 @@ class Inbox:
                 start_thread(self._store_arrivals)
                 self._is_storing = True
             self._arrivals.append((entry, stored))
+            self._lock.notify()
         await asyncio.wrap_future(stored)
 
     def poll(self) -> None:
@@ -57,22 +61,32 @@ class Inbox:
     def _store_arrivals(self) -> None:
         """All that came during one write share the next, and so its wait for the disk."""
         while arrivals := self._take_arrivals():
+            until = time.monotonic() + _CONNECTED_SECONDS
             try:
-                with self._project.sidecar() as sidecar:
-                    inbox.add(sidecar, (entry for entry, _ in arrivals))
+                with self._project.connected() as warehouse:
+                    while arrivals:
+                        with warehouse.sidecar() as sidecar:
+                            inbox.add(sidecar, (entry for entry, _ in arrivals))
+                        while arrivals:
+                            entry, stored = arrivals.pop()
+                            stored.set_result(None)
+                            self._wake(entry.source)
+                        arrivals = self._await_arrivals(until)
             except Exception as error:
                 for _, stored in arrivals:
                     stored.set_exception(error)
-                continue
-            for entry, stored in arrivals:
-                stored.set_result(None)
-                self._wake(entry.source)
 
     def _take_arrivals(self) -> list[_Arrival]:
         with self._lock:
             taken, self._arrivals = self._arrivals, []
             self._is_storing = bool(taken)
             return taken
+
+    def _await_arrivals(self, until: float) -> list[_Arrival]:
+        with self._lock:
+            left = until - time.monotonic()
+            has_any = left > 0 and self._lock.wait_for(lambda: self._arrivals, left)
+            return self._take_arrivals() if has_any else []
 
     def _wake(self, name: str) -> None:
         with self._lock:

@@ -55,6 +55,10 @@ class Statements(ABC):
         marks = ", ".join(f"${column}" for column in values)
         self.run(f"insert into {table} ({', '.join(values)}) values ({marks})", **values)
 
+    def at_once(self) -> AbstractContextManager[object]:
+        """Within it, statements go to a server without waiting for each other's answers."""
+        return nullcontext()
+
     @abstractmethod
     def _execute(self, script: str, params: Row) -> Any:
         """Gives the DB-API cursor of the last statement."""
@@ -147,6 +151,10 @@ class Engine(ABC):
     @abstractmethod
     def sidecar(self) -> AbstractContextManager[Statements]:
         """A transaction on the tables of `sidecar.sql`, which no load holds up."""
+
+    def connected(self) -> AbstractContextManager["Engine"]:
+        """An engine whose transactions share one connection, where there is a server."""
+        return nullcontext(self)
 
     @abstractmethod
     def holding(self, source: str) -> AbstractContextManager["Engine"]:

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
@@ -59,6 +59,9 @@ class PostgresSession(Session):
     def __init__(self, connection: Connection, engine: "Postgres") -> None:
         self._connection = connection
         self._engine = engine
+
+    def at_once(self) -> AbstractContextManager[object]:
+        return self._connection.pipeline()
 
     def stream(self, query: str, /, **params: Any) -> Iterator[list[tuple[Any, ...]]]:
         # Without a cursor on the server, the whole result would come at once.
@@ -170,6 +173,11 @@ class Postgres(Engine):
                 connection.execute("select pg_advisory_xact_lock($1, 0)", [_SIDECAR_LOCK])
                 session.run(f"create schema if not exists sidecar;{sql_file(__file__, 'sidecar')}")
             yield session
+
+    @contextmanager
+    def connected(self) -> Iterator[Engine]:
+        with _clear_errors(), link_to(self._url) as link:
+            yield Postgres(self._url, link)
 
     @contextmanager
     def holding(self, source: str) -> Iterator[Engine]:

@@ -37,8 +37,9 @@ class Entry(Struct, kw_only=True):
 
 
 def add(sidecar: Statements, entries: Iterable[Entry]) -> None:
-    for entry in entries:
-        sidecar.insert("sidecar.inbox", **structs.asdict(entry))
+    with sidecar.at_once():
+        for entry in entries:
+            sidecar.insert("sidecar.inbox", **structs.asdict(entry))
 
 
 def sources(sidecar: Statements) -> dict[str, str]:
@@ -53,8 +54,9 @@ def waiting(sidecar: Statements, source: str, most: int, *, is_patient: bool) ->
 
 
 def remove(sidecar: Statements, entries: Iterable[Entry]) -> None:
-    for entry in entries:
-        sidecar.run("delete from sidecar.inbox where id = $id", id=entry.id)
+    with sidecar.at_once():
+        for entry in entries:
+            sidecar.run("delete from sidecar.inbox where id = $id", id=entry.id)
 
 
 def postpone(sidecar: Statements, entries: Iterable[Entry]) -> None:
