@@ -2,7 +2,9 @@
 select greatest(
     (
         select max(day) from silver.known_sales
-        where amount is not null and status not in ('pending', 'failed') and day <= cast($today as date)
+        where
+            amount is not null and status not in ('pending', 'failed')
+            and day <= cast($today as date)
     ),
     (select max(day) from silver.known_spend where day <= cast($today as date))
 ) as last_day;
