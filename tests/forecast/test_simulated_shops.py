@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from netroas.reports.forecast import backtest
-from netroas.reports.forecast.timelines import lay_out
+from netroas.reports.forecast.moment import Moment
+from netroas.reports.forecast.timelines import History
 from netroas.reports.scope import Query, Scope
 from tests.forecast.simulator import NEVER, SHOPS, Habits, Simulation, between, day
 from tests.forecast.trials import Score, trial
@@ -80,7 +81,9 @@ def test_the_backtest_says_what_a_forecast_with_no_future_to_see_said(tmp_path, 
     days = {"first_day": day(67), "last_day": day(67)}
     with later.session() as session:
         scope = Scope(session, later.project._config, Query(**days), "age")
-        (case,) = [case for case in backtest.cases(scope, lay_out(scope)) if case.age == 2]
+        history = History(session)
+        cases = backtest.cases(scope, history, Moment(history, history.end))
+        (case,) = [case for case in cases if case.age == 2]
     said = then.total(name="forecast", **days)
     fields = ("net_revenue", "expected_net_revenue", "low", "high")
     assert [case.stood, case.expected, case.low, case.high] == [

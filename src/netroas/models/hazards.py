@@ -4,17 +4,15 @@ A payment counts at every age that it was seen to reach and at no other, so youn
 make refunds look rare.
 """
 
+from enum import IntEnum
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
-from msgspec.structs import astuple
-from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 from scipy.special import gammaln
 
-from netroas.models import Floats, Ints, Mask
-from netroas.models.effects import BANDS, Effects, Traits, membership
+from netroas.models import Columns, Floats, Ints, Mask
+from netroas.models.effects import BANDS, Effects, Traits
 
 # The trait that may have a timing of its own.
 Timing = Literal["weekday", "band"]
@@ -44,31 +42,44 @@ STEPS = int(np.ceil(in_steps(np.array(float(HORIZON)))))
 _INDEX = np.arange(STEPS + 1)
 EDGES = FIRST_STEP * np.maximum(_INDEX, FINE_STEPS + (_INDEX - FINE_STEPS) * COARSENESS) ** 2.0
 _WIDTHS = np.diff(EDGES)
+# The step that begins the latter half of life up to each step.
+_HALFWAY = np.minimum(np.searchsorted(EDGES, EDGES / 2), _INDEX - 1)
 # Row s has a one for each step up to s.
 _REACHED = np.tri(STEPS)
 # One that was last seen in a step has, on average, lived through half of it.
 _LIVED = _REACHED - np.eye(STEPS) / 2
 
 
-class Waits(Struct):
+class Ending(IntEnum):
+    OPEN, PAID, FAILED, REFUNDED, CHARGED_BACK, LOST, WON = range(7)
+
+
+class Waits(Columns):
     """How long groups of payments stayed in a stage (`step`), and how they left it, if they did."""
 
     traits: Traits
-    ending: NDArray[np.str_]
+    ending: Ints
     is_timed: Mask  # false where an ending is known, but not when it came
     step: Ints
     count: Floats
 
-    def __getitem__(self, chosen: Mask) -> "Waits":
-        return Waits(*(column[chosen] for column in astuple(self)))
+
+class Chances(Columns):
+    """That groups of payments, which are open at the ages `at` (in steps), will end in one way."""
+
+    traits: Traits
+    at: Floats
+    chance: Floats
+    # How it moves with each unit of a log multiplier.
+    slope: Floats
 
 
 class Hazard:
     def __init__(
-        self, waits: Waits, ending: str, campaigns: int, timing: Timing, enough: float
+        self, waits: Waits, ending: Ending, campaigns: int, timing: Timing, enough: float
     ) -> None:
         """A step that fewer than `enough` payments reached leans on the steps before it."""
-        is_event, is_open = waits.ending == ending, waits.ending == "open"
+        is_event, is_open = waits.ending == ending, waits.ending == Ending.OPEN
         self.events = float(waits.count[is_event].sum())
         self._timing, self._enough = timing, enough
         self.rates = np.zeros(STEPS)
@@ -80,9 +91,8 @@ class Hazard:
         counts = csr_array(
             (waits.count, (group, kind * STEPS + waits.step)), (len(traits.campaign), 3 * STEPS)
         )
-        timed = np.zeros((BANDS, STEPS))
         where = getattr(waits.traits, timing), waits.step
-        np.add.at(timed, where, waits.count * (is_event & waits.is_timed))
+        timed = _table(*where, waits.count * (is_event & waits.is_timed), BANDS)
         totals: Floats = counts.sum(axis=0)
         exposure, self._seen = _place_untimed(totals, timed.sum(axis=0))
         self._at_risk = totals @ exposure
@@ -97,36 +107,37 @@ class Hazard:
 
         # `rates` are an average payment's, and each group's are a multiple of them.
         self._usual = float(np.average(multipliers, weights=counts.sum(axis=1)))
-        reached = membership(getattr(traits, timing), BANDS, multipliers) @ counts @ exposure
+        classes = np.eye(BANDS)[getattr(traits, timing)] * multipliers[:, None]
+        reached = (by_kind @ classes).T @ exposure
         others = np.bincount(waits.step, waits.count * ~(is_event | is_open), STEPS)
         self._staying = 1 - others / (self._at_risk + self._shortfall)
         self.rates = self._filled(self._usual * self._seen / np.maximum(reached.sum(axis=0), 1e-12))
         self._by_class = self.rates * _relative_rates(timed, reached)
 
-    def chances(self, traits: Traits, at: Floats, scale: float = 1) -> Floats:
-        """That payments which are open at these ages (in steps) will end this way."""
-        if not self.events:
-            return np.zeros(len(at))
+    def chances(self, traits: Traits, at: Floats) -> Chances:
+        if not (self.events and len(at)):
+            return Chances(traits, at, *np.zeros((2, len(at))))
         distinct, which = traits.distinct()
-        multipliers = self._effects.multipliers(distinct) * scale / self._usual
-        rates = self._by_class[getattr(distinct, self._timing)].T * multipliers
-        from_step = np.zeros((STEPS + 1, len(multipliers)))
+        # As they are, and nudged.
+        multipliers = self._effects.multipliers(distinct) * np.exp([[0], [-_NUDGE]]) / self._usual
+        staying = self._staying[:, None, None]
+        usual = self._by_class.T[:, None, getattr(distinct, self._timing)]
+        rates = np.minimum(usual * multipliers, staying)
+        lasting, from_step = staying - rates, np.zeros((STEPS + 1, *multipliers.shape))
         for step in reversed(range(STEPS)):
-            rate = np.minimum(rates[step], self._staying[step])
-            from_step[step] = rate + (self._staying[step] - rate) * from_step[step + 1]
-        whole, part = at.astype(np.intp), at % 1
-        return np.asarray((1 - part) * from_step[whole, which] + part * from_step[whole + 1, which])
+            from_step[step] = rates[step] + lasting[step] * from_step[step + 1]
+        whole, part = at.astype(np.intp), at[:, None] % 1
+        both = (1 - part) * from_step[whole, :, which] + part * from_step[whole + 1, :, which]
+        return Chances(traits, at, both[:, 0], (both[:, 0] - both[:, 1]) / _NUDGE)
 
-    def variance(self, traits: Traits, at: Floats, stakes: csr_array) -> Floats:
-        """What not knowing the true rates adds to `stakes` (sums by groups) times chances."""
-        if not self.events:
-            return np.zeros(stakes.shape[0])
-        nudged = self.chances(traits, at) - self.chances(traits, at, np.exp(-_NUDGE))
-        slopes = csr_array(stakes @ diags_array(nudged / _NUDGE))
+    def variance(self, chances: Chances, stakes: Floats, sums: Ints, size: int) -> Floats:
+        """What not knowing the true rates adds to `size` sums of `stakes` times chances."""
+        if not (self.events and len(stakes)):
+            return np.zeros(size)
+        slopes, step = stakes * chances.slope, chances.at.astype(np.intp)
         # Each step's rate is uncertain by itself, besides the level that the effects cover.
-        step = at.astype(np.intp)
         remaining = np.maximum(self.rates[::-1].cumsum()[::-1], 1e-12)
-        by_step = (slopes @ membership(step, STEPS, 1 / remaining[step]).T).toarray()
+        by_step = _table(sums, step, slopes / remaining[step], size)
         by_step = by_step.cumsum(axis=1) * self.rates
         guessed = self._shortfall / (self._at_risk + self._shortfall)
         measured = by_step * (1 - guessed) * (self._seen > 0)
@@ -134,7 +145,8 @@ class Hazard:
         of_shape = np.maximum(of_shape - measured.sum(axis=1) ** 2 / self.events, 0)
         # A guess may be wrong by its whole size, and in the same direction at every step.
         of_guesses = (by_step @ guessed) ** 2
-        return np.asarray(self._effects.variance(traits, slopes) + of_shape + of_guesses)
+        of_effects = self._effects.variance(chances.traits, slopes, sums, size)
+        return np.asarray(of_effects + of_shape + of_guesses)
 
     def _filled(self, rates: Floats) -> Floats:
         """Where few were seen, guess half the pace of the latter half of life so far.
@@ -143,11 +155,18 @@ class Hazard:
         """
         lasting = np.cumprod(self._staying)
         for step in np.flatnonzero(self._shortfall[1:]) + 1:
-            start = min(np.searchsorted(EDGES, EDGES[step] / 2), step - 1)
+            start = _HALFWAY[step]
             pace = rates[start:step].sum() / (EDGES[step] - EDGES[start])
             guess = 0.5 * pace * _WIDTHS[step] * lasting[step] if start else 0
             rates[step] += (guess - rates[step]) * self._shortfall[step] / self._enough
         return rates
+
+
+def _table(rows: Ints, steps: Ints, values: Floats, size: int) -> Floats:
+    """The values summed by row and step."""
+    return (
+        np.bincount(rows * STEPS + steps, values, size * STEPS).astype(float).reshape(size, STEPS)
+    )
 
 
 def _relative_rates(events: Floats, reached: Floats) -> Floats:

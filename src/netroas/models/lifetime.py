@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from netroas.models import Floats, NoFitError
+from netroas.models import Floats, NoFitError, on_one_thread
 from netroas.models.bgnbd import BetaGeometric
 from netroas.models.gamma_gamma import GammaGamma
 from netroas.models.likelihood import is_at_limit
@@ -25,6 +25,7 @@ class Prediction(Struct):
     at_limit: list[str]
 
 
+@on_one_thread
 def predict(customers: Sequence[Mapping[str, Any]], days: int) -> Prediction:
     """Fit both models to the rows of purchase_histories.sql, and look `days` ahead."""
 

@@ -10,23 +10,43 @@ moments of the outcome, and from the uncertainty of the rates.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from enum import IntEnum
+from itertools import repeat
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from scipy.special import gammaincinv
 
-from netroas.models import Floats, Ints, Mask
-from netroas.models.effects import BANDS, METHODS, Traits, membership
-from netroas.models.hazards import EDGES, Hazard, Waits, in_steps
-
-Columns = Mapping[str, Sequence[Any]]
+from netroas.models import Columns, Floats, Ints, Mask, on_one_thread
+from netroas.models.effects import BANDS, METHODS, RENEWALS, Traits, membership
+from netroas.models.hazards import EDGES, Ending, Hazard, Waits, in_steps
 
 _TAILS = np.array([[0.1], [0.9]])
 _POWERS = np.array([[1], [2], [3]])
-_RETURNS = ("refunded", "charged_back")
+_RETURNS = (Ending.REFUNDED, Ending.CHARGED_BACK)
 # Until the shop's own disputes say more, one is as likely lost as won. This weighs as two of them.
 _DISPUTE_GUESS, _DISPUTE_WEIGHT = 0.5, 2
+
+
+class Stage(IntEnum):
+    PENDING, PAID, DISPUTED = range(3)
+
+
+class OpenMoney(Columns):
+    """Groups of like payments that could still change, each in one row of a report."""
+
+    row: Ints
+    stage: Ints
+    traits: Traits
+    count: Floats
+    ages: Floats
+    amount: Floats
+    squares: Floats
+
+    @property
+    def is_renewal(self) -> Mask:
+        return np.asarray(self.traits.band == RENEWALS)
 
 
 class Change(Struct):
@@ -41,63 +61,65 @@ class Change(Struct):
 
 
 class Outlook:
-    def __init__(self, history: Columns, shares: Columns) -> None:
-        """Learn from the rows of waits.sql and returned_shares.sql."""
-        self._campaigns = {key: n for n, key in enumerate(sorted(set(history["campaign"])))}
-        waits = Waits(
-            self._traits(history),
-            np.array(history["ending"], dtype=str),
-            np.array(history["is_timed"], dtype=bool),
-            np.array(history["step"], dtype=np.intp) - 1,
-            np.array(history["count"], dtype=float),
-        )
-        stage = np.array(history["stage"], dtype=str)
-        pending, paid, disputed = (waits[stage == s] for s in ("pending", "paid", "disputed"))
+    @on_one_thread
+    def __init__(
+        self,
+        pending: Waits,
+        paid: Waits,
+        disputed: Waits,
+        shares: Mapping[Ending, tuple[Floats, Floats]],
+    ) -> None:
+        """`shares` has how much of a payment goes back when some does, and the weight of each."""
+        history = pending, paid, disputed
+        self._campaigns = np.unique(np.concatenate([waits.traits.campaign for waits in history]))
+        pending, paid, disputed = (replace(w, traits=self._fitted(w.traits)) for w in history)
         campaigns = len(self._campaigns) + 1
         self._paying = [
-            Hazard(pending[pending.traits.method == method], "paid", campaigns, "weekday", 10)
+            Hazard(pending[pending.traits.method == method], Ending.PAID, campaigns, "weekday", 10)
             for method in range(len(METHODS))
         ]
         enough = float(np.clip(paid.count.sum() / 10, 10, 300))
         self._returning = {way: Hazard(paid, way, campaigns, "band", enough) for way in _RETURNS}
-        self._losing = Hazard(disputed, "lost", campaigns, "band", 3)
-        self._closed_disputes = float(disputed.count[disputed.ending != "open"].sum())
+        self._losing = Hazard(disputed, Ending.LOST, campaigns, "band", 3)
+        self._closed_disputes = float(disputed.count[disputed.ending != Ending.OPEN].sum())
         self._disputes = self._closed_disputes + _DISPUTE_WEIGHT
-        self._shares = {way: _moments_of_share(shares, way) for way in _RETURNS}
+        self._shares = {way: _moments(*shares[way]) for way in _RETURNS}
 
     def settles_after(self, share: float) -> float:
         """The age in seconds by which this share of refunds and chargebacks has come."""
         come = np.cumsum(sum(hazard.rates for hazard in self._returning.values()))
         return float(EDGES[np.searchsorted(come, share * come[-1]) + 1])
 
-    def changes(self, money: Columns, groupings: Sequence[Ints]) -> list[list[Change]]:
-        """For the rows of open_money.sql, summed in each of these ways. -1 leaves a row out."""
-        traits, stage = self._traits(money), np.array(money["stage"], dtype=str)
-        count, amount, squares = (np.array(money[f], float) for f in ("count", "amount", "squares"))
-        at = in_steps(np.array(money["ages"], float) / count)
-        is_pending, is_disputed = stage == "pending", stage == "disputed"
+    @on_one_thread
+    def changes(self, money: OpenMoney, groupings: Sequence[Ints]) -> list[list[Change]]:
+        """Summed in each of these ways, which number the sums from 0. -1 leaves a group out."""
+        traits, at = self._fitted(money.traits), in_steps(money.ages / money.count)
+        count, amount, squares = money.count, money.amount, money.squares
+        is_pending, is_disputed = money.stage == Stage.PENDING, money.stage == Stage.DISPUTED
         paid_at = np.where(is_pending, 0, at)
 
         paying = np.where(is_pending, 0.0, 1.0)
         awaited = [is_pending & (traits.method == method) for method in range(len(METHODS))]
-        for hazard, own in zip(self._paying, awaited, strict=True):
-            paying[own] = hazard.chances(traits[own], at[own])
-        losing = self._chance_of_losing(traits, np.where(is_disputed, at, 0))
+        of_paying = [
+            h.chances(traits[own], at[own]) for h, own in zip(self._paying, awaited, strict=True)
+        ]
+        for own, chances in zip(awaited, of_paying, strict=True):
+            paying[own] = chances.chance
+        losing = np.zeros(len(at))
+        losing[is_disputed] = self._chance_of_losing(traits[is_disputed], at[is_disputed])
+        of_returning = {way: h.chances(traits, paid_at) for way, h in self._returning.items()}
         # The first three moments of the share that is lost, if it goes back in each way.
         lost_by = {way: self._shares[way] * ~is_disputed for way in _RETURNS}
-        lost = losing * is_disputed + sum(
-            hazard.chances(traits, paid_at) * lost_by[way]
-            for way, hazard in self._returning.items()
-        )
+        lost = losing + sum(of_returning[way].chance * lost_by[way] for way in _RETURNS)
         first, second, third = np.minimum(lost, 1)
         kept = np.array([1 - first, 1 - 2 * first + second, 1 - 3 * first + 3 * second - third])
         mean, square, cube = paying * kept
 
         everything: Mask = np.ones(len(at), dtype=bool)
         risks = [
-            *((h, own, at, amount * kept[0]) for h, own in zip(self._paying, awaited, strict=True)),
+            *zip(self._paying, of_paying, awaited, repeat(amount * kept[0])),
             *(
-                (hazard, everything, paid_at, amount * paying * lost_by[way][0])
+                (hazard, of_returning[way], everything, amount * paying * lost_by[way][0])
                 for way, hazard in self._returning.items()
             ),
         ]
@@ -111,7 +133,7 @@ class Outlook:
                 amount * (is_pending & (paying > 0)),
                 amount * paying * is_pending,
                 count * paying * is_pending,
-                amount * is_disputed * np.sqrt(losing * (1 - losing) / (self._disputes + 1)),
+                amount * np.sqrt(losing * (1 - losing) / (self._disputes + 1)),
             ]
         )
         found = []
@@ -119,8 +141,8 @@ class Outlook:
             size, index = int(groups.max(initial=-1)) + 2, groups + 1
             sums = (membership(index, size) @ terms).T
             doubt = sums[-1] ** 2 + sum(
-                hazard.variance(traits[own], start[own], membership(index[own], size, stakes[own]))
-                for hazard, own, start, stakes in risks
+                hazard.variance(chances, stakes[own], index[own], size)
+                for hazard, chances, own, stakes in risks
             )
             expected, noise, skew, least, most, gross, payments, _ = sums
             low, high = _interval(expected, noise + doubt, skew).clip(least, most)
@@ -129,28 +151,21 @@ class Outlook:
         return found
 
     def _chance_of_losing(self, traits: Traits, at: Floats) -> Floats:
-        learnt = self._losing.chances(traits, at) * self._closed_disputes
+        learnt = self._losing.chances(traits, at).chance * self._closed_disputes
         return (learnt + _DISPUTE_GUESS * _DISPUTE_WEIGHT) / self._disputes
 
-    def _traits(self, columns: Columns) -> Traits:
-        # A campaign with no history is the last, and has the shop's rates.
-        unseen, methods = len(self._campaigns), {name: n for n, name in enumerate(METHODS)}
-        return Traits(
-            np.array([self._campaigns.get(key, unseen) for key in columns["campaign"]], np.intp),
-            np.array(columns["period"], np.intp),
-            np.minimum(np.array(columns["band"], np.intp) + 1, BANDS - 1),
-            np.array([methods[name] for name in columns["method"]], np.intp),
-            np.array(columns["weekday"], np.intp),
-        )
+    def _fitted(self, traits: Traits) -> Traits:
+        """As the models number them. A campaign with no history is last, at the shop's rates."""
+        known = self._campaigns
+        number = np.searchsorted(known, traits.campaign)
+        campaign = np.where(np.isin(traits.campaign, known), number, len(known))
+        return replace(traits, campaign=campaign, band=np.minimum(traits.band, BANDS - 1))
 
 
-def _moments_of_share(shares: Columns, way: str) -> Floats:
-    own = np.array(shares["ending"], dtype=str) == way
-    if not own.any():
+def _moments(shares: Floats, weights: Floats) -> Floats:
+    if not len(shares):
         return np.ones((3, 1))
-    powers = (np.array(shares["percent"])[own] / 100) ** _POWERS
-    weights = np.array(shares["amount"])[own]
-    return np.asarray(np.average(powers, axis=1, weights=weights, keepdims=True))
+    return np.asarray(np.average(shares**_POWERS, axis=1, weights=weights, keepdims=True))
 
 
 def _interval(mean: Floats, variance: Floats, third: Floats) -> Floats:

@@ -1,14 +1,17 @@
 """`backtest`: the forecast as it would have been on past days, against what came of them."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
+import numpy as np
 from msgspec import Struct
 from typing_extensions import TypedDict
 
+from netroas.models import Ints
 from netroas.models.hazards import DAY
 from netroas.models.outlook import Change
 from netroas.reports.declaring import Report
-from netroas.reports.forecast.timelines import LEAST_DAYS, Moment, lay_out
+from netroas.reports.forecast.moment import LEAST_DAYS, Moment
+from netroas.reports.forecast.timelines import History
 from netroas.reports.scope import Body, Scope, notice
 from netroas.reports.warnings import warnings_about_rates
 from netroas.support import clock
@@ -45,8 +48,9 @@ class Case(Struct):
 
 
 def build(scope: Scope) -> Body:
-    now = lay_out(scope)
-    found = cases(scope, now)
+    history = History(scope.session)
+    now = Moment(history, history.end)
+    found = cases(scope, history, now)
     ages = sorted({case.age for case in found})
     rows = [{"age": age, **_scores([case for case in found if case.age == age])} for age in ages]
     warnings = (now.warnings() + warnings_about_rates(scope)) if scope.stored_days[0] else []
@@ -60,28 +64,44 @@ def build(scope: Scope) -> Body:
     return Body(rows, _scores(found), warnings)
 
 
-def cases(scope: Scope, now: Moment) -> list[Case]:
+def cases(scope: Scope, history: History, now: Moment) -> list[Case]:
     if not now.has_enough_history:
         return []
     zone, found = scope.config.zone, []
-    wait = max(now.learn().settles_after(_SETTLED_SHARE), _LEAST_SETTLED)
-    settled = [
-        row["day"]
-        for row in now.rows("days_as_they_stood")
-        if row["known"] - clock.end_of(row["day"], zone).timestamp() >= wait
-    ]
-    for today in _dates(settled, now.first_sale.astimezone(zone).date()):
-        then = Moment(scope, clock.end_of(today, zone))
+    is_selected = history.sales.selected_by(scope)
+    payments, refs = history.payments[is_selected], history.sales.ref[is_selected]
+    ordinals, day_of = np.unique(history.sales.day[is_selected], return_inverse=True)
+    outcomes = np.bincount(day_of, payments.net_revenue_at(np.inf))
+    known = np.full(len(ordinals), np.inf)
+    np.minimum.at(known, day_of, payments.known)
+    wait = max(now.outlook.settles_after(_SETTLED_SHARE), _LEAST_SETTLED)
+    settled = {
+        day: number
+        for number, day in enumerate(map(date.fromordinal, ordinals))
+        if known[number] - clock.end_of(day, zone).timestamp() >= wait
+    }
+    first_sale = datetime.fromtimestamp(history.payments.started.min(), zone).date()
+    for today in _dates(list(settled), first_sale):
+        then = Moment(history, clock.end_of(today, zone))
         if not (then.has_enough_history and then.can_be_told):
             continue
-        days = {"first_day": today - timedelta(days=_AGES - 1), "last_day": today}
-        (changes,) = then.forecast([lambda row: row["row_key"]], **days)
-        for row in then.rows("days_as_they_stood", **days):
-            if (day := row["day"]) in settled:
-                change, stood = changes.get(day.isoformat(), Change()), row["stood"]
+        standing = np.bincount(day_of, payments.net_revenue_at(then.time.timestamp()))
+        changes = _changes_by_age(then, today, refs)
+        for age in reversed(range(_AGES)):
+            if (day := today - timedelta(days=age)) in settled:
+                stood, outcome = (int(sums[settled[day]]) for sums in (standing, outcomes))
+                change = changes.get(age, Change())
                 ends = (stood + round(each) for each in (change.expected, change.low, change.high))
-                found.append(Case(day, (today - day).days, stood, row["outcome"], *ends))
+                found.append(Case(day, age, stood, outcome, *ends))
     return found
+
+
+def _changes_by_age(then: Moment, today: date, refs: Ints) -> dict[int, Change]:
+    ages = today.toordinal() - then.sales.day
+    is_young = (ages >= 0) & (ages < _AGES)
+    is_young[is_young] = np.isin(then.sales.ref[is_young], refs)
+    groups = then.open_money(is_young, ages)
+    return dict(enumerate(then.outlook.changes(groups, [groups.row])[0]))
 
 
 def _dates(settled: list[date], first_sale: date) -> list[date]:

@@ -22,8 +22,11 @@ select
     coalesce(sum(ad_tax), 0) as ad_tax,
     coalesce(sum(orders), 0) as orders,
     coalesce(sum(gross_revenue), 0) as gross_revenue,
+    coalesce(sum(net_revenue), 0) as net_revenue,
     coalesce(sum(pending), 0) as pending,
+    coalesce(sum(taxes), 0) as taxes,
+    coalesce(sum(profit), 0) as profit,
     coalesce(sum(profit) filter (where is_sale), 0) as margin
-from silver.selected($first_day, $last_day, $filters)
+from silver.summed($first_day, $last_day, $filters)
 where kind is distinct from 'renewal' and leads is null
 group by 1, 2, 3, 4, 5, 6;

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from datetime import timedelta
 from decimal import Decimal, localcontext
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from netroas.models.outlook import Change
-from netroas.records import OrderKind
 from netroas.reports.declaring import Place, Report
-from netroas.reports.forecast.timelines import Grouping, Moment, lay_out, money
+from netroas.reports.forecast.moment import Moment, latest_moment, money
 from netroas.reports.forecast.verdict import TOTAL, Prospect, Reason, Verdicts
 from netroas.reports.money.figures import ad_cost, added_up, figures
 from netroas.reports.money.roas import identity, summed
@@ -50,13 +50,13 @@ class ForecastRow(Place, Forecast):
 
 def build(scope: Scope) -> Body:
     found = [row for row in summed(scope) if _has_money(row)]
-    sums, now = _keyed(found), lay_out(scope)
+    sums, now = _keyed(found), latest_moment(scope.session)
     warnings = warnings_about_money(scope, found) + (now.warnings() if found else [])
     verdicts = Verdicts(scope, now)
     forecasts: dict[Any, Row] = defaultdict(lambda: dict.fromkeys(_FORECAST))
     prospects: dict[Any, Prospect] = {}
     if found and now.has_enough_history:
-        forecasts, prospects = _forecasts(scope, now, sums)
+        forecasts, prospects = _forecasts(scope, now, sums, verdicts)
         if spend := _spend_ahead_of_sales(scope, now):
             message = t(
                 "Sales are known up to {day}, and {amount} was spent after that. "
@@ -84,24 +84,13 @@ def _has_money(row: Row) -> bool:
 
 
 def _forecasts(
-    scope: Scope, now: Moment, sums: dict[Any, Row]
+    scope: Scope, now: Moment, sums: dict[Any, Row], verdicts: Verdicts
 ) -> tuple[dict[Any, Row], dict[Any, Prospect]]:
     """Each row's figures, and its prospect without renewals."""
-    groupings: list[Grouping] = [
-        lambda row: row["row_key"],
-        lambda row: TOTAL,
-        lambda row: None if row["is_renewal"] else row["row_key"],
-        lambda row: None if row["is_renewal"] else TOTAL,
-    ]
-    if now.has_renewals:
-        rows, total, new_rows, new_total = now.forecast(groupings)
-        kinds = scope.query.filters.get("kind") or get_args(OrderKind)
-        new_only = scope.filters_json(kind=[kind for kind in kinds if kind != "renewal"])
-        new_sums = _keyed(summed(scope, filters=new_only))
-    else:
-        rows, total = new_rows, new_total = now.forecast(groupings[:2])
-        new_sums = sums
-    changes, new_changes = rows | total, new_rows | new_total
+    changes, new_changes = _changes(scope, now)
+    new_sums = (
+        {key: verdicts.sums_without_renewals(key) for key in sums} if now.has_renewals else sums
+    )
     forecasts, prospects = {}, {}
     with localcontext(EXACT):
         for key, own in sums.items():
@@ -109,6 +98,21 @@ def _forecasts(
             change = new_changes.get(key, Change())
             prospects[key] = _prospect(new_sums[key], change, new_sums[TOTAL])
     return forecasts, prospects
+
+
+def _changes(scope: Scope, now: Moment) -> tuple[dict[Any, Change], dict[Any, Change]]:
+    """How each row and the total will change, with renewals and without."""
+    keys, row_of = now.levels[scope.by]
+    groups = now.open_money(now.sales.selected_by(scope), row_of[now.sales.tracking])
+    groupings = [groups.row, np.zeros_like(groups.row)]
+    if groups.is_renewal.any():
+        groupings += [np.where(groups.is_renewal, -1, each) for each in groupings]
+    rows, total, *new = now.outlook.changes(groups, groupings)
+
+    def keyed(rows: list[Change], total: list[Change]) -> dict[Any, Change]:
+        return {**dict(zip(keys, rows, strict=False)), TOTAL: total[0] if total else Change()}
+
+    return keyed(rows, total), keyed(*new or (rows, total))
 
 
 def _prospect(sums: Row, change: Change, total: Row) -> Prospect:

@@ -1,5 +1,5 @@
--- A row per place with sign-ups in the period: those that may yet buy, and what the others bought
--- after it. Beside it stands what a lead of the whole shop has left, once it has had its time.
+-- By place and day of sign-up: the leads that may yet buy, and what the others bought on each day
+-- because of it. Beside it stands what a lead of the whole shop has left, once it has had its time.
 with sign_ups as materialized (
     select
         row_number() over (order by customer, created_at, source) as lead_id,
@@ -22,9 +22,7 @@ purchases as (
 ),
 
 buyers as (
-    select
-        lead_id, min(waited) as waited, sum(profit) as margin,
-        sum(profit) filter (where evidence = 'lead' and day > cast($last_day as date)) as later
+    select lead_id, min(waited) as waited, sum(profit) as margin
     from purchases
     group by lead_id
 ),
@@ -48,17 +46,26 @@ worth as (
     where age >= usual_days and is_known
 ),
 
-places as (
-    select
-        channel, campaign_key, adset_key, ad_key,
-        count(*) filter (where waited is null and age <= usual_days) as open_leads,
-        coalesce(sum(later), 0) as later
+prospects as (
+    select origin_key, day, cast(null as date) as bought_on, 1 as open_leads, 0 as margin
     from sign_ups
-    inner join silver.known_attributions using (origin_key)
     left join buyers using (lead_id)
     cross join habit
-    where day between cast($first_day as date) and cast($last_day as date)
-    group by 1, 2, 3, 4
+    where waited is null and age <= usual_days
+    union all
+    select origin_key, sign_ups.day, purchases.day, 0, profit
+    from sign_ups
+    inner join purchases using (lead_id)
+    where evidence = 'lead' and waited > 0
+),
+
+places as (
+    select
+        channel, campaign_key, adset_key, ad_key, day, bought_on,
+        sum(open_leads) as open_leads, sum(margin) as margin
+    from prospects
+    inner join silver.known_attributions using (origin_key)
+    group by 1, 2, 3, 4, 5, 6
 )
 
 select * from places cross join worth;

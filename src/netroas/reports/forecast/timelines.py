@@ -1,137 +1,79 @@
-"""The shop's payments as events in time, and what a forecast made at any moment would have said."""
+"""The shop's payments as events in time, and which of them a report selects."""
 
-from collections.abc import Callable, Hashable, Sequence
-from datetime import UTC, datetime
-from decimal import Decimal
-from typing import Any
+from datetime import UTC, date, datetime
+from typing import NamedTuple
 
 import numpy as np
 
-from netroas.models import hazards
-from netroas.models.effects import PERIOD_STARTS
-from netroas.models.outlook import Change, Columns, Outlook
-from netroas.reports.scope import Notice, Scope, notice
+from netroas.models import Columns, Ints, Mask
+from netroas.models.effects import METHODS
+from netroas.models.timelines import Timelines
+from netroas.reports.forecast.unseen import LEVELS
+from netroas.reports.scope import Scope
 from netroas.support import clock
-from netroas.support.translation import plural, t
-from netroas.warehouse.engines.base import Row, sql_file
+from netroas.warehouse.engines.base import Session, sql_file
 
-# A forecast needs this many payments that were followed for this many days after being paid.
-LEAST_PAYMENTS, LEAST_DAYS = 30, 14
-# With less, a 30-day guarantee has not yet been seen to end.
-_SHORT_DAYS = 35
-_MOST_UNTIMED = 0.25
-_SETTINGS = {
-    "horizon": hazards.HORIZON,
-    "first_step": hazards.FIRST_STEP,
-    "fine_steps": hazards.FINE_STEPS,
-    "coarseness": hazards.COARSENESS,
-    "periods": [sum(start <= week for start in PERIOD_STARTS) - 1 for week in range(53)],
-    "seasoned": LEAST_DAYS * hazards.DAY,
+_TYPES = {
+    **dict.fromkeys(Timelines.__struct_fields__[1:], "float64"),
+    **dict.fromkeys(("band", "method", "weekday"), "int8"),
+    "is_timed": "bool",
+    "ref": "int64",
+    "day": "int32",
+    "tracking_key": "int64",
 }
-_TRAITS = ("campaign", "period", "band", "method", "weekday")
-_WAITS = ("stage", "ending", "is_timed", *_TRAITS, "step", "count")
-_OPEN = ("stage", *_TRAITS, "count", "ages", "amount", "squares")
-
-# Names the sum that a row of open_money.sql belongs to, or None to leave it out.
-Grouping = Callable[[Row], Hashable | None]
+_PLACES = f"select origin_key, {', '.join(LEVELS.values())} from silver.known_attributions"
 
 
-def lay_out(scope: Scope) -> "Moment":
-    """Date every payment's events, and give the last moment of which the data tell."""
-    scope.session.run(sql_file(__file__, "timelines"), clock=clock.now())
-    last = scope.session.value("select max(known) from timelines")
-    return Moment(scope, datetime.fromtimestamp(last or 0, UTC))
+class Sales(Columns):
+    """What selects each payment, and puts it in a row."""
 
+    ref: Ints
+    day: Ints  # as an ordinal
+    tracking: Ints
 
-def money(cents: float) -> Decimal:
-    return Decimal(round(cents)).scaleb(-2)
-
-
-class Moment:
-    """Sees what had happened by `time`, and nothing later. Money is in cents."""
-
-    def __init__(self, scope: Scope, time: datetime) -> None:
-        self._scope, self.time = scope, time
-        self._params = {**_SETTINGS, "now": int(time.timestamp())}
-        self._size = scope.session.rows(sql_file(__file__, "history_size"), **self._params)[0]
-
-    @property
-    def has_enough_history(self) -> bool:
-        return bool(self._size["seasoned"] >= LEAST_PAYMENTS)
-
-    @property
-    def can_be_told(self) -> bool:
-        """Whether the times that exist say well enough how things stood."""
-        return bool(self._size["unplaced"] <= _MOST_UNTIMED * self._size["returned"])
-
-    @property
-    def has_renewals(self) -> bool:
-        return bool(self._size["renewals"])
-
-    @property
-    def first_sale(self) -> datetime:
-        return datetime.fromtimestamp(self._size["first_sale"], UTC)
-
-    @property
-    def usual_payment(self) -> Decimal:
-        return money(self._size["amount"] / self._size["captured"])
-
-    def learn(self) -> Outlook:
-        return Outlook(
-            self._columns("waits", _WAITS),
-            self._columns("returned_shares", ("ending", "percent", "amount")),
-        )
-
-    def forecast(self, groupings: Sequence[Grouping], **params: Any) -> list[dict[Any, Change]]:
-        """How the selected sales will change, summed in each of these ways."""
-        rows = self.rows("open_money", **params)
-        if not rows:
-            return [{} for _ in groupings]
-        keys: list[dict[Hashable, int]] = [{} for _ in groupings]
-        indexes = [
-            np.array([-1 if k is None else own.setdefault(k, len(own)) for k in map(key_of, rows)])
-            for key_of, own in zip(groupings, keys, strict=True)
-        ]
-        changes = self.learn().changes({f: [row[f] for row in rows] for f in _OPEN}, indexes)
-        return [dict(zip(*pair, strict=True)) for pair in zip(keys, changes, strict=True)]
-
-    def rows(self, name: str, /, **params: Any) -> list[Row]:
-        return self._scope.rows(__file__, name, **self._params, **params)
-
-    def warnings(self) -> list[Notice]:
-        size, found = self._size, []
-        if not self.has_enough_history:
-            message = t(
-                "There is too little history to forecast from: it takes {least} payments that "
-                "were paid at least {days} days before the data end, and there are {count}. "
-                "Load older sales.",
-                least=LEAST_PAYMENTS,
-                days=LEAST_DAYS,
-                count=size["seasoned"],
+    def selected_by(self, scope: Scope) -> Mask:
+        first, last = scope.first_day or date.min, scope.last_day or date.max
+        is_selected = (self.day >= first.toordinal()) & (self.day <= last.toordinal())
+        if scope.query.filters:
+            passed = scope.session.arrays(
+                sql_file(__file__, "selected_refs"),
+                {"ref": "int64"},
+                first_day=first,
+                last_day=last,
+                filters=scope.filters_json(),
             )
-            return [notice("too_little_history", message)]
-        if (days := size["longest"] // hazards.DAY) < _SHORT_DAYS:
-            message = t(
-                "No sale was followed for more than {days} days, so later refunds and chargebacks "
-                "are a guess, and the forecast may be high. Load older sales.",
-                days=days,
-            )
-            found.append(notice("short_history", message))
-        kinds = ("awaited", "returned")
-        scarce = [k for k in kinds if size[f"{k}_untimed"] > _MOST_UNTIMED * size[k]]
-        if scarce:
-            message = plural(
-                "{count} payment does not say when it was paid or went back, so the "
-                "forecast is rougher than its interval says. Load paid_at, refunded_at and "
-                "charged_back_at, or updated_at.",
-                "{count} payments do not say when they were paid or went back, so the "
-                "forecast is rougher than its interval says. Load paid_at, refunded_at and "
-                "charged_back_at, or updated_at.",
-                max(size[f"{kind}_untimed"] for kind in scarce),
-            )
-            found.append(notice("scarce_times", message))
-        return found
+            is_selected[is_selected] = np.isin(self.ref[is_selected], passed["ref"])
+        return is_selected
 
-    def _columns(self, name: str, fields: Sequence[str]) -> Columns:
-        rows = self._scope.session.tuples(sql_file(__file__, name), **self._params)
-        return {field: [row[n] for row in rows] for n, field in enumerate(fields)}
+
+class Level(NamedTuple):
+    """The keys of the channels, campaigns, ad sets or ads, with "" for none."""
+
+    keys: list[str]
+    of_tracking: Ints
+
+
+class History:
+    """Every payment of the shop, up to the `end` of what the data tell."""
+
+    def __init__(self, session: Session) -> None:
+        self.read_at = clock.now()
+        session.run(sql_file(__file__), clock=self.read_at, methods=list(METHODS))
+        columns = session.arrays(f"select {', '.join(_TYPES)} from timelines", _TYPES)
+        session.run("drop table timelines")
+        trackings, tracking = np.unique(columns.pop("tracking_key"), return_inverse=True)
+        self.levels = _levels(session, trackings.tolist())
+        self.sales = Sales(columns.pop("ref"), columns.pop("day"), tracking.astype(np.int32))
+        self.payments = Timelines(self.levels["campaign"].of_tracking[tracking], **columns)
+        self.end = datetime.fromtimestamp(self.payments.known.max(initial=0), UTC)
+
+
+def _levels(session: Session, trackings: list[int]) -> dict[str, Level]:
+    places = {row["origin_key"]: row for row in session.rows(_PLACES)}
+
+    def level(column: str) -> Level:
+        own = [places.get(tracking, {}).get(column) or "" for tracking in trackings]
+        keys, numbers = np.unique(np.array(own, dtype=object), return_inverse=True)
+        return Level(keys.tolist(), numbers.astype(np.int32))
+
+    return {name: level(column) for name, column in LEVELS.items()}

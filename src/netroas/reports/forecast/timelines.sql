@@ -111,7 +111,8 @@ dated as (
         sales.payment_id,
         sales.status,
         sales.status not in ('pending', 'failed') as is_captured,
-        coalesce(attributions.campaign_key, '') as campaign,
+        sales.day,
+        sales.tracking_key,
         coalesce(sales.method, 'other') as method,
         sales.kind = 'renewal' as is_renewal,
         case
@@ -143,8 +144,6 @@ dated as (
         shown.disputed_at,
         shown.last_seen_at
     from silver.converted_sales as sales
-    left join silver.known_attributions as attributions
-        on sales.tracking_key = attributions.origin_key
     inner join stamps on sales.source = stamps.source
     left join followed on sales.source = followed.source and sales.day = followed.day
     left join shown on sales.ref = shown.ref
@@ -153,8 +152,8 @@ dated as (
 
 counted as (
     select
-        ref, order_source, order_id, payment_id, status, is_captured, campaign, method, is_renewal,
-        weekday,
+        ref, order_source, order_id, payment_id, status, is_captured, day, tracking_key, method,
+        is_renewal, weekday,
         cast(floor(amount * 100 + 0.5) as bigint) as amount,
         cast(floor(refunds * 100 + 0.5) as bigint) as refunds,
         cast(floor(least(first_refund, refunds) * 100 + 0.5) as bigint) as first_refund,
@@ -177,8 +176,8 @@ counted as (
 -- the start, though only paid_by is sure, and fails or goes back when it was last followed.
 placed as (
     select
-        ref, order_source, order_id, payment_id, campaign, method, is_renewal, amount, refunds,
-        first_refund, chargebacks, weekday, started, known,
+        ref, order_source, order_id, payment_id, day, tracking_key, method, is_renewal, amount,
+        refunds, first_refund, chargebacks, weekday, started, known,
         case when is_captured then least(known, greatest(started, paid)) end as paid,
         case
             when is_captured and paid is null and method != 'card'
@@ -213,15 +212,16 @@ attempts as (
 )
 
 select
-    ref, campaign, method, is_renewal, amount, refunds, first_refund, chargebacks, started, known,
-    paid, paid_by, failed, refunded, last_refunded, charged_back, disputed, undisputed, is_timed,
-    replaced, weekday, payment_id,
+    ref, amount, refunds, first_refund, chargebacks, started, known, paid, paid_by, failed,
+    refunded, last_refunded, charged_back, disputed, undisputed, is_timed, replaced, weekday,
     coalesce(order_paid, paid) as order_paid,
-    -- Prices within a factor of e are alike, and renewals are a class of their own.
+    day - date '0001-01-01' + 1 as day,
+    coalesce(tracking_key, 0) as tracking_key,
+    array_position(cast($methods as text[]), method) - 1 as method,
+    -- The bands of models/effects.py.
     case
-        when is_renewal then -1
-        else cast(floor(ln(cast(amount + 1 as double precision))) as integer)
+        when is_renewal then 0
+        else 1 + cast(floor(ln(cast(amount + 1 as double precision))) as integer)
     end as band
 from placed
 left join attempts using (ref, payment_id);
-analyze timelines;

@@ -1,7 +1,6 @@
 """What a row may have earned beyond its figures: sales that name no ad, and leads yet to buy."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -16,7 +15,8 @@ from netroas.reports.money.gaps import covered_days
 from netroas.reports.scope import Scope
 from netroas.support.clock import each_day
 from netroas.support.money import exact_sum
-from netroas.warehouse.engines.base import Row
+from netroas.warehouse.engines.base import Row, Session, sql_file
+from netroas.warehouse.keeping import kept
 
 # The column that holds the key of each level, from the widest.
 LEVELS = {"channel": "channel", "campaign": "campaign_key", "adset": "adset_key", "ad": "ad_key"}
@@ -44,49 +44,43 @@ class Unseen:
     def __init__(self, scope: Scope, depth: int, today: date) -> None:
         self._scope, self._depth, self._today = scope, depth, today
 
-    def leads(self, paths: Iterable[Path]) -> Decimal:
+    def leads(self, paths: set[Path]) -> Decimal:
         """What these places' leads could leave. It has no limit before any has been sold to."""
-        own, margin = set(paths), Decimal(0)
-        for path, row in self._sign_ups:
-            if path[-1] is not None:
-                share = Decimal(path in own)
-            elif row["campaign_key"]:
-                # A lead that names only the campaign is shared among its ads by their spend.
-                spend = {p: s for p, s in self._spend.items() if _lies_within(p, path)}
-                share = Decimal(sum(spend.get(p, 0) for p in own) / (sum(spend.values()) or 1))
-            else:
-                continue
-            if share and row["open_leads"]:
-                if not row["seasoned_leads"]:
-                    return Decimal("Infinity")
-                each = max(row["seasoned_margin"] or 0, Decimal(0)) / row["seasoned_leads"]
-                margin += share * row["open_leads"] * each
-            margin += share * row["later"]
-        return margin
+        return exact_sum(self._lead_margins.get(path, Decimal(0)) for path in paths)
 
-    def sales(self, paths: Iterable[Path], depth: int) -> Decimal:
+    def sales(self, paths: set[Path], depth: int) -> Decimal:
         """The margin of the sales, unplaced at `depth`, that might well be these places' own."""
-        own, margin = [path for path in paths if path in self._spend], Decimal(0)
-        for pool, claims in self._claims.items():
-            if pool.path[depth] is None:
-                share = min(sum(claims.get(path, 0) for path in own), 1)
-                margin += Decimal(share) * self._margins[pool]
-        return margin
+        shares: dict[Pool, float] = defaultdict(float)
+        for path in paths:
+            for pool, claim in self._claims.get(path, {}).items():
+                if pool.path[depth] is None:
+                    shares[pool] += claim
+        return exact_sum(Decimal(min(s, 1)) * self._margins[pool] for pool, s in shares.items())
 
     @cached_property
-    def _sign_ups(self) -> list[tuple[Path, Row]]:
-        scope = self._scope
-        if not scope.session.value("select control.has_leads()"):
-            return []
+    def _lead_margins(self) -> dict[Path, Decimal]:
+        margins: dict[Path, Decimal] = defaultdict(Decimal)
+        for place, margin in self._sign_ups().items():
+            path = place[: self._depth + 1]
+            if path[-1] is not None:
+                margins[path] += margin
+            elif _campaign_of(place):
+                # A lead that names only the campaign is shared among its ads by their spend.
+                spend = {p: self._spend[p] for p in self._ads_within(path) if p in self._spend}
+                whole = sum(spend.values())
+                for own, spent in spend.items():
+                    margins[own] += margin * Decimal(spent / whole)
+        return margins
+
+    def _sign_ups(self) -> dict[Path, Decimal]:
+        """What the period's open leads are worth, and what its others bought after it."""
+        scope, margins = self._scope, defaultdict[Path, Decimal](Decimal)
+        first, last = scope.first_day or date.min, scope.last_day or date.max
         window = scope.config.attribution.lead_window.days
-        rows = scope.rows(
-            __file__,
-            "open_leads",
-            today=self._today,
-            window_days=window,
-            least_buyers=_LEAST_BUYERS,
-        )
-        return [(path_of(row, self._depth), row) for row in rows]
+        for row in kept(scope.session, _open_leads, self._today, window):
+            if first <= row["day"] <= last < (row["bought_on"] or date.max):
+                margins[path_of(row, len(LEVELS) - 1)] += row["margin"] + _worth_of_open_leads(row)
+        return margins
 
     @cached_property
     def _rows(self) -> list[Row]:
@@ -161,17 +155,32 @@ class Unseen:
         }
 
     @cached_property
-    def _claims(self) -> dict[Pool, dict[Path, float]]:
-        return {pool: self._claims_on(pool) for pool in self._pools if self._margins[pool]}
+    def _claims(self) -> dict[Path, dict[Pool, float]]:
+        claims: dict[Path, dict[Pool, float]] = defaultdict(dict)
+        for pool in filter(self._margins.get, self._pools):
+            for path, claim in self._claims_on(pool).items():
+                claims[path][pool] = claim
+        return claims
+
+    @cached_property
+    def _by_campaign(self) -> dict[str | None, list[Path]]:
+        paths = defaultdict(list)
+        for path in self._ads:
+            paths[_campaign_of(path)].append(path)
+        return paths
+
+    def _ads_within(self, wider: Path) -> list[Path]:
+        campaign = _campaign_of(wider)
+        paths = self._by_campaign[campaign] if campaign else self._ads
+        return [path for path in paths if _lies_within(path, wider)]
 
     def _claims_on(self, pool: Pool) -> dict[Path, float]:
         """The share of it that each place may well have brought. They may add up to over one."""
         days, rows = self._calendar, self._pools[pool]
         peers = {
-            path: ad
-            for path, ad in self._ads.items()
-            if _lies_within(path, pool.path)
-            and not (pool.clue == "id" and any(row["has_id"] for row in self._places[path]))
+            path: self._ads[path]
+            for path in self._ads_within(pool.path)
+            if not (pool.clue == "id" and any(row["has_id"] for row in self._places[path]))
         }
         running = {path: ad for path, ad in peers.items() if path in self._spend}
         revenue = self._series(rows, "gross_revenue")
@@ -210,8 +219,26 @@ class Unseen:
         return np.bincount(days, values, len(self._days)).astype(np.float64)
 
 
+def _open_leads(session: Session, today: date, window_days: int) -> list[Row]:
+    if not session.value("select control.has_leads()"):
+        return []
+    query = sql_file(__file__, "open_leads")
+    return session.rows(query, today=today, window_days=window_days, least_buyers=_LEAST_BUYERS)
+
+
+def _worth_of_open_leads(row: Row) -> Decimal:
+    if not row["seasoned_leads"]:
+        return Decimal("Infinity" if row["open_leads"] else 0)
+    each = max(row["seasoned_margin"] or 0, Decimal(0)) / row["seasoned_leads"]
+    return Decimal(row["open_leads"] * each)
+
+
 def path_of(row: Row, depth: int) -> Path:
     return tuple(row[_column(level)] for level in range(depth + 1))
+
+
+def _campaign_of(path: Path) -> str | None:
+    return path[1] if len(path) > 1 else None
 
 
 def _column(depth: int) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 from scipy.special import gammainc, gammaincc
 
-from netroas.reports.forecast.timelines import Moment
+from netroas.reports.forecast.moment import Moment
 from netroas.reports.forecast.unseen import LEVELS, Path, Unseen, path_of
 from netroas.reports.money.doubts import doubled_sales, doubled_spend
 from netroas.reports.money.figures import ad_cost
@@ -78,6 +78,10 @@ class Verdicts:
         """`prospect` leaves renewals out. There is none with too little history."""
         reason = self._reason(key, sums, prospect)
         return {"verdict": _VERDICTS.get(reason, "wait"), "reason": reason}
+
+    def sums_without_renewals(self, key: Hashable) -> Row:
+        fields = ("spend", "ad_tax", "orders", "gross_revenue", "net_revenue", "taxes", "profit")
+        return {field: exact_sum(row[field] for row in self._days[key]) for field in fields}
 
     def _reason(self, key: Hashable, sums: Row, prospect: Prospect | None) -> Reason:
         # A late bank hides no sale, and a rate that is missing has its own reason.

@@ -74,6 +74,7 @@ class Session(Statements):
     dialect: ClassVar[str]
     # How many payments and orders are folded at once.
     fold_size: ClassVar[int]
+    location: Path | str  # as its engine's
 
     def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
         """A few rows that only a write can change, and that the engine may therefore remember."""
@@ -84,6 +85,14 @@ class Session(Statements):
         cursor = self._execute(query, params)
         while rows := cursor.fetchmany(STREAM_ROWS):
             yield rows
+
+    def arrays(self, query: str, types: dict[str, str], /, **params: Any) -> dict[str, Any]:
+        """A large result, as a NumPy array of each column's type. Floats take NaN for null."""
+        import numpy as np
+
+        row = np.dtype(list(types.items()))
+        parts = [np.empty(0, row), *(np.array(rows, row) for rows in self.stream(query, **params))]
+        return {name: np.concatenate([part[name] for part in parts]) for name in types}
 
     def columns(self, table: str) -> list[str]:
         return self._query(f"select * from {table} limit 0", {})[0]

@@ -38,7 +38,7 @@ class DuckSession(Session):
         self, locks: Locks, file: OpenFile, connection: Connection, answers: Answers | None = None
     ) -> None:
         self._locks, self._file, self._connection = locks, file, connection
-        self._answers = answers
+        self._answers, self.location = answers, file.path
 
     def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
         if self._answers is None:
@@ -47,6 +47,15 @@ class DuckSession(Session):
         if key not in self._answers:
             self._answers[key] = self.rows(query, **params)
         return [dict(row) for row in self._answers[key]]
+
+    def arrays(self, query: str, types: dict[str, str], /, **params: Any) -> dict[str, Any]:
+        import numpy as np
+
+        found = self._execute(query, params).fetchnumpy()
+        return {
+            name: np.ma.filled(found.pop(name).astype(kind, copy=False), np.nan)
+            for name, kind in types.items()
+        }
 
     def _copy(self, table: str, frame: "pl.DataFrame") -> None:
         stream = _ArrowStream(frame)

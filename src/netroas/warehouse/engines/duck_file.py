@@ -33,7 +33,7 @@ if sys.platform != "win32":
 
 class OpenFile:
     def __init__(self, path: Path, *, is_writable: bool) -> None:
-        self.is_writable = is_writable
+        self.path, self.is_writable = path, is_writable
         self._instance = _instance_for(path)
         before = _stamp_of(path)
         memory = f"set memory_limit = '{_LOAD_MEMORY}'" if is_writable else "reset memory_limit"

@@ -58,7 +58,7 @@ class PostgresSession(Session):
 
     def __init__(self, connection: Connection, engine: "Postgres") -> None:
         self._connection = connection
-        self._engine = engine
+        self._engine, self.location = engine, engine.location
 
     def at_once(self) -> AbstractContextManager[object]:
         return self._connection.pipeline()
