@@ -13,6 +13,7 @@ import psycopg
 from benchmarks import payments
 from benchmarks.gateway import Gateway
 from benchmarks.harness import NETROAS, Cost, fresh_shop, measure, print_table, require
+from benchmarks.scale import COSTS
 from tests.postgres import throwaway_postgres
 from tests.shop import Shop
 
@@ -34,9 +35,11 @@ class Race:
             payments.write_csv(path, rows, is_changed=bool(turn))
             for turn, path in enumerate(self.files)
         ]
-        first = payments.payments(rows)
-        gateways[0].serve(first)
-        gateways[1].serve(payments.with_changes(first))
+
+    def open_gateways(self) -> None:
+        first = payments.payments(self.rows)
+        self.gateways[0].serve(first)
+        self.gateways[1].serve(payments.with_changes(first))
 
     def run(self, shop: Shop, origin: str, contestant: str) -> list[Cost]:
         costs = []
@@ -50,11 +53,10 @@ class Race:
     def _netroas(self, shop: Shop, origin: str, _: str, turn: int) -> tuple[Cost, object]:
         since = payments.START.date()
         command: list[object] = ["import", self.files[turn]]
+        shop.configure(COSTS)
         if origin == "API":
             url = self.gateways[turn].url
-            shop.configure(
-                f'[sources.api]\ntype = "mercado_pago"\nbase_url = "{url}"\nsince = {since}'
-            )
+            shop.add_source("api", type="mercado_pago", base_url=url, since=since)
             shop.keep_secrets(MP_TOKEN="benchmark-token")
             # Every page again, as dlt is asked to: an ordinary sync would read only the last days.
             command = ["sync", "--since", since]
@@ -75,6 +77,8 @@ def main() -> None:
     parser.add_argument("--python", type=Path, required=True, help="a Python that has dlt")
     parser.add_argument("--rows", type=int, default=200_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--origins", nargs="+", choices=CONTESTANTS, default=[*CONTESTANTS])
+    parser.add_argument("--peers", nargs="+", choices=NAMES, default=[*NAMES])
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -83,13 +87,20 @@ def main() -> None:
         Gateway() as changed,
     ):
         race = Race(options.rows, Path(folder), [first, changed], options.python.absolute())
+        if "API" in options.origins:
+            race.open_gateways()
+        heats = [
+            (origin, contestant)
+            for origin in options.origins
+            for contestant in CONTESTANTS[origin]
+            if contestant in ("netroas", *options.peers)
+        ]
         for engine, server in (("DuckDB", None), ("PostgreSQL", postgres)):
             costs = defaultdict(list)
             for _ in range(options.rounds):
-                for origin, contestants in CONTESTANTS.items():
-                    for contestant in contestants:
-                        with fresh_shop(server) as shop:
-                            costs[origin, contestant].append(race.run(shop, origin, contestant))
+                for origin, contestant in heats:
+                    with fresh_shop(server) as shop:
+                        costs[origin, contestant].append(race.run(shop, origin, contestant))
             report(engine, costs)
 
 
