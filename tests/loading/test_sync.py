@@ -91,6 +91,19 @@ def test_an_earlier_since_is_backfilled(shop, gateway):
     assert "Import an export" in " ".join(run["warnings"])
 
 
+def test_reading_all_again_writes_and_rejects_nothing_twice(duck_shop):
+    with FakeMercadoPago() as gateway:
+        gateway.sell(100, ago(2))
+        gateway.sell(5, ago(2), status="unheard of")
+        gateway.sell(30, ago(8))
+        runs = []
+        for days in (5, 10):
+            duck_shop.connect(gateway, since=ago(days).date())
+            runs.append(duck_shop.sync())
+    counts = [(run["rows_read"], run["rows_written"], run["rows_rejected"]) for run in runs]
+    assert counts == [(2, 1, 1), (3, 1, 0)]
+
+
 def test_the_sweep_comes_once_a_day_and_finds_what_the_lookback_cannot(shop):
     with FakeHotmart() as hotmart:
         sale = hotmart.sell(100, ago(40))

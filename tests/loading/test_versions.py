@@ -2,9 +2,13 @@ from decimal import Decimal
 from itertools import product
 from random import Random
 
+import pytest
+
+from netroas.pipeline import files
 from netroas.records import STATUSES
 from netroas.reports.declaring import report_named
 from netroas.warehouse.engines.duck import DuckSession
+from netroas.warehouse.folds import sales
 
 HEADER = "payment_id,status,amount,refunded_amount,chargeback_amount,fee,updated_at,created_at"
 
@@ -70,8 +74,14 @@ def test_refunds_in_a_ledger_add_up_across_exports_and_count_once(shop):
     assert shop.column("net_revenue", by="day") == {"2026-03-01": "65.00"}
 
 
-def test_a_load_that_is_folded_in_parts_keeps_its_orders_whole(duck_shop, monkeypatch):
-    monkeypatch.setattr(DuckSession, "fold_size", 1)
+@pytest.mark.parametrize(
+    "limits",
+    [[(DuckSession, "fold_size", 1)], [(sales, "_MANY", 1), (files, "_LARGE_BYTES", 1)]],
+    ids=["in parts", "all that is stored"],
+)
+def test_a_large_load_keeps_its_orders_whole(duck_shop, monkeypatch, limits):
+    for limit in limits:
+        monkeypatch.setattr(*limit)
     duck_shop.load("""
         payment_id,order_id,kind,parent_order_id,status,amount,customer,created_at
         upsell,b,upsell,a,paid,30.00,,2026-03-01 10:05

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Cause = Literal["load", "undo", "replay", "forget", "settings"]
 STILL = LATEST + 1
 ALL_DAYS = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 1, 1)
+_ANY_EVIDENCE = """
+    select min(day) from silver.sales where parent_key is not null or origin_key is not null
+"""
 
 
 class Commit:
@@ -118,12 +121,14 @@ def _settle_sales(commit: Commit) -> None:
     commit.run(fold("find_given_up"), first_day=first, last_day=last)
     pending = "case when changed.given_up is null then amount else 0 end"
     rewrite(given_up="changed.given_up", pending=pending)
-    if days := [*ALL_DAYS] if commit.weighs_all_evidence else days:
+    days = [*ALL_DAYS] if commit.weighs_all_evidence else days
+    has_more = bool(settings.rule or session.value("select control.has_leads()"))
+    if days and (has_more or session.value(_ANY_EVIDENCE)):
         commit.run(
             fold("weigh_evidence"),
             first_day=min(days),
             last_day=max(days),
-            has_more=bool(settings.rule or session.value("select control.has_leads()")),
+            has_more=has_more,
             has_overrides=any(rule.override for rule in settings.rule),
             picks_last=settings.lead_pick == "last",
             lead_window=int(settings.lead_window.total_seconds()),

@@ -56,8 +56,9 @@ def fold(text: str) -> str:
     return "".join(word for word in words if word not in _LINKING_WORDS)
 
 
-def folded(alternatives: str) -> list[str]:
-    return [fold(text) for text in alternatives.split("|") if text]
+@lru_cache(maxsize=2048)  # every file's header is held against every layout's
+def folded(alternatives: str) -> tuple[str, ...]:
+    return tuple(fold(text) for text in alternatives.split("|") if text)
 
 
 def vocabulary(*tables: Mapping[str, str]) -> dict[str, str]:
