@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import ExitStack
@@ -108,6 +109,17 @@ def module_shop(tmp_path_factory, migrated_file):
     shop = Shop(tmp_path_factory.mktemp("shop"))
     shutil.copy(migrated_file, shop.folder)
     return shop
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported stays to the end, so searching it for garbage is time lost."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)
