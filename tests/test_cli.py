@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import subprocess
 import sys
 from io import StringIO
 
@@ -155,3 +156,12 @@ def test_without_a_project_errors_come_in_the_language_asked_for_or_the_systems(
     )
     monkeypatch.setenv("LC_ALL", "pt_BR.UTF-8")
     assert netroas("status", "--project", "nowhere")[2].startswith("Erro: Não há netroas.toml")
+
+
+def test_a_report_imports_none_of_what_only_loads_and_forecasts_need():
+    script = (
+        "import sys, netroas.cli, netroas.project, netroas.reports.making;"
+        "import netroas.reports.money.roas, netroas.warehouse.engines.duck;"
+        "print(*{'polars', 'numpy', 'structlog', 'httpx2'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -6,9 +6,8 @@ from datetime import date, datetime, timedelta
 from os import PathLike
 from pathlib import Path
 from threading import Event
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from netroas.alerts import Alerts
 from netroas.reports.options import Filters, parse_day, parse_days, parse_filters, parse_time
 from netroas.settings.locating import checked_language, project_folder
 from netroas.settings.models import Config
@@ -21,6 +20,9 @@ from netroas.support.secrets import Secrets
 from netroas.support.translation import Language, speaking, t
 from netroas.warehouse.database import Warehouse, engine_of
 from netroas.warehouse.engines.base import Session, Statements
+
+if TYPE_CHECKING:
+    from netroas.alerts import Alerts
 
 Result = dict[str, Any]
 
@@ -131,7 +133,7 @@ class Commands:
             if dry_run:
                 return {"runs": dry_runs(config, chosen, how)}
         with self._warehouse(config) as warehouse:
-            alerts = Alerts(warehouse, self._secrets)
+            alerts = self._alerts(warehouse)
             alerts.before_sync()
             runs = sync_sources(warehouse, chosen, how)
             alerts.after_sync(runs)
@@ -245,7 +247,7 @@ class Commands:
 
         with self._warehouse(self._settings.last_good()) as warehouse:
             if alert:
-                Alerts(warehouse, self._secrets).send_due()
+                self._alerts(warehouse).send_due()
             return status(warehouse, runs)
 
     def check(self, *, alert: bool = True, findings: int = 0) -> Result:
@@ -257,13 +259,13 @@ class Commands:
 
         with self._warehouse() as warehouse:
             if alert:
-                Alerts(warehouse, self._secrets).announce_changes()
+                self._alerts(warehouse).announce_changes()
             return run_checks(warehouse, findings)
 
     def alerts(self, *, send: bool = False) -> Result:
         """The rows that fit an alert rule now. `send` tells of those not yet told today."""
         with self._warehouse() as warehouse:
-            alerts = Alerts(warehouse, self._secrets)
+            alerts = self._alerts(warehouse)
             if send:
                 alerts.send_fitting()
             return {"alerts": alerts.fitting()}
@@ -275,7 +277,7 @@ class Commands:
         with self._warehouse() as warehouse:
             chosen = parse_day(day, "--day") or clock.today(warehouse.config.zone) - timedelta(1)
             if send:
-                Alerts(warehouse, self._secrets).send_digest(chosen)
+                self._alerts(warehouse).send_digest(chosen)
             return make(warehouse, chosen)
 
     @property
@@ -302,6 +304,11 @@ class Commands:
     def _sidecar(self) -> Iterator[Statements]:
         with self._warehouse(self._settings.last_good()) as warehouse, warehouse.sidecar() as open_:
             yield open_
+
+    def _alerts(self, warehouse: Warehouse) -> "Alerts":
+        from netroas.alerts import Alerts
+
+        return Alerts(warehouse, self._secrets)
 
     def _enabled_sources(self, config: Config, names: tuple[str, ...]) -> dict[str, Source[Any]]:
         chosen = {}

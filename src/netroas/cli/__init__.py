@@ -1,6 +1,8 @@
 """The `netroas` command: a thin front end to `Project`. Commands import only what they use."""
 
 import argparse
+import atexit
+import gc
 import logging
 import sys
 import traceback
@@ -27,6 +29,7 @@ __all__ = [
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or leaving spends a tenth of a second collecting the libraries
     # The options of every command may stand before its name or after it.
     shared = argparse.ArgumentParser("netroas", add_help=False, allow_abbrev=False)
     shared.add_argument("--project")

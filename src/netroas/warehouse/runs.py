@@ -12,7 +12,6 @@ from netroas.support.secrets import mask
 from netroas.support.translation import t
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engines.base import Row, Session, bounded, sql_file
-from netroas.warehouse.history.forgotten import Forgotten
 
 
 class Run(TypedDict):
@@ -180,6 +179,9 @@ def note_window(
 
 
 def _columns(session: Session, run: Run) -> Row:
+    # Here, so that reports do not wait for Polars.
+    from netroas.warehouse.history.forgotten import Forgotten
+
     lines = (" ".join(warning.split()) for warning in run["warnings"])
     texts = {"error": run["error"], "warnings": "\n".join(lines) or None}
     # A message may quote a cell.

@@ -16,7 +16,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from netroas.support.translation import Language, on_page, speaking
-from netroas.web import access, api, assets, hooks, pages, problems, urls
+from netroas.web import access, api, assets, busy, hooks, pages, problems, urls
 from netroas.web.agency import Agency, routes
 from netroas.web.agency.client import LANES
 from netroas.web.pages.request import chosen_language
@@ -92,6 +92,7 @@ async def _around(request: Request, proceed: RequestResponseEndpoint) -> Respons
     async with AsyncExitStack() as context:
         context.enter_context(speaking(chosen or server.language))
         context.enter_context(on_page(is_page))
+        context.enter_context(busy.patience_of(request))
         if isinstance(server, Agency):
             context.enter_context(server.secrets.in_use())
         else:

@@ -19,6 +19,8 @@ from netroas.support.errors import (
 from netroas.support.logs import log
 from netroas.support.secrets import mask
 from netroas.support.translation import is_on_page, t
+from netroas.warehouse.engines.patience import BusyError
+from netroas.web import busy
 from netroas.web.access import is_for_programs
 from netroas.web.pages.request import render_bare
 from netroas.web.schemas import Problem
@@ -32,7 +34,13 @@ def answer(request: Request, error: Exception) -> Response:
         return Response(status_code=status, headers=headers)
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=mask(detail))
     if "text/html" in request.headers.get("accept", "") and not is_for_programs(request):
-        return render_bare(request, "error.html", status, problem=problem)
+        is_busy = isinstance(error, BusyError) and request.method == "GET"
+        page = render_bare(
+            request, "busy.html" if is_busy else "error.html", status, problem=problem
+        )
+        if is_busy:
+            page.headers["Refresh"] = str(busy.RETRY_SECONDS)
+        return page
     return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)
 
 
@@ -51,6 +59,8 @@ def _understand(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             return 403, str(error), None
         case UsageError() if not isinstance(error, SettingsError):
             return 400, with_parameters(str(error)), None
+        case BusyError() if is_on_page():
+            return 503, busy.what_is_awaited(error), {"Retry-After": str(busy.RETRY_SECONDS)}
         case NetroasError():
             return 503, str(error), None
     log.error("request failed", exc_info=error)

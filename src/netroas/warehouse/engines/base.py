@@ -1,20 +1,19 @@
 """The small interface behind which DuckDB and PostgreSQL run the same SQL text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from netroas.support.errors import NetroasError
+from netroas.warehouse.engines.memory import Answer, remembered
 
 if TYPE_CHECKING:
     import polars as pl
 
 Row = dict[str, Any]
-# Rows, by the query and the values that gave them.
-Answers = dict[tuple[object, ...], list[Row]]
 # The views that the project has no use for, each with the view whose rows it passes on, if any.
 Idle = dict[str, str | None]
 
@@ -37,8 +36,7 @@ class Statements(ABC):
         self._execute(script, params)
 
     def rows(self, query: str, /, **params: Any) -> list[Row]:
-        columns, rows = self._query(query, params)
-        return [dict(zip(columns, row, strict=True)) for row in rows]
+        return _as_rows(self._query(query, params))
 
     def tuples(self, query: str, /, **params: Any) -> list[tuple[Any, ...]]:
         return self._query(query, params)[1]
@@ -63,7 +61,7 @@ class Statements(ABC):
     def _execute(self, script: str, params: Row) -> Any:
         """Gives the DB-API cursor of the last statement."""
 
-    def _query(self, query: str, params: Row) -> tuple[list[str], list[tuple[Any, ...]]]:
+    def _query(self, query: str, params: Row) -> Answer:
         cursor = self._execute(query, params)
         return [column[0] for column in cursor.description], cursor.fetchall()
 
@@ -76,9 +74,38 @@ class Session(Statements):
     fold_size: ClassVar[int]
     location: Path | str  # as its engine's
 
+    def __init__(self, state: Hashable = None) -> None:
+        """Sessions of one `state` see the same data. With none, nothing is remembered."""
+        self._state = state
+        self._commit = LATEST
+        self._has_scratch = False
+        # Whether every query lasts, for as long as it cannot be one of temporary tables.
+        self.remembers_all = False
+
+    @property
+    def is_as_new(self) -> bool:
+        return self._commit == LATEST and not self._has_scratch
+
+    def run(self, script: str, /, **params: Any) -> None:
+        self._has_scratch = True
+        super().run(script, **params)
+
     def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
-        """A few rows that only a write can change, and that the engine may therefore remember."""
-        return self.rows(query, **params)
+        """A few rows that only a write can change, and that are therefore remembered."""
+        return _as_rows(self._lasting(query, params))
+
+    def _query(self, query: str, params: Row) -> Answer:
+        if self.remembers_all and not self._has_scratch:
+            return self._lasting(query, params)
+        return super()._query(query, params)
+
+    def _lasting(self, query: str, params: Row) -> Answer:
+        ask = partial(super()._query, query, params)
+        if self._state is None:
+            return ask()
+        used = sorted((name, repr(value)) for name, value in params.items() if f"${name}" in query)
+        columns, rows = remembered((self._state, self._commit, query, *used), ask)
+        return [*columns], [*rows]
 
     def stream(self, query: str, /, **params: Any) -> Iterator[list[tuple[Any, ...]]]:
         """A large result, a part at a time. The session can do nothing else until the last."""
@@ -136,9 +163,13 @@ class Session(Statements):
     @abstractmethod
     def has_table(self, schema: str, table: str) -> bool: ...
 
-    @abstractmethod
     def look_at(self, commit: int) -> None:
         """Have the views show what they showed once `commit` was made."""
+        self._look_at(commit)
+        self._commit = commit
+
+    @abstractmethod
+    def _look_at(self, commit: int) -> None: ...
 
     @abstractmethod
     def is_abandoned(self, source: str, run_id: int) -> bool:
@@ -176,6 +207,11 @@ class Engine(ABC):
 def bounded(number: int) -> int:
     """A caller's count or id, as the nearest that every engine takes."""
     return min(max(number, 0), 2**31 - 1)
+
+
+def _as_rows(answer: Answer) -> list[Row]:
+    columns, rows = answer
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 @cache

@@ -1,6 +1,6 @@
 """DuckDB: one file, which one process may write or several read."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -12,7 +12,6 @@ from netroas.support.errors import SettingsError
 from netroas.warehouse.engines import duck_file
 from netroas.warehouse.engines.base import (
     AlreadyRunningError,
-    Answers,
     Engine,
     Idle,
     Row,
@@ -35,18 +34,11 @@ class DuckSession(Session):
     _parsed: ClassVar[dict[str, list[duckdb.Statement]]] = {}
 
     def __init__(
-        self, locks: Locks, file: OpenFile, connection: Connection, answers: Answers | None = None
+        self, locks: Locks, file: OpenFile, connection: Connection, state: Hashable = None
     ) -> None:
+        super().__init__(state)
         self._locks, self._file, self._connection = locks, file, connection
-        self._answers, self.location = answers, file.path
-
-    def lasting_rows(self, query: str, /, **params: Any) -> list[Row]:
-        if self._answers is None:
-            return self.rows(query, **params)
-        key = query, *params.items()
-        if key not in self._answers:
-            self._answers[key] = self.rows(query, **params)
-        return [dict(row) for row in self._answers[key]]
+        self.location = file.path
 
     def arrays(self, query: str, types: dict[str, str], /, **params: Any) -> dict[str, Any]:
         import numpy as np
@@ -69,8 +61,7 @@ class DuckSession(Session):
         found = "select 1 from duckdb_tables() where schema_name = $schema and table_name = $table"
         return bool(self.lasting_rows(found, schema=schema, table=table))
 
-    def look_at(self, commit: int) -> None:
-        self._answers = None  # they are about the present
+    def _look_at(self, commit: int) -> None:
         self._connection.execute(f"set variable as_of = {commit:d}")
 
     def is_abandoned(self, source: str, run_id: int) -> bool:

@@ -17,7 +17,6 @@ from threading import Condition, get_ident
 
 import duckdb
 
-from netroas.warehouse.engines.base import Answers
 from netroas.warehouse.engines.duck_file import Connection, OpenFile
 from netroas.warehouse.engines.duck_locks import Locks
 from netroas.warehouse.engines.patience import patience
@@ -49,20 +48,18 @@ class SharedFile:
         self._writers: deque[_Visit] = deque()
         self._written_at = 0.0
         self._stamp: object = None
-        # Those of the latest commit. None while one is being made.
-        self._answers: Answers | None = None
+        # Stands for the data of the latest commit. None while one is being made.
+        self._state: object = None
 
     @contextmanager
-    def reading(
-        self, prepare: Callable[[], None]
-    ) -> Iterator[tuple[OpenFile, Connection, Answers]]:
-        """A snapshot, and the answers that have been remembered of it."""
+    def reading(self, prepare: Callable[[], None]) -> Iterator[tuple[OpenFile, Connection, object]]:
+        """A snapshot, and what stands for the state of its data."""
         with self._visit(_Visit(writes=False), prepare) as file:
-            answers = self._answers
+            state = self._state
             with file.snapshot() as connection:
-                if answers is None or answers is not self._answers:
-                    answers = {}  # a commit fell too near to tell on which side
-                yield file, connection, answers
+                if state is None or state is not self._state:
+                    state = object()  # a commit fell too near to tell on which side
+                yield file, connection, state
 
     @contextmanager
     def writing(self, prepare: Callable[[], None]) -> Iterator[tuple[OpenFile, Connection]]:
@@ -70,9 +67,9 @@ class SharedFile:
             self.locks.note_writer()
             connection.begin()
             yield file, connection
-            self._stamp = self._answers = None
+            self._stamp = self._state = None
             connection.commit()
-            self._answers = {}
+            self._state = object()
             self._checkpoint(connection)
 
     def _checkpoint(self, connection: Connection) -> None:
@@ -133,7 +130,7 @@ class SharedFile:
                 file = turn.enter_context(closing(OpenFile(self._path, is_writable=visit.writes)))
                 with self._changed:
                     if file.stamp is None or file.stamp != self._stamp:
-                        self._stamp, self._answers = file.stamp, {}
+                        self._stamp, self._state = file.stamp, object()
                     self._file, self._turn, self._earlier = file, turn.pop_all(), None
                     self._inside.add(visit)
                 return file

@@ -2,8 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from datetime import UTC
 from functools import cache
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ from netroas.warehouse.engines.base import (
     Statements,
     sql_file,
 )
+from netroas.warehouse.engines.patience import BusyError, Holder, patience
 from netroas.warehouse.engines.postgres_link import Connection, Link, link_to
 
 if TYPE_CHECKING:
@@ -37,9 +39,15 @@ _COPY_ROWS = 10_000
 # $name, but not the quotes $$ and $name$.
 _PARAMETER = re.compile(r"(?<![\w$])\$([A-Za-z_]\w*)\b(?!\$)")
 _LOCK_HOLDER = """
-    select pid from pg_locks
+    select pid, coalesce(xact_start, now()) from pg_locks left join pg_stat_activity using (pid)
     where locktype = 'advisory' and granted and classid = $1 and objid = $2
         and database = (select oid from pg_database where datname = current_database())
+"""
+# Every write ends by touching one row, whose transaction id then stands for all the data.
+_NEW_STATE = "update control.migrations set version = 1 where version = 1 returning 1"
+_STATE = """
+    select cast(xmin as text), tableoid, pg_postmaster_start_time()
+    from control.migrations where version = 1
 """
 # A function must declare the shape of its rows, which a view can work out.
 _SELECTION = """
@@ -56,7 +64,8 @@ class PostgresSession(Session):
     # The server bounds its own memory, and would scan the whole tables again for each part.
     fold_size = sys.maxsize
 
-    def __init__(self, connection: Connection, engine: "Postgres") -> None:
+    def __init__(self, connection: Connection, engine: "Postgres", state: Hashable = None) -> None:
+        super().__init__(state)
         self._connection = connection
         self._engine, self.location = engine, engine.location
 
@@ -92,7 +101,7 @@ class PostgresSession(Session):
         found = "select 1 from pg_tables where schemaname = $schema and tablename = $table"
         return bool(self.value(found, schema=schema, table=table))
 
-    def look_at(self, commit: int) -> None:
+    def _look_at(self, commit: int) -> None:
         self._connection.execute(f"set local netroas.as_of = {commit:d}")
 
     def is_abandoned(self, source: str, run_id: int) -> bool:
@@ -147,22 +156,15 @@ class Postgres(Engine):
     def reading(self) -> Iterator[Session]:
         with self._transaction() as connection:
             connection.execute("set transaction isolation level repeatable read")
-            yield PostgresSession(connection, self)
+            state = _ask_if_migrated(connection, _STATE)
+            yield PostgresSession(connection, self, state and (self._url, *state))
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         with self._transaction() as connection:
-            try:
-                connection.execute("select pg_advisory_xact_lock($1, 0)", [_WRITE_LOCK])
-            except psycopg.errors.LockNotAvailable:
-                with self.connect() as fresh:
-                    holder = fresh.execute(_LOCK_HOLDER, [_WRITE_LOCK, 0]).fetchone() or ["gone"]
-                raise WarehouseError(
-                    "The database stayed busy for {seconds} s. The last writer: {writer}.",
-                    seconds=LOCK_TIMEOUT_SECONDS,
-                    writer=f"PID {holder[0]}",
-                ) from None
+            connection.execute("select pg_advisory_xact_lock($1, 0)", [_WRITE_LOCK])
             yield PostgresSession(connection, self)
+            _ask_if_migrated(connection, _NEW_STATE)
 
     @contextmanager
     def sidecar(self) -> Iterator[Statements]:
@@ -204,7 +206,21 @@ class Postgres(Engine):
     def _transaction(self) -> Iterator[Connection]:
         opened = nullcontext(self._held) if self._held else link_to(self._url)
         with _clear_errors(), opened as link, link.transaction():
-            yield link.connection
+            try:
+                if (seconds := patience()) != LOCK_TIMEOUT_SECONDS:
+                    link.connection.execute(f"set local lock_timeout = {int(seconds * 1000) or 1}")
+                yield link.connection
+            except psycopg.errors.LockNotAvailable:
+                with self.connect() as fresh:
+                    holder = fresh.execute(_LOCK_HOLDER, [_WRITE_LOCK, 0]).fetchone()
+                raise BusyError(
+                    Holder(holder[0], holder[1].astimezone(UTC)) if holder else None
+                ) from None
+
+
+def _ask_if_migrated(connection: Connection, query: str) -> tuple[Any, ...] | None:
+    is_new = connection.execute("select to_regclass('control.migrations')").fetchone() == (None,)
+    return None if is_new else connection.execute(query).fetchone()
 
 
 @cache

@@ -11,6 +11,7 @@ from netroas.reports.export import Percentage
 from netroas.support.display import label
 from netroas.support.errors import unknown
 from netroas.support.translation import t
+from netroas.warehouse.sitting import in_one_sitting
 from netroas.web.access import VIEWER
 from netroas.web.pages import spelling
 from netroas.web.pages.downloads import download
@@ -36,6 +37,7 @@ def customers(page: CurrentPage, by: str = "channel") -> Response:
 
 
 @router.get("/parts/ltv")
+@in_one_sitting()
 def ltv(page: CurrentPage, by: str = "channel") -> Response:
     report = page.report("ltv", by, period=None)
     rows = report["rows"][::-1] if by == "cohort" else report["rows"]
@@ -54,6 +56,7 @@ def ltv(page: CurrentPage, by: str = "channel") -> Response:
 
 
 @router.get("/parts/cohorts")
+@in_one_sitting()
 def cohorts(page: CurrentPage) -> Response:
     report = page.report("cohorts", period=None)
     if page.download:
@@ -72,6 +75,7 @@ def cohorts(page: CurrentPage) -> Response:
 
 
 @router.get("/parts/rfm")
+@in_one_sitting()
 def rfm(page: CurrentPage, segment: str = "") -> Response:
     """Its downloads list the customers, of one `segment` or of all."""
     # As in the other parts, a filter picks people by their first purchase.

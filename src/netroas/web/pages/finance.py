@@ -17,6 +17,7 @@ from netroas.support import clock
 from netroas.support.display import label, spell
 from netroas.support.errors import SettingsError, UsageError
 from netroas.support.translation import current_language, t
+from netroas.warehouse.sitting import in_one_sitting
 from netroas.web.access import EDITOR, VIEWER
 from netroas.web.attachments import attachment
 from netroas.web.pages import spelling
@@ -31,6 +32,7 @@ router = APIRouter(prefix="/finance", dependencies=[VIEWER])
 
 
 @router.get("")
+@in_one_sitting()
 def finance(page: CurrentPage, year: Year = None, basis: Basis = "sale") -> Response:
     return _statement(page, year, basis)
 
@@ -50,6 +52,7 @@ def close_or_reopen(
 
 
 @router.get("/behind")
+@in_one_sitting()
 def behind(page: CurrentPage, month: str, line: str, basis: Basis = "sale") -> Response:
     if line not in OWN_LINES:
         raise HTTPException(404)

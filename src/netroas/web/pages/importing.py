@@ -9,6 +9,8 @@ from pydantic import BaseModel, StringConstraints
 
 from netroas.commands import Result
 from netroas.support.errors import UsageError, unknown
+from netroas.warehouse.engines.base import LOCK_TIMEOUT_SECONDS
+from netroas.warehouse.engines.patience import waiting_at_most
 from netroas.web.access import EDITOR, UPLOADS
 from netroas.web.pages.request import CurrentPage, PageRequest
 from netroas.web.pages.sources import RECENT_RUNS, imports_among
@@ -115,9 +117,11 @@ def _import(page: PageRequest, path: Path, answers: Answers, *, dry_run: bool) -
     given = answers.model_dump(exclude=own, exclude_defaults=True)
     try:
         source = _source(answers, _choices(page.project.status()))
-        result = page.project.import_files(
-            path, **given, source=source, columns=answers.columns, dry_run=dry_run
-        )
+        # A preview is a write too, and a wait must not pass for a fault of the file.
+        with waiting_at_most(LOCK_TIMEOUT_SECONDS):
+            result = page.project.import_files(
+                path, **given, source=source, columns=answers.columns, dry_run=dry_run
+            )
     except UsageError as error:
         return {"error": str(error), "warnings": []}
     run: Result = result["runs"][0]

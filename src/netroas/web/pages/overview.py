@@ -12,6 +12,7 @@ from netroas.records import FIRST_YEAR
 from netroas.support.display import label
 from netroas.support.money import ratio
 from netroas.support.translation import t
+from netroas.warehouse.sitting import in_one_sitting
 from netroas.web.access import VIEWER
 from netroas.web.pages import spelling, today
 from netroas.web.pages.bridge import bridge
@@ -52,6 +53,7 @@ class Bar(Struct):
 
 
 @router.get("/")
+@in_one_sitting()
 def overview(page: CurrentPage) -> Response:
     channels = page.report("roas", "channel")
     first, last = channels["from"], channels["to"]
@@ -78,6 +80,7 @@ def overview(page: CurrentPage) -> Response:
 
 
 @router.get("/parts/actions")
+@in_one_sitting()
 def actions(page: CurrentPage) -> Response:
     forecast = page.report("forecast", "campaign", period="7d")
     is_lopsided = _warns(forecast, "spend_not_filtered")

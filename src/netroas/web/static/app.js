@@ -7,7 +7,10 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 async function fetchPage(url) {
   const response = await fetch(url);
   if (response.redirected) location.reload(); // the session has ended
-  if (!response.ok) throw new Error((await response.json()).detail);
+  if (!response.ok) {
+    const isBusy = response.status === 503 && response.headers.has("Retry-After");
+    throw Object.assign(new Error((await response.json()).detail), { isBusy });
+  }
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -30,9 +33,11 @@ async function loadPart(holder) {
     dropRepeatedWarnings();
     document.dispatchEvent(new Event("part-loaded"));
   } catch (error) {
-    const note = Object.assign(document.createElement("p"), { className: "note bad", role: "alert" });
-    note.textContent = `${document.body.dataset.failed} ${error.message}`;
-    holder.replaceChildren(note);
+    const note = error.isBusy
+      ? { className: "loading", role: "status", textContent: error.message }
+      : { className: "note bad", role: "alert", textContent: `${document.body.dataset.failed} ${error.message}` };
+    holder.replaceChildren(Object.assign(document.createElement("p"), note));
+    if (error.isBusy) setTimeout(() => loadPart(holder), REFRESH_MS);
   }
 }
 
@@ -61,9 +66,13 @@ async function followSync() {
 
 // Figures that have stopped must not pass for a quiet hour, so the note above them then shows.
 async function keepFresh(holder) {
-  const fresh = await fetchPage(holder.dataset.fresh).catch(() => null);
+  const note = holder.previousElementSibling;
+  note.dataset.silent ??= note.textContent;
+  const fresh = await fetchPage(holder.dataset.fresh).catch((error) => {
+    note.textContent = error.isBusy ? error.message : note.dataset.silent;
+  });
   renew(holder.firstElementChild, fresh?.body.firstElementChild);
-  holder.previousElementSibling.hidden = Boolean(fresh);
+  note.hidden = Boolean(fresh);
   // No frame comes while the page is hidden.
   setTimeout(() => requestAnimationFrame(() => keepFresh(holder)), KEEP_FRESH_MS);
 }

@@ -103,6 +103,7 @@ def source(editor: CurrentEditor, name: str) -> Response:
 def accounts(editor: CurrentEditor, name: str) -> Response:
     if _is_from_elsewhere(editor) or not source_class(_block(editor, name)["type"]).lists_accounts:
         return redirect(_path(name))
+    status = _status_first(editor)
     try:
         found, fault = editor.admin.accounts(name), None
     except NetroasError as error:
@@ -114,7 +115,9 @@ def accounts(editor: CurrentEditor, name: str) -> Response:
         if other != name and each.get("type") == block["type"]
     }
     choices = [(account, taken.get(_digits(account.keys["account"]))) for account in found]
-    return editor.render("accounts.html", name=name, path=_path(name), choices=choices, fault=fault)
+    return editor.render(
+        "accounts.html", status=status, name=name, path=_path(name), choices=choices, fault=fault
+    )
 
 
 @router.get("/sources/{name}/test")
@@ -125,9 +128,11 @@ def trial(editor: CurrentEditor, name: str, longer: bool = False) -> Response:
     if _lacks_account(block) or not can_be_tried(name, block):
         return _onward(editor, name)
     since = clock.today(editor.page.zone) - _LONGER_TRIAL if longer else None
+    status = _status_first(editor)
     run = editor.admin.try_source(name, since)
     return editor.render(
         "trial.html",
+        status=status,
         name=name,
         path=_path(name),
         run=run,
@@ -215,6 +220,11 @@ def _onward(editor: Editor, name: str) -> Response:
 
 def _lacks_account(block: Table) -> bool:
     return source_class(block["type"]).lists_accounts and "account" not in block
+
+
+def _status_first(editor: Editor) -> Result:
+    """A page that waits for the database refreshes, and must not ask the platform each time."""
+    return editor.page.project.status()
 
 
 def _is_from_elsewhere(editor: Editor) -> bool:

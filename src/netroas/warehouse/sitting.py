@@ -1,0 +1,64 @@
+"""One session for all the reports of a page, which then agree with each other, and come sooner."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from threading import get_ident
+
+from netroas.warehouse.engines.base import Engine, Session
+
+
+class _Sitting:
+    def __init__(self) -> None:
+        self.thread = get_ident()
+        # By their database, the sessions that wait to be used again, and what ends each.
+        self.idle: dict[object, tuple[Session, ExitStack]] = {}
+
+
+_current: ContextVar[_Sitting | None] = ContextVar("sitting", default=None)
+
+
+@contextmanager
+def in_one_sitting() -> Iterator[None]:
+    """Reads share a snapshot, and what they ask is remembered until the next write.
+
+    Not for what waits on the network, since a DuckDB file stays open to the end.
+    """
+    token = _current.set(_Sitting())
+    try:
+        yield
+    finally:
+        try:
+            end_idle_sessions()
+        finally:
+            _current.reset(token)
+
+
+@contextmanager
+def reading(engine: Engine) -> Iterator[Session]:
+    with ExitStack() as ending:
+        if not (sitting := _own()):
+            yield ending.enter_context(engine.reading())
+            return
+        if idle := sitting.idle.pop(engine.location, None):
+            session = idle[0]
+            ending.push(idle[1])
+        else:
+            session = ending.enter_context(engine.reading())
+            session.remembers_all = True
+        yield session
+        if session.is_as_new and engine.location not in sitting.idle:
+            sitting.idle[engine.location] = session, ending.pop_all()
+
+
+def end_idle_sessions() -> None:
+    """Before a write, which they would hold up, and then not see."""
+    while (sitting := _own()) and sitting.idle:
+        _, (_, ending) = sitting.idle.popitem()
+        ending.close()
+
+
+def _own() -> _Sitting | None:
+    """A thread that has only inherited the context has no part in it."""
+    sitting = _current.get()
+    return sitting if sitting and sitting.thread == get_ident() else None
