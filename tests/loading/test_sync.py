@@ -13,6 +13,9 @@ from tests.fakes.server import SECRET, Response, ago, now
 from tests.fakes.sheet import FakeSheet
 from tests.fakes.stripe import FakeStripe
 
+# For what the pipeline decides with queries that the other tests here run on both.
+on_one_engine = pytest.mark.parametrize("new_shop", ["postgres"], indirect=True)
+
 
 def later(**time):
     return time_machine.travel(now() + timedelta(**time))
@@ -82,6 +85,7 @@ def test_the_watermark_neither_moves_back_nor_over_a_gap(shop, gateway):
     assert shop.state()["watermark"] == watermark
 
 
+@on_one_engine
 def test_an_earlier_since_is_backfilled(shop, gateway):
     gateway.sell(7, ago(200))
     shop.sync()
@@ -116,6 +120,7 @@ def test_the_sweep_comes_once_a_day_and_finds_what_the_lookback_cannot(shop):
             assert shop.sync()["rows_written"] == 1
 
 
+@on_one_engine
 def test_stripe_follows_events_and_lists_everything_again_after_a_long_gap(shop):
     with FakeStripe() as stripe:
         disputed, refunded = stripe.sell(100, ago(150)), stripe.sell(10, ago(150))
@@ -218,6 +223,7 @@ def test_a_sheet_holds_as_it_is_now_and_turns_stale_when_it_stops_changing(shop)
             assert shop.state()["state"] == "stale"
 
 
+@on_one_engine
 def test_a_folder_loads_its_good_files_and_names_the_one_that_is_refused(shop):
     shop.configure('[sources.drop]\ntype = "files"\npath = "*.csv"')
     shop.file("day,campaign,spend\n2026-03-01,A,10", "a.csv")
@@ -230,6 +236,7 @@ def test_a_folder_loads_its_good_files_and_names_the_one_that_is_refused(shop):
 
 
 @pytest.mark.parametrize("broken", ["{url}/gone", "no-url"])
+@on_one_engine
 def test_a_broken_alert_address_does_not_make_the_good_one_repeat(shop, gateway, inbox, broken):
     good = inbox.secrets()["ALERT_URLS"]
     shop.keep_secrets(ALERT_URLS=f"{broken.format(url=good)} {good}")
