@@ -31,11 +31,13 @@ def attempted(shop):
 
 
 def test_a_read_only_folder(duck_shop):
+    duck_shop.add_source("folder", type="files", path="*.csv")
     duck_shop.load(f"{SALES}\np1,paid,7,2026-03-05")
     for path in (*duck_shop.folder.rglob("*"), duck_shop.folder):
         path.chmod(path.stat().st_mode & ~0o222)
     # Root may write anywhere, until it gives that up.
     as_user = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
-    command = [*as_user, sys.executable, "-m", "netroas", "report", "roas"]
-    result = subprocess.run(command, cwd=duck_shop.folder, capture_output=True, text=True)
-    assert_fails_clearly(result, "Give this user write permission")
+    for words in (["report", "roas"], ["sync"]):
+        command = [*as_user, sys.executable, "-m", "netroas", *words]
+        result = subprocess.run(command, cwd=duck_shop.folder, capture_output=True, text=True)
+        assert_fails_clearly(result, "Give this user write permission")

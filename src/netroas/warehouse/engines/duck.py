@@ -11,7 +11,6 @@ from filelock import Timeout
 from netroas.support.errors import SettingsError
 from netroas.warehouse.engines import duck_file
 from netroas.warehouse.engines.base import (
-    AlreadyRunningError,
     Engine,
     Idle,
     Row,
@@ -130,12 +129,7 @@ class Duck(Engine):
 
     @contextmanager
     def holding(self, source: str) -> Iterator[Engine]:
-        with closing(self._locks.named(f"source-{source}")) as lock:
-            try:
-                # Long enough to outlast a `status` that is only looking.
-                lock.acquire_write(timeout=0.3)
-            except Timeout:
-                raise AlreadyRunningError from None
+        with self._locks.holding(f"source-{source}"):
             yield self
 
     def _require_usable_log(self) -> None:

@@ -16,6 +16,7 @@ from filelock import FileLock, ReadWriteLock, Timeout
 from msgspec import DecodeError, json
 
 from netroas.support import clock
+from netroas.warehouse.engines.base import AlreadyRunningError
 from netroas.warehouse.engines.faults import file_fault
 from netroas.warehouse.engines.patience import BusyError, Holder
 
@@ -47,6 +48,19 @@ class Locks:
             finally:
                 if write:
                     self._note.unlink(missing_ok=True)
+
+    @contextmanager
+    def holding(self, name: str) -> Iterator[None]:
+        with self._clear_errors():
+            lock = self.named(name)
+        with closing(lock):
+            with self._clear_errors():
+                try:
+                    # Long enough to outlast a `status` that is only looking.
+                    lock.acquire_write(timeout=0.3)
+                except Timeout:
+                    raise AlreadyRunningError from None
+            yield
 
     def is_awaited(self) -> bool:
         """Whether another process waits for its turn, asked during this one's."""

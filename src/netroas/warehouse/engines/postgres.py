@@ -27,6 +27,7 @@ from netroas.warehouse.engines.base import (
     Statements,
     sql_file,
 )
+from netroas.warehouse.engines.faults import TooLargeError
 from netroas.warehouse.engines.patience import BusyError, Holder, patience
 from netroas.warehouse.engines.postgres_link import Connection, Link, link_to
 
@@ -249,6 +250,8 @@ def _numbered(text: str) -> tuple[str, list[str]]:
 def _clear_errors() -> Iterator[None]:
     try:
         yield
+    except psycopg.errors.NumericValueOutOfRange:
+        raise TooLargeError from None
     except psycopg.Error as error:
         raise WarehouseError(f"PostgreSQL: {mask(' '.join(str(error).split()))}") from None
 
