@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from threading import Event, Timer
 from typing import Any, Self
 
-from netroas.alerts import Alerts
 from netroas.alerts.messenger import Messenger
 from netroas.commands import Commands, Result
 from netroas.pipeline.dry_run import dry_runs
@@ -90,7 +89,7 @@ class Admin(Commands):
             source = self._hooked_source(settings)
             source.stop = stop
             for run in drain(warehouse, name, source, is_patient=True):
-                Alerts(warehouse, self._secrets).after_webhooks(run)
+                self._alerts(warehouse).after_webhooks(run)
 
     def today(self, filters: dict[str, list[str]]) -> Today:
         with self._warehouse() as warehouse:

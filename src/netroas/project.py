@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from netroas.commands import Commands
+from netroas.commands import Commands, Result
 from netroas.settings.locating import (
     FILE_NAME,
     checked_language,
@@ -125,6 +125,16 @@ class Project(Commands):
         require_safe_host(host, token, sidecar_of_projects(path))
         with Listeners(host, port, hooks_port) as listeners:
             serve(partial(Agency, path, token, schedule=schedule), listeners)
+
+    @staticmethod
+    def backup(folder: str | PathLike[str], target: str | PathLike[str]) -> Result:
+        """Copy a project, or a folder of projects and its people, to a new folder.
+
+        A server may be running. A project on PostgreSQL also needs `pg_dump`, as its row says.
+        """
+        from netroas.backup import back_up
+
+        return back_up(folder_of_projects(folder), Path(target).resolve())
 
     def mcp(self, *, customers: bool = False) -> None:
         """Serve the reports over MCP on stdio, read-only, until stdin ends.

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 from uuid import uuid4
 
@@ -21,10 +22,14 @@ def block(heading):
     return re.search(f"# {heading}\n.*?```\\w+\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
+def run_script(script, folder, **variables):
+    homes = (Path(sys.executable).parent, Path(program("pg_dump")).parent, os.environ["PATH"])
+    variables["PATH"] = os.pathsep.join(map(str, homes))
+    subprocess.run(["sh", "-ec", script], cwd=folder, env=os.environ | variables, check=True)
+
+
 def follow(heading, shop):
-    path = os.pathsep.join([str(Path(program("pg_dump")).parent), os.environ["PATH"]])
-    variables = {"PATH": path, "NETROAS_DATABASE": shop.database or ""}
-    subprocess.run(["sh", "-ec", block(heading)], cwd=shop.folder, env=variables, check=True)
+    run_script(block(heading), shop.folder, NETROAS_DATABASE=shop.database or "")
 
 
 def fill(shop, gateway, ads):

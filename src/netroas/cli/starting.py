@@ -3,18 +3,22 @@
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from netroas.cli.common import (
+    Format,
+    FormatOption,
     LanguageOption,
     PortOption,
     app,
     invocation,
     open_project,
+    show,
     system_language,
 )
+from netroas.cli.tables import warn
 from netroas.settings.locating import project_folder
 from netroas.support.errors import UsageError
 from netroas.support.translation import t
@@ -90,3 +94,29 @@ def serve(
         raise UsageError("Give --project or --projects, but not both.")
     run = partial(Project.serve_projects, projects) if projects else open_project().serve
     run(host=host, port=port, schedule=schedule, hooks_port=hooks_port)
+
+
+@app.command()
+def backup(
+    target: Annotated[Path, typer.Argument(metavar="NEW_DIR")],
+    projects: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Every project in it, and its people.")
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Copy the project to a new folder, even while it is being served."""
+    from netroas.project import Project
+
+    def tell(result: dict[str, Any]) -> None:
+        for row in result["projects"]:
+            name = row["project"]
+            if row["error"]:
+                warn(
+                    t("{name} is not whole: {error}", name=name, error=row["error"]), is_error=True
+                )
+            elif row["needs_pg_dump"]:
+                warn(t("The data of {name} is in PostgreSQL: run pg_dump too.", name=name))
+        print(t("The backup is in {folder}.", folder=target))
+
+    result = Project.backup(projects or project_folder(invocation.project), target)
+    show(result, form, tell, result["ok"])

@@ -18,13 +18,13 @@ OpenSidecar = Callable[[], AbstractContextManager[Statements]]
 
 # A one-time link is this path, and then its secret.
 LINKS = "/invitation/"
-_FILE_NAME = "people.sqlite"
+PEOPLE_FILE = "people.sqlite"
 _LONGEST_EMAIL = 254
 
 
 def sidecar_of_projects(folder: Path) -> OpenSidecar:
     """Of a folder of projects. A single project's people are in its own sidecar."""
-    return partial(sidecar_in, folder / _FILE_NAME)
+    return partial(sidecar_in, folder / PEOPLE_FILE)
 
 
 def as_email(text: str) -> str:

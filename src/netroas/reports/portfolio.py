@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Literal, cast
+from typing import Literal
 
 from typing_extensions import TypedDict
 
@@ -13,12 +13,12 @@ from netroas.reports.health.sources import describe_trouble
 from netroas.reports.money.doubts import doubts
 from netroas.reports.money.figures import Roas, figures
 from netroas.reports.money.roas import summed
-from netroas.reports.options import parse_days
 from netroas.reports.scope import Query, Scope
 from netroas.reports.warnings import warnings_about_money, warnings_about_sources
 from netroas.settings.models import Config
 from netroas.support import clock
 from netroas.support.translation import t
+from netroas.warehouse.commit import ALL_DAYS
 from netroas.warehouse.engines.base import Row, Session
 
 # Those that need attention the most come first.
@@ -27,7 +27,7 @@ Days = tuple[date, date]
 
 _LATEST_COMMIT = "select id, committed_at from control.commits order by id desc limit 1"
 _DAY = timedelta(days=1)
-_KEPT_PERIODS = 12
+_KEPT_DAYS, _KEPT_PERIODS = timedelta(days=731), 12
 # With one of these, the sign of the profit is no verdict.
 _LOPSIDED = {"spend_gap", "sales_gap"}
 
@@ -45,8 +45,8 @@ class Glances:
 
     def __init__(self) -> None:
         self._basis: object = None
-        # By day, for every preset period and the one before it.
-        self._usual: list[Row] | None = None
+        # The sums of each day, from which a period's are quickly made.
+        self._recent: list[Row] | None = None
         self._kept: dict[tuple[date | None, date | None], Row] = {}
 
     def row(self, session: Session, config: Config, first: date | None, last: date | None) -> Row:
@@ -54,7 +54,7 @@ class Glances:
         commit = session.lasting_rows(_LATEST_COMMIT)
         basis = config, clock.today(config.zone), commit, scope.sources
         if basis != self._basis:
-            self._basis, self._usual, self._kept = basis, None, {}
+            self._basis, self._recent, self._kept = basis, None, {}
         if (first, last) not in self._kept:
             self._kept = dict(list(self._kept.items())[-_KEPT_PERIODS:])
             self._kept[first, last] = self._money(scope)
@@ -70,6 +70,10 @@ class Glances:
         notices = [*warnings_about_sources(scope), *doubts(scope)]
         notices += warnings_about_money(scope, sums)
         codes, total = list(dict.fromkeys(notice["code"] for notice in notices)), figures(sums)
+        # No source is in trouble when people have merely stopped uploading its files.
+        ended = min(last or date.max, clock.today(scope.config.zone) - _DAY)
+        if scope.stored_days[0] and coverage.maturity(ended, ended) == "incomplete":
+            codes.append("behind")
         return {
             "from": first,
             "to": last,
@@ -85,14 +89,14 @@ class Glances:
             query = Query(first_day=first, last_day=last)
             return summed(Scope(scope.session, scope.config, query, "day"))
 
-        presets = [cast(Days, parse_days(None, None, p, scope.config.zone)) for p in clock.PERIODS]
-        first = min(_start_before(*preset) for preset in presets)
-        last = max(last for _, last in presets)
-        if days[0] < first or last < days[1]:
+        since = clock.today(scope.config.zone) - _KEPT_DAYS
+        if since <= (scope.stored_days[0] or since):
+            since = ALL_DAYS[0]
+        if days[0] < since:
             return sum_up(*days)
-        if self._usual is None:
-            self._usual = sum_up(first, last)
-        return self._usual
+        if self._recent is None:
+            self._recent = sum_up(since, ALL_DAYS[1])
+        return self._recent
 
 
 def unknown_row(standing: Standing, problem: str | None) -> Row:
@@ -135,7 +139,7 @@ def _change(daily: list[Row], period: Days, coverage: Coverage) -> Change | None
 
 def _start_before(first: date, last: date) -> date:
     """The first day of the period before this one."""
-    return date.fromordinal(max(2 * first.toordinal() - last.toordinal() - 1, 1))
+    return max(first - (last - first) - _DAY, ALL_DAYS[0])
 
 
 def _within(daily: list[Row], days: Days) -> list[Row]:

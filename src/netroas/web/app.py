@@ -1,6 +1,5 @@
 """The application: its routes, and what holds for every request."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -67,9 +66,8 @@ def create_app(state: Served) -> FastAPI:
 async def _tending(app: FastAPI) -> AsyncIterator[None]:
     agency: Agency = app.state.server
     to_thread.current_default_thread_limiter().total_tokens = _AGENCY_THREADS
-    warming = asyncio.create_task(agency.portfolio.keep_warm(agency.clients))
-    yield
-    warming.cancel()
+    async with agency.portfolio.kept_warm(agency.clients):
+        yield
 
 
 def _hooks_first(app: ASGIApp, server: Served) -> ASGIApp:

@@ -48,6 +48,8 @@ class Agency:
         self._identities: dict[str, object] = {}
         self._closing: list[Thread] = []
         self._lock, self._stop = RLock(), Event()
+        # Apprise would sign in with the process's .netrc at any host that a client names.
+        self._netrc, os.environ["NETRC"] = os.environ.get("NETRC"), os.devnull
         self.clients()
         self._tender = start_thread(self._tend)
 
@@ -108,6 +110,9 @@ class Agency:
             self._let_go(list(self._clients.values()))
         for thread in self._closing:
             thread.join()
+        os.environ.pop("NETRC", None)
+        if self._netrc is not None:
+            os.environ["NETRC"] = self._netrc
 
     def _admit(self, name: str, folder: Path) -> Client:
         log.info("serving", project=name)

@@ -1,8 +1,8 @@
 """Gathering the clients' rows, so that none waits for another's database."""
 
 import asyncio
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TypeVar, get_args
 from weakref import WeakKeyDictionary
@@ -26,9 +26,9 @@ T = TypeVar("T")
 # Each takes a DuckDB instance, or a connection.
 _READERS = 4
 # How long a database has to answer, and another process to let go of a DuckDB file.
-_REACH_SECONDS, _LOCK_SECONDS = 1.5, 0.6
-_LOCK_TRIES = 4
-_WARM_SECONDS = 60
+_REACH_SECONDS, _LOCK_SECONDS = 1.5, 0.9
+_LOCK_TRIES = 6
+_START_SECONDS, _WARM_SECONDS = 4, 60
 USUAL_PERIOD = "30d"
 
 
@@ -62,13 +62,25 @@ class Portfolio:
         ranks = get_args(Standing)
         return sorted(rows, key=lambda row: (ranks.index(row["standing"]), row["project"]))
 
-    async def keep_warm(self, clients: Callable[[], dict[str, Client]]) -> None:
-        """It makes no database: a folder may still be on its way in."""
-        while True:
-            with suppress(OSError):
-                stored = (c for c in clients().values() if _has_database(c))
-                await self.rows(stored, Period(period=USUAL_PERIOD), _WARM_SECONDS)
-            await asyncio.sleep(_WARM_SECONDS)
+    @asynccontextmanager
+    async def kept_warm(self, clients: Callable[[], dict[str, Client]]) -> AsyncIterator[None]:
+        """Entered once the first rows are ready, or soon in any case, since webhooks wait too."""
+        is_warm = asyncio.Event()
+
+        async def keep_warm() -> None:
+            while True:
+                with suppress(OSError):
+                    # It makes no database: a folder may still be on its way in.
+                    stored = filter(_has_database, clients().values())
+                    await self.rows(stored, Period(period=USUAL_PERIOD), _WARM_SECONDS)
+                is_warm.set()
+                await asyncio.sleep(_WARM_SECONDS)
+
+        warming = asyncio.create_task(keep_warm())
+        with suppress(TimeoutError):
+            await asyncio.wait_for(is_warm.wait(), _START_SECONDS)
+        yield
+        warming.cancel()
 
 
 class _Lookout:

@@ -66,8 +66,8 @@ async def add_client(request: Request, name: Annotated[str, Form()] = "") -> Res
 
 async def _render(request: Request, code: int = 200, typed: str = "", fault: str = "") -> Response:
     page = _Page(request)
-    days = (page.query.get(end) or None for end in ("from", "to"))
-    period = Period(*days, None if page.period == "all" else page.period)
+    first, last = (page.query.get(end) or None for end in ("from", "to"))
+    period = Period(first, last, None if page.period == "all" else page.period)
     context: dict[str, Any] = {"page": page, "typed": typed, "fault": fault}
     context["rows"] = await _rows(request, period, _PAGE_SECONDS)
     return await run_in_threadpool(render_bare, request, "portfolio.html", code, **context)
