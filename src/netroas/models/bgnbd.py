@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import betainc, betaln, digamma, expit, gammaln
 
-from netroas.models import Floats
+from netroas.models import Floats, Ints, alike
 from netroas.models.likelihood import SCALE, SHAPE, most_likely
 
 _TERMS_AT_ONCE = 32
@@ -26,11 +26,11 @@ class BetaGeometric(NamedTuple):
     @classmethod
     def fit(cls, x: Floats, last: Floats, age: Floats) -> Self:
         # Ages are whole days, so many customers are alike.
-        alike, counts = np.unique([x, last, age], axis=1, return_counts=True)
-        weights = counts / counts.sum()
+        kinds, of_customer = _distinct(x, last, age)
+        weights = np.bincount(of_customer) / len(x)
 
         def likelihood(parameters: Floats) -> tuple[float, Floats]:
-            values, gradients = cls(*parameters).log_likelihood(*alike)
+            values, gradients = cls(*parameters).log_likelihood(*kinds)
             return float(values @ weights), gradients @ weights
 
         start = (1, float(age.sum() / x.sum()), 1, 1)
@@ -61,9 +61,9 @@ class BetaGeometric(NamedTuple):
         return value + np.logaddexp(0, odds), np.array(gradient)
 
     def expected_purchases(self, horizon: float, x: Floats, last: Floats, age: Floats) -> Floats:
-        alike, of_customer = np.unique([x, age], axis=1, return_inverse=True)
+        kinds, of_customer = _distinct(x, age)
         still_here = expit(-self._log_odds_of_gone(x, last, age))
-        expected: Floats = still_here * self._if_still_here(horizon, *alike)[of_customer]
+        expected: Floats = still_here * self._if_still_here(horizon, *kinds)[of_customer]
         return expected
 
     def _log_odds_of_gone(self, x: Floats, last: Floats, age: Floats) -> Floats:
@@ -87,3 +87,10 @@ class BetaGeometric(NamedTuple):
             total[unfinished] += terms.sum(axis=0)
             unfinished, n = unfinished[terms[-1] > _NEGLIGIBLE], n + _TERMS_AT_ONCE
         return total
+
+
+def _distinct(*columns: Floats) -> tuple[list[Floats], Ints]:
+    """As np.unique of the rows, in a tenth of its time."""
+    values, ranks = zip(*(np.unique(own, return_inverse=True) for own in columns), strict=True)
+    rows, which = alike(*ranks)
+    return [own[row] for own, row in zip(values, rows, strict=True)], which

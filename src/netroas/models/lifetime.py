@@ -1,6 +1,6 @@
 """Predicted lifetime value: expected purchases times their expected value, if the data allows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,21 +18,17 @@ _WEEK = 7
 class Prediction(Struct):
     parameters: dict[str, float | None]
     # For each customer. Revenue is NaN where it cannot be known.
-    purchases: list[float]
-    revenue: list[float]
+    purchases: Floats
+    revenue: Floats
     why_no_revenue: str | None
     # The parameters that the data do not pin down.
     at_limit: list[str]
 
 
 @on_one_thread
-def predict(customers: Sequence[Mapping[str, Any]], days: int) -> Prediction:
-    """Fit both models to the rows of purchase_histories.sql, and look `days` ahead."""
-
-    def column(field: str) -> Floats:
-        return np.array([customer[field] for customer in customers], dtype=float)
-
-    x, last, age = column("repeats"), column("last_purchase_age"), column("age")
+def predict(customers: Mapping[str, Any], days: int) -> Prediction:
+    """Fit both models to the columns of predicted_ltv.sql, and look `days` ahead."""
+    x, last, age = customers["repeats"], customers["last_purchase_age"], customers["age"]
     if age.max(initial=0) < FEWEST_DAYS or np.count_nonzero(x) < FEWEST_REPEAT_BUYERS:
         raise NoFitError(
             "The model needs {fewest_days} days of history and {fewest} repeat buyers, "
@@ -45,19 +41,19 @@ def predict(customers: Sequence[Mapping[str, Any]], days: int) -> Prediction:
     timing = BetaGeometric.fit(x, last / _WEEK, age / _WEEK)
     purchases = timing.expected_purchases(days / _WEEK, x, last / _WEEK, age / _WEEK)
 
-    mean = np.where(column("lacks_rate"), np.nan, column("repeat_revenue") / np.maximum(x, 1))
+    mean = np.where(customers["lacks_rate"], np.nan, customers["repeat_revenue"] / np.maximum(x, 1))
     parameters = {**timing._asdict(), **dict.fromkeys(GammaGamma._fields)}
     at_limit = [name for name in ("r", "a", "b") if is_at_limit(getattr(timing, name))]
     try:
         worth = _fit_worth(x, mean)
     except NoFitError as error:
-        return Prediction(parameters, purchases.tolist(), [np.nan] * len(x), str(error), at_limit)
+        return Prediction(parameters, purchases, np.full(len(x), np.nan), str(error), at_limit)
     revenue = purchases * worth.expected_value(x, mean)
     # With a single price the limit is the truth.
     if not np.allclose(mean[mean > 0], mean[mean > 0][0]):
         at_limit += [name for name in ("p", "q") if is_at_limit(getattr(worth, name))]
     parameters |= worth._asdict()
-    return Prediction(parameters, purchases.tolist(), revenue.tolist(), None, at_limit)
+    return Prediction(parameters, purchases, revenue, None, at_limit)
 
 
 def _fit_worth(x: Floats, mean: Floats) -> GammaGamma:

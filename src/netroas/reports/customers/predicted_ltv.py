@@ -1,13 +1,14 @@
 """`predicted-ltv`: what today's customers should buy next, and how wrong that was last time."""
 
-from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
 from math import fsum, isnan
+from typing import Any
 
+import numpy as np
 from typing_extensions import TypedDict
 
-from netroas.models import NoFitError
+from netroas.models import Ints, NoFitError
 from netroas.models.lifetime import Prediction, predict
 from netroas.reports.customers.common import end_at_last_money, lived_to, warnings_about_customers
 from netroas.reports.declaring import Days, Report
@@ -15,9 +16,18 @@ from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.support.errors import UsageError
 from netroas.support.money import cents, exact_sum, ratio
 from netroas.support.translation import t
-from netroas.warehouse.engines.base import Row
+from netroas.warehouse.engines.base import Row, sql_file
 
 DEFAULT_HORIZON, LONGEST_HORIZON = 180, 1825
+_COLUMNS = {
+    "name": "object",
+    "named_by": "object",
+    "cohort": "int32",
+    **dict.fromkeys(("repeats", "last_purchase_age", "age", "repeat_revenue"), "float64"),
+    "later_purchases": "int64",
+    "later_revenue": "object",
+    **dict.fromkeys(("lacks_rate", "has_stale_rate"), "bool"),
+}
 
 
 class Expected(TypedDict):
@@ -58,8 +68,9 @@ def build(scope: Scope) -> Body:
             "--horizon takes 1 to {most} days, not {days}.", most=LONGEST_HORIZON, days=horizon
         )
     end_at_last_money(scope)
-    customers = scope.rows(__file__, cut=scope.last_day)
-    warnings = warnings_about_customers(scope, customers)
+    customers = _customers(scope, cut=scope.last_day)
+    rates = {field: customers[field].any() for field in ("lacks_rate", "has_stale_rate")}
+    warnings = warnings_about_customers(scope, [rates])
 
     prediction = holdout = None
     try:
@@ -67,16 +78,17 @@ def build(scope: Scope) -> Body:
     except NoFitError as error:
         warnings.append(notice("no_prediction", "Nothing is predicted. {why}", why=error))
     else:
-        history = max(customer["age"] for customer in customers)
+        history = int(customers["age"].max())
         # At most half of the history is held out, so that the other half can be fitted.
         holdout = _holdout(scope, min(horizon, (history + 1) // 2))
         warnings += _doubts(prediction, holdout, horizon, history)
 
-    chosen = [number for number, customer in enumerate(customers) if customer["first_day"]]
+    chosen = np.flatnonzero(customers["cohort"])
     if scope.by == "customer":
         rows = [
             {
-                **{field: customers[number][field] for field in ("customer", "source")},
+                "customer": customers["name"][number],
+                "source": customers["named_by"][number] or None,
                 **_expected(prediction, [number]),
             }
             for number in chosen
@@ -85,19 +97,28 @@ def build(scope: Scope) -> Body:
             key=lambda row: (-(row["expected_revenue"] or 0), -(row["expected_purchases"] or 0))
         )
     else:
-        cohorts: dict[date, list[int]] = defaultdict(list)
-        for number in chosen:
-            cohorts[customers[number]["first_day"].replace(day=1)].append(number)
+        cohorts = customers["cohort"][chosen]
+        members = {month: chosen[cohorts == month] for month in np.unique(cohorts).tolist()}
         rows = [
-            {"cohort": f"{cohort:%Y-%m}", "customers": len(own), **_expected(prediction, own)}
-            for cohort, own in sorted(cohorts.items())
+            {
+                "cohort": f"{month // 100}-{month % 100:02}",
+                "customers": len(own),
+                **_expected(prediction, own),
+            }
+            for month, own in members.items()
         ]
     total = {"customers": len(chosen), **_expected(prediction, chosen)}
     model = prediction and prediction.parameters
     return Body(rows, total, warnings, {"horizon": horizon, "model": model, "holdout": holdout})
 
 
-def _predict(scope: Scope, customers: list[Row], horizon: int) -> Prediction:
+def _customers(scope: Scope, cut: date | None) -> dict[str, Any]:
+    days = {"first_day": scope.first_day, "last_day": scope.last_day, "cut": cut}
+    query, filters = sql_file(__file__), scope.filters_json()
+    return scope.session.arrays(query, _COLUMNS, by=scope.by, filters=filters, **days)
+
+
+def _predict(scope: Scope, customers: dict[str, Any], horizon: int) -> Prediction:
     if scope.last_day and lived_to(scope) < scope.last_day:
         raise NoFitError("--to is in the future. To look further ahead, use --horizon.")
     return predict(customers, horizon)
@@ -107,13 +128,13 @@ def _holdout(scope: Scope, days: int) -> Row | None:
     """Fit again without the last `days`, and compare what that predicts with what happened."""
     last = lived_to(scope)
     cut = last - timedelta(days=days)
-    customers = scope.rows(__file__, cut=cut)
+    customers = _customers(scope, cut)
     try:
-        expected = _expected(predict(customers, days), list(range(len(customers))))
+        expected = _expected(predict(customers, days), np.arange(len(customers["age"])))
     except NoFitError:
         return None
-    purchases = sum(customer["later_purchases"] for customer in customers)
-    revenue = exact_sum(customer["later_revenue"] for customer in customers)
+    purchases = int(customers["later_purchases"].sum())
+    revenue = exact_sum(map(Decimal, customers["later_revenue"]))
     return {
         "from": cut + timedelta(days=1),
         "to": last,
@@ -129,12 +150,12 @@ def _error(expected: Decimal | float | None, actual: Decimal | int) -> float | N
     return None if expected is None else ratio(Decimal(expected) - actual, actual)
 
 
-def _expected(prediction: Prediction | None, numbers: list[int]) -> Row:
+def _expected(prediction: Prediction | None, numbers: Ints | list[int]) -> Row:
     if prediction is None:
         return {"expected_purchases": None, "expected_revenue": None}
-    revenue = fsum(prediction.revenue[number] for number in numbers)
+    revenue = fsum(prediction.revenue[numbers].tolist())
     return {
-        "expected_purchases": round(fsum(prediction.purchases[number] for number in numbers), 4),
+        "expected_purchases": round(fsum(prediction.purchases[numbers].tolist()), 4),
         "expected_revenue": None if isnan(revenue) else cents(Decimal(revenue)),
     }
 

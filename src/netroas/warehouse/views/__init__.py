@@ -1,6 +1,7 @@
 """The read model. Each SQL file here is the view of its name, made again whenever any text changes.
 
-Those in `selections` are functions of a period and its filters, from which reports start.
+Those in `selections` are functions of a period and its filters, from which reports start. Those
+in `expressions` read a row's own columns, and are written out wherever `name()` stands.
 """
 
 import re
@@ -61,7 +62,7 @@ def _idle(session: Session) -> Idle:
 
 def _in_order(folder: Path) -> dict[str, str]:
     """Each name and query, after those that it reads."""
-    queries = {path.stem: path.read_text("utf-8") for path in sorted(folder.glob("*.sql"))}
+    queries = {path.stem: _written_out(path) for path in sorted(folder.glob("*.sql"))}
     for name in sorted(queries.keys() & _TWINS):
         twin = _NAME.sub(lambda read: _TWINS.get(read[0], read[0]), queries[name])
         queries.setdefault(_TWINS[name], twin)
@@ -70,3 +71,11 @@ def _in_order(folder: Path) -> dict[str, str]:
         for name, query in queries.items()
     }
     return {name: queries[name] for name in TopologicalSorter(reads).static_order()}
+
+
+def _written_out(path: Path) -> str:
+    query = path.read_text("utf-8")
+    for own in (_HERE / "expressions").glob("*.sql"):
+        expression = own.read_text("utf-8").partition("select\n")[2]
+        query = query.replace(f"{own.stem}()", f"(\n{expression})")
+    return query

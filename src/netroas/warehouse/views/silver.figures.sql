@@ -8,11 +8,7 @@ select
     customer, leads_order, is_purchase, original_revenue, original_fee, fee_currency,
     original_commission, commission_currency, orders,
     gross_revenue, refunds, chargebacks, net_revenue, renewal_revenue, pending, disputed, fees,
-    taxes, product_cost, timed_at,
-    case
-        when campaign_key is not null or account is not null or evidence = 'rule'
-            then coalesce(evidence, 'order')
-    end as evidence,
+    taxes, product_cost, timed_at, placed_by() as evidence,
     checkouts, approvals, units, shipping_cost, cast(null as text) as sku, uncosted, original_cost,
     cost_currency, original_shipping, shipping_currency,
     -- Of spend.

@@ -1,7 +1,7 @@
 -- Those payments, beside the customer's first purchase ever. It is that purchase which the period
 -- and the filters must select, or else first_day is null.
 select
-    customer, source, day, is_purchase, net_revenue, has_stale_rate,
+    scatter, customer, source, day, is_purchase, net_revenue, has_stale_rate,
     first_value(case when is_purchase and is_selected then day end) over history as first_day,
     first_value(tracking_key) over history as first_tracking_key,
     first_value(day) over history as first_day_ever,
