@@ -29,6 +29,7 @@ from netroas.settings.writing import Draft, editing
 from netroas.sources.base import ListedAccount, Source, StoppedError, TableSource
 from netroas.sources.webhooks import Delivery, WebhookSettings, WebhookSource, takes_webhooks
 from netroas.support.errors import SourceError, UsageError
+from netroas.support.identities import discreet
 from netroas.support.translation import Language
 from netroas.warehouse import setup
 from netroas.warehouse.database import Warehouse
@@ -107,6 +108,13 @@ class Admin(Commands):
     def editing(self, version: str | None) -> Iterator[Draft]:
         with self._in_use(), editing(self.folder, self._secrets, version) as draft:
             yield draft
+        if changed := draft.changed_keys():
+            self._record("settings", ", ".join(changed))
+
+    def record_sync(self, *sources: str) -> None:
+        """One that goes on in a thread, which does not know who started it."""
+        if sources:
+            self._record("sync", ", ".join(sources))
 
     def accounts(self, name: str) -> list[ListedAccount]:
         source = self._source(name)
@@ -178,7 +186,7 @@ class Admin(Commands):
     def payments_behind(self, month: date, basis: str, line: str) -> list[Result]:
         with self._warehouse() as warehouse, warehouse.reading() as session:
             scope = Scope(session, warehouse.config, Query(), "")
-            return live.payments_behind(scope, basis, month, line)
+            return discreet(live.payments_behind(scope, basis, month, line))
 
     def field_holding(self, value: str) -> str | None:
         with self._warehouse() as warehouse, warehouse.reading() as session:

@@ -15,11 +15,13 @@ from netroas.settings.reading import SettingsFile, check_source_name
 from netroas.sources import source_class
 from netroas.sources.base import Context, Settings, Source
 from netroas.support import clock
-from netroas.support.errors import SettingsError, UsageError, unknown
+from netroas.support.callers import current_caller
+from netroas.support.errors import NetroasError, SettingsError, UsageError, unknown
 from netroas.support.secrets import Secrets
 from netroas.support.translation import Language, speaking, t
 from netroas.warehouse.database import Warehouse, engine_of
 from netroas.warehouse.engines.base import Session, Statements
+from netroas.warehouse.sidecar import acts
 
 if TYPE_CHECKING:
     from netroas.alerts import Alerts
@@ -97,14 +99,21 @@ class Commands:
                 skip_bad_rows=skip_bad_rows,
                 dry_run=dry_run,
             )
-            return {"runs": [import_file(warehouse, Path(path), how, progress) for path in paths]}
+            runs = []
+            for path in paths:
+                runs.append(run := import_file(warehouse, Path(path), how, progress))
+                if not (dry_run or run["error"]):
+                    self._record("import", f"#{run['id']} {Path(path).name} → {run['source']}")
+            return {"runs": runs}
 
     def undo(self, run_id: int) -> Result:
         """Take one import back, as if it had never happened."""
         from netroas.pipeline.undo import undo_import
 
         with self._warehouse() as warehouse:
-            return {"undone": undo_import(warehouse, run_id)}
+            undone = undo_import(warehouse, run_id)
+        self._record("undo", f"#{run_id}")
+        return {"undone": undone}
 
     def sync(
         self,
@@ -132,6 +141,9 @@ class Commands:
             )
             if dry_run:
                 return {"runs": dry_runs(config, chosen, how)}
+        # Schedulers call from Python, and the runs tell all there is of those.
+        if chosen and current_caller().via != "python":
+            self._record("sync", ", ".join(chosen))
         with self._warehouse(config) as warehouse:
             alerts = self._alerts(warehouse)
             alerts.before_sync()
@@ -175,14 +187,18 @@ class Commands:
         from netroas.reports.finance.closing import close
 
         with self._warehouse() as warehouse:
-            return close(warehouse, month)
+            result = close(warehouse, month)
+        self._record("close", result["month"])
+        return result
 
     def reopen(self, month: str) -> Result:
         """Let a closed month follow its data again."""
         from netroas.reports.finance.closing import reopen
 
         with self._warehouse() as warehouse:
-            return reopen(warehouse, month)
+            result = reopen(warehouse, month)
+        self._record("reopen", result["month"])
+        return result
 
     def explain(
         self,
@@ -221,6 +237,8 @@ class Commands:
                 comparison.note(session, is_after=False)
                 done = replay(session, warehouse.config, self._context(warehouse.config), sources)
                 comparison.note(session, is_after=True)
+            if not dry_run:
+                self._record("replay", ", ".join(sources))
             return {**comparison.result(), **done}
 
     def diff(self, other: "Commands | str | PathLike[str]") -> Result:
@@ -239,7 +257,9 @@ class Commands:
 
         with self._warehouse() as warehouse:
             drain_for_forgetting(warehouse, self._context(warehouse.config))
-            return forget(warehouse, customer, source)
+            erased = forget(warehouse, customer, source)
+        self._record("forget")
+        return erased
 
     def status(self, *, runs: int = 0, alert: bool = False) -> Result:
         """Each source's state, and the latest `runs` runs. `alert` sends whatever is due."""
@@ -309,6 +329,16 @@ class Commands:
         from netroas.alerts import Alerts
 
         return Alerts(warehouse, self._secrets)
+
+    def _record(self, act: str, subject: str = "") -> None:
+        """Who did it. It is done by now, so a failure here must not make it seem otherwise."""
+        try:
+            with self._sidecar() as sidecar:
+                acts.record(sidecar, act, subject)
+        except NetroasError as error:
+            from netroas.support.logs import log  # which is slow to import
+
+            log.error("who did it was not recorded", act=act, subject=subject, error=str(error))
 
     def _enabled_sources(self, config: Config, names: tuple[str, ...]) -> dict[str, Source[Any]]:
         chosen = {}

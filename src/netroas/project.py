@@ -1,5 +1,7 @@
 """The public facade: the commands, and making and serving a project."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 from os import PathLike
@@ -7,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from netroas.commands import Commands, Result
+from netroas.people.managing import People
+from netroas.people.users import Users, UsersOfProjects
 from netroas.settings.locating import (
     FILE_NAME,
     checked_language,
@@ -24,7 +28,7 @@ if TYPE_CHECKING:
 _TOKEN = "NETROAS_TOKEN"
 
 
-class Project(Commands):
+class Project(Commands, Users):
     """A folder with a netroas.toml. It holds no connection, and may be shared between threads.
 
     Each method gives what its command prints as JSON, with money as `Decimal`, days as `date` and
@@ -80,6 +84,11 @@ class Project(Commands):
             project = cls.init(path, language=language) if is_new else cls(path)
             first_page = ("/welcome" if is_new else "/") if browser else None
             project._serve(listeners, schedule=True, first_page=first_page)
+
+    @staticmethod
+    def users_of(projects: str | PathLike[str]) -> Users:
+        """The `user_…` methods, for the people of a folder of projects."""
+        return UsersOfProjects(folder_of_projects(projects))
 
     def serve(
         self,
@@ -158,3 +167,8 @@ class Project(Commands):
         alone = partial(ServerState.alone, self, self._secrets.find(_TOKEN), schedule=schedule)
         with speaking(self.language):
             serve(alone, listeners, first_page)
+
+    @contextmanager
+    def _people(self) -> Iterator[People]:
+        with self._in_use():
+            yield People(self._sidecar)

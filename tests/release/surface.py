@@ -19,7 +19,8 @@ from netroas.web.app import create_app
 
 
 def surface(shop):
-    return {*_python(), *_commands(), *_http(), *_settings(), *_reports(), *_views(shop)}
+    commands = _commands(get_command(app))
+    return {*_python(), *commands, *_http(), *_settings(), *_reports(), *_views(shop)}
 
 
 def _python():
@@ -38,12 +39,11 @@ def _python():
                 yield f"python netroas.{name}({bare}){place}"
 
 
-def _commands():
-    root = get_command(app)
-    for name, command in {"": root, **root.commands}.items():
-        yield f"netroas {name}".strip()
-        for each in command.params:
-            yield from (" ".join(filter(None, ("netroas", name, flag))) for flag in each.opts)
+def _commands(command, name="netroas"):
+    yield name
+    yield from (f"{name} {flag}" for each in command.params for flag in each.opts)
+    for inner, each in getattr(command, "commands", {}).items():
+        yield from _commands(each, f"{name} {inner}")
 
 
 def _http():

@@ -3,14 +3,26 @@
 import argparse
 import atexit
 import gc
+import getpass
 import logging
 import sys
 import traceback
 
-from netroas.cli import alerting, assistant, demo, finance, history, inspecting, loading, starting
+from netroas.cli import (
+    alerting,
+    assistant,
+    demo,
+    finance,
+    history,
+    inspecting,
+    loading,
+    starting,
+    users,
+)
 from netroas.cli.common import app, invocation, system_language
 from netroas.cli.tables import warn
 from netroas.settings.locating import language_of, project_folder
+from netroas.support.callers import Caller, acting
 from netroas.support.errors import NetroasError, UsageError
 from netroas.support.secrets import mask
 from netroas.support.translation import t
@@ -25,6 +37,7 @@ __all__ = [
     "loading",
     "main",
     "starting",
+    "users",
 ]
 
 
@@ -38,7 +51,7 @@ def main() -> None:
     logger = logging.getLogger("netroas")
     logger.setLevel(logging.DEBUG if options.debug else logging.INFO)
     logger.handlers = [logging.StreamHandler()]
-    with invocation:
+    with invocation, acting(_whoever_typed()):
         invocation.project = options.project
         invocation.speak(system_language())
         try:
@@ -51,3 +64,10 @@ def main() -> None:
             is_expected = isinstance(error, NetroasError | OSError)
             warn(mask(str(error) if is_expected else unexpected), is_error=True)
             sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _whoever_typed() -> Caller:
+    try:
+        return Caller(role="admin", via="command", alias=getpass.getuser())
+    except (KeyError, OSError):  # a container's user may have no name
+        return Caller(role="admin", via="command")

@@ -77,7 +77,7 @@ def source(
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="Any but loopback needs $NETROAS_TOKEN.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="Any but loopback needs a sign-in.")] = "127.0.0.1",
     port: PortOption = 8000,
     schedule: Annotated[bool, typer.Option("--schedule", help="Also run the syncs.")] = False,
     hooks_port: Annotated[

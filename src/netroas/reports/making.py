@@ -6,7 +6,7 @@ from netroas.reports.scope import Query, Scope
 from netroas.reports.warnings import warnings_about_sources
 from netroas.settings.models import Config
 from netroas.support.errors import ForbiddenError, UsageError, unknown
-from netroas.support.identities import customers_are_hidden, discreet
+from netroas.support.identities import HIDDEN, customers_are_hidden, discreet, may_be_personal
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session
 
@@ -38,16 +38,25 @@ def report_in(session: Session, config: Config, name: str, query: Query) -> Row:
 
 
 def _impersonal(rows: list[Row], report: Report) -> list[Row]:
-    return [
-        row | {f: [] if isinstance(row[f], list) else None for f in report.personal if f in row}
-        for row in rows
-    ]
+    def emptied(row: Row) -> Row:
+        hidden: Row = {
+            f: [] if isinstance(row[f], list) else None for f in report.personal if f in row
+        }
+        # A number in a buyer's link passes for an id, though no spend knows it.
+        if may_be_personal(row.get("id")) and not (row.get("name") or row.get("spend")):
+            hidden |= {field: HIDDEN for field in ("id", "key") if field in row}
+        return row | hidden
+
+    return [emptied(row) for row in rows]
 
 
 def _check(report: Report, name: str, by: str, query: Query) -> None:
     if by not in report.rows:
         raise unknown(f"--by ({name})", by, report.rows)
     if by in report.personal and customers_are_hidden():
+        raise ForbiddenError("This list may name customers, who are not shown to you.")
+    # Whether it finds anything would tell who bought.
+    if discreet(query.filters) != query.filters:
         raise ForbiddenError("This list may name customers, who are not shown to you.")
     if query.filters and not report.filters:
         raise UsageError(

@@ -81,6 +81,10 @@ class Draft(Document):
             replace_file(path, text.encode(), S_IMODE(path.stat().st_mode))
         self._drop_unused_secrets()
 
+    def changed_keys(self) -> list[str]:
+        """And variables. Never a value, since any may be a secret."""
+        return [*_differing(parsed(self._original), self.table), *self._variables]
+
     def require(self, version: str) -> None:
         if version != self.version:
             fault = t(
@@ -121,6 +125,15 @@ def _version_of(folder: Path) -> str:
     secrets = folder / ".env"
     written = secrets.stat().st_mtime_ns if secrets.exists() else 0
     return xxh3_64_hexdigest((folder / FILE_NAME).read_bytes() + str(written).encode())
+
+
+def _differing(before: Table, after: Table) -> Iterator[str]:
+    for key in before | after:
+        old, new = before.get(key, {}), after.get(key, {})
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from (f"{key}.{inner}" for inner in _differing(old, new))
+        elif old != new:
+            yield key
 
 
 def _values_of(table: Table, ending: str) -> Iterator[str]:

@@ -14,7 +14,11 @@ T = TypeVar("T")
 
 HIDDEN = "[…]"
 # As a URL carries it too. A name such as "Reels @shop.br" has nothing before its @.
-_ADDRESS = re.compile(r"(?<![\w.+'%-])[\w.+'%-]+(?:@|%(?:25)*40)[\w-]+(?:\.[\w-]+)+")
+_EMAIL = r"(?<![\w.+'%-])[\w.+'%-]+(?:@|%(?:25)*40)[\w-]+(?:\.[\w-]+)+"
+# Spelt as no id or figure is: a CPF, and a Brazilian mobile with its country or its brackets.
+_CPF = r"(?<!\d)\d{3}\.\d{3}\.\d{3}-\d\d(?!\d)"
+_MOBILE = r"(?<![\da-f])(?:55 ?[1-9]{2}|\([1-9]{2}\)) ?9\d{4}[ -]?\d{4}(?![\da-f])"
+_ADDRESS = re.compile("|".join((_EMAIL, _CPF, _MOBILE)))
 
 _are_hidden: ContextVar[bool] = ContextVar("customers_are_hidden", default=False)
 
@@ -34,8 +38,13 @@ def hiding_customers(is_so: bool = True) -> Iterator[None]:
 
 
 def discreet(result: T) -> T:
-    """A text or a result, without e-mail addresses if customers are hidden."""
+    """A text or a result, without e-mails, CPFs and phones if customers are hidden."""
     return cast(T, _without_addresses(result)) if customers_are_hidden() else result
+
+
+def may_be_personal(id_: object) -> bool:
+    """Bare, a mobile and a CPF have eleven digits. So have some of Google's ids."""
+    return bool(re.fullmatch(r"\d{11}", str(id_)))
 
 
 def _without_addresses(value: Any) -> Any:

@@ -21,7 +21,7 @@ from netroas.support.secrets import mask
 from netroas.support.translation import is_on_page, t
 from netroas.warehouse.engines.patience import BusyError
 from netroas.web import busy
-from netroas.web.access import is_for_programs
+from netroas.web.access import is_for_programs, is_local
 from netroas.web.pages.request import render_bare
 from netroas.web.schemas import Problem
 
@@ -32,6 +32,9 @@ def answer(request: Request, error: Exception) -> Response:
     status, detail, headers = _understand(error)
     if status < 400:
         return Response(status_code=status, headers=headers)
+    if status == 503 and not isinstance(error, BusyError) and not _may_know_why(request):
+        log.error("request failed", error=detail)
+        detail = t("The server's log has the details.")
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=mask(detail))
     if "text/html" in request.headers.get("accept", "") and not is_for_programs(request):
         is_busy = isinstance(error, BusyError) and request.method == "GET"
@@ -42,6 +45,12 @@ def answer(request: Request, error: Exception) -> Response:
             page.headers["Refresh"] = str(busy.RETRY_SECONDS)
         return page
     return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)
+
+
+def _may_know_why(request: Request) -> bool:
+    """A database's own words may quote a record, or say where it is."""
+    caller = request.scope.get("caller")
+    return bool(caller.is_at_least("editor") if caller else is_local(request))
 
 
 def _understand(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:

@@ -6,13 +6,22 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from urllib.parse import quote, urlencode
 
+from fastapi.routing import APIRoute
 from starlette.responses import RedirectResponse
+from starlette.routing import Match
 from starlette.types import Scope
 
 # For OpenAPI.
 ANY_PROJECT = {"url": "/p/{project}", "variables": {"project": {"default": "NAME"}}}
 
 _root: ContextVar[str] = ContextVar("root", default="")
+
+
+class OutsideProjects(APIRoute):
+    """A route of the served folder itself, which no project has under its own path."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        return (Match.NONE, {}) if "project" in scope else super().matches(scope)
 
 
 def name_project(scope: Scope) -> None:

@@ -9,6 +9,7 @@ from netroas.reports.health.readings import Reading, readings
 from netroas.reports.scope import Query, Scope
 from netroas.sources.webhooks import takes_webhooks
 from netroas.support import clock
+from netroas.support.identities import discreet
 from netroas.support.money import cents, exact_sum
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row
@@ -59,7 +60,7 @@ def today(warehouse: Warehouse, filters: dict[str, list[str]]) -> Today:
         hours_before=_by_hour(before),
         sales=sales,
         spend=spend,
-        latest=latest,
+        latest=discreet(latest),
     )
 
 

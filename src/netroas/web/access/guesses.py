@@ -12,6 +12,7 @@ from netroas.people.store import as_email
 from netroas.support.translation import t
 
 T = TypeVar("T")
+_Keys = dict[RateLimitItem, str]
 
 # By address. Apart, so that a script with an old token does not lock people out.
 TYPED_TOKENS, SENT_TOKENS = RateLimitItemPerMinute(10), RateLimitItemPerMinute(100)
@@ -34,13 +35,13 @@ class Guesses:
         return self._limited({limit: _address(request)}, check, refusal)
 
     def at_password(self, request: Request, email: str, check: Callable[[], T]) -> T:
-        limits = {_PASSWORDS: _address(request), _OF_AN_ACCOUNT: as_email(email)}
+        limits: _Keys = {_PASSWORDS: _address(request), _OF_AN_ACCOUNT: as_email(email)}
         return self._limited(limits, check, t("Too many wrong passwords. Wait up to 15 minutes."))
 
     def forgive(self, email: str) -> None:
         self._limiter.clear(_OF_AN_ACCOUNT, email)
 
-    def _limited(self, limits: dict[RateLimitItem, str], check: Callable[[], T], refusal: str) -> T:
+    def _limited(self, limits: _Keys, check: Callable[[], T], refusal: str) -> T:
         for limit, key in limits.items():
             if not self._limiter.test(limit, key):
                 raise HTTPException(429, refusal, {"Retry-After": str(limit.get_expiry())})

@@ -5,10 +5,7 @@ from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
-from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
-from starlette.routing import Match
-from starlette.types import Scope
 
 from netroas.commands import Result
 from netroas.reports.options import parse_days
@@ -19,19 +16,14 @@ from netroas.web.access import OWNER, VIEWER, caller_of
 from netroas.web.agency.folder import Agency
 from netroas.web.agency.portfolio import USUAL_PERIOD, Period
 from netroas.web.pages.request import BarePage, render_bare
-from netroas.web.urls import project_url
+from netroas.web.urls import OutsideProjects, project_url
 
 # The page fetches the rows that it had to leave out. A program would have to ask again.
 _PAGE_SECONDS, _API_SECONDS = 1.8, 30
 
 
-class _OutsideProjects(APIRoute):
-    def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        return (Match.NONE, {}) if "project" in scope else super().matches(scope)
-
-
-pages = APIRouter(route_class=_OutsideProjects, include_in_schema=False)
-for_programs = api.new_router(route_class=_OutsideProjects, dependencies=[api.TOKEN, VIEWER])
+pages = APIRouter(route_class=OutsideProjects, include_in_schema=False)
+for_programs = api.new_router(route_class=OutsideProjects, dependencies=[api.TOKEN, VIEWER])
 
 
 class _Page(BarePage):

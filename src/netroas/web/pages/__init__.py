@@ -1,10 +1,12 @@
 from netroas.web.pages import (
+    activity,
     campaigns,
     changes,
     customers,
     finance,
     importing,
     overview,
+    people,
     settings,
     signing_in,
     sources,
@@ -22,7 +24,10 @@ ROUTERS = [
         changes,
         sources,
         importing,
+        activity,
         settings,
+        people,
         signing_in,
     )
 ]
+ROUTERS.append(activity.people_router)

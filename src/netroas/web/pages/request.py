@@ -14,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from netroas.commands import Result
 from netroas.reports.options import SALE_FILTERS, parse_days
 from netroas.settings.reading import rules_in
+from netroas.support.callers import current_caller
 from netroas.support.display import label, spell, value_name
 from netroas.support.translation import Language, current_language, plural, t
 from netroas.web import assets
@@ -37,6 +38,7 @@ _templates = Environment(
 )
 _templates.globals.update(t=t, label=label, spell=spell, days=spelling.days, asset=assets.url_of)
 _templates.globals.update(url=url, project_url=project_url, is_in_agency=is_in_agency)
+_templates.globals.update(has_role=lambda role: current_caller().is_at_least(role))
 _templates.globals.update(filter_fields=SALE_FILTERS, plural=plural, value_name=value_name)
 _templates.filters.update(
     figure=spelling.figure,

@@ -13,11 +13,12 @@ from netroas.support.translation import t
 from netroas.warehouse.sidecar.passes import LIFETIMES
 from netroas.web.access import PUBLIC, SIGN_IN, VIEWER, caller_of, gate_of
 from netroas.web.pages.request import local, render_bare
+from netroas.web.urls import OutsideProjects
 
 Back = Annotated[str, Query(alias="next")]
 Typed = Annotated[str, Form()]
 
-router = APIRouter()
+router = APIRouter(route_class=OutsideProjects)
 
 
 async def _wait_for_turn(request: Request) -> AsyncIterator[None]:
@@ -26,7 +27,7 @@ async def _wait_for_turn(request: Request) -> AsyncIterator[None]:
         yield
 
 
-_IN_TURN = Depends(_wait_for_turn, scope="function")
+IN_TURN = Depends(_wait_for_turn, scope="function")
 
 
 @router.get(SIGN_IN, dependencies=[PUBLIC])
@@ -34,7 +35,7 @@ def form(request: Request, back: Back = "/") -> Response:
     return _form(request, back) if gate_of(request).is_locked() else RedirectResponse("/", 303)
 
 
-@router.post(SIGN_IN, dependencies=[PUBLIC, _IN_TURN])
+@router.post(SIGN_IN, dependencies=[PUBLIC, IN_TURN])
 def sign_in(
     request: Request, email: Typed = "", password: Typed = "", token: Typed = "", back: Back = "/"
 ) -> Response:
@@ -53,7 +54,7 @@ def sign_in(
         response = _form(request, back, refusal.status_code, email, refusal.detail)
         response.headers.update(refusal.headers or {})
         return response
-    return _enter(request, session, back) if session else _form(request, back, 401, email, fault)
+    return enter(request, session, back) if session else _form(request, back, 401, email, fault)
 
 
 @router.post("/sign-out", dependencies=[VIEWER])
@@ -70,18 +71,18 @@ def invitation(request: Request, link: str) -> Response:
     return _invitation(request, _invited(request, link))
 
 
-@router.post(LINKS + "{link}", dependencies=[PUBLIC, _IN_TURN])
+@router.post(LINKS + "{link}", dependencies=[PUBLIC, IN_TURN])
 def accept(request: Request, link: str, password: Typed = "", again: Typed = "") -> Response:
     gate = gate_of(request)
     try:
         email = _invited(request, link)
-        session = email and proving.follow_link(gate.sidecar, link, _confirmed(password, again))
+        session = email and proving.follow_link(gate.sidecar, link, confirmed(password, again))
     except UsageError as error:
         return _invitation(request, email, str(error))
     if not (email and session):
         return _invitation(request, None)
     gate.guesses.forgive(email)
-    return _enter(request, session, "/")
+    return enter(request, session, "/")
 
 
 @router.get("/account", dependencies=[VIEWER])
@@ -89,13 +90,13 @@ def account(request: Request, saved: bool = False) -> Response:
     return _account(request, is_saved=saved)
 
 
-@router.post("/account", dependencies=[VIEWER, _IN_TURN])
+@router.post("/account", dependencies=[VIEWER, IN_TURN])
 def change_password(
     request: Request, current: Typed = "", password: Typed = "", again: Typed = ""
 ) -> Response:
     gate, email = gate_of(request), caller_of(request).email or ""
     try:
-        chosen = _confirmed(password, again)
+        chosen = confirmed(password, again)
         session = gate.guesses.at_password(
             request, email, lambda: proving.sign_in(gate.sidecar, email, current, chosen)
         )
@@ -103,7 +104,7 @@ def change_password(
         return _account(request, str(error))
     if not session:
         return _account(request, t("That is not your current password."))
-    return _enter(request, session, "/account?saved=1")
+    return enter(request, session, "/account?saved=1")
 
 
 def _form(
@@ -146,13 +147,13 @@ def _account(request: Request, fault: str = "", *, is_saved: bool = False) -> Re
     )
 
 
-def _confirmed(password: str, again: str) -> str:
+def confirmed(password: str, again: str) -> str:
     if password != again:
         raise UsageError("The two passwords differ.")
     return password
 
 
-def _enter(request: Request, session: str, back: str) -> Response:
+def enter(request: Request, session: str, back: str) -> Response:
     response = RedirectResponse(local(back), 303)
     # Behind a proxy that ends TLS, only the browser knows the scheme.
     is_secure = request.headers.get("origin", "").startswith("https:")

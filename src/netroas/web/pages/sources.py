@@ -10,6 +10,7 @@ from netroas.commands import Result
 from netroas.sources.webhooks import has_only_webhooks
 from netroas.support import clock
 from netroas.support.activity import Activity
+from netroas.support.identities import discreet
 from netroas.support.retelling import retold
 from netroas.support.translation import t
 from netroas.web.access import EDITOR, VIEWER
@@ -85,7 +86,9 @@ def findings(page: CurrentPage, name: str, number: PageNumber = 1) -> Response:
 @router.post("/sources/sync", dependencies=[EDITOR])
 def sync(page: CurrentPage, source: Annotated[str, Form()] = "") -> Response:
     every = [each["name"] for each in page.project.status()["sources"] if each["syncs"]]
-    page.server.syncs.start(page.project, *(name for name in every if source in ("", name)))
+    chosen = [name for name in every if source in ("", name)]
+    page.project.record_sync(*chosen)
+    page.server.syncs.start(page.project, *chosen)
     return _back_to_button(source)
 
 
@@ -125,4 +128,4 @@ def _doing(activity: Activity) -> list[str]:
         lines.append(
             t("The platform was asked {when}, and has not answered.", when=spelling.ago(asked_at))
         )
-    return lines
+    return discreet(lines)

@@ -64,5 +64,6 @@ def automatic(editor: CurrentEditor) -> Response:
     )
     with editor.admin.editing(None) as draft:
         draft.change(("sources", name), {"type": "exchange_rates", "enabled": None})
+    editor.admin.record_sync(name)
     editor.page.server.syncs.start(editor.page.project, name)
     return saved("/settings/rates")

@@ -147,6 +147,7 @@ def start(editor: CurrentEditor, name: str) -> Response:
     _block(editor, name)
     with editor.admin.editing(None) as draft:
         draft.change(("sources", name), {"enabled": None})
+    editor.admin.record_sync(name)
     editor.page.server.syncs.start(editor.page.project, name)
     return redirect("/sources")
 
