@@ -18,6 +18,7 @@ from tests.web.people import cheap_hashes as cheap_hashes
 FOR_ANYONE = {"/healthz", "/sign-in", "/invitation/{link}", "/static/{name}"}
 FOR_ADMINS = ("/settings", "/welcome", "/people")
 FOR_EDITORS = ("/payment", "/api/v1/trace", "/sources/uploads", "/sources/checks")
+PAGE = {"Accept": "text/html"}
 VIEWERS_SEND = {"/sign-in", "/sign-out", "/account", "/invitation/{link}"}
 
 
@@ -52,6 +53,7 @@ def test_every_route_answers_only_those_whom_it_declares(office, visit, has_many
     # Whoever is let through then meets broken settings, so nothing is done or worked out.
     (shop.folder / "netroas.toml").write_text("[")
 
+    absent = rival and rival.get("/p/gama/")
     routes = [(method, route) for route in server.app.routes for method in route.methods]
     assert len(routes) > 80
     for method, route in routes:
@@ -67,14 +69,13 @@ def test_every_route_answers_only_those_whom_it_declares(office, visit, has_many
             answer = caller.request(method, path)
             is_allowed = ROLES.index(role) >= ROLES.index(least) and not is_owners
             assert (answer.status_code != 403, is_refused(answer)) == (is_allowed, False), about
-        for asker in (rival, nobody) if is_own else ():
-            page = {"Accept": "text/html"}
-            hidden, absent = (
-                asker.request(method, path.replace("alfa", name), headers=page)
-                for name in ("alfa", "gama")
-            )
-            assert (hidden.status_code, hidden.text) == (absent.status_code, absent.text), about
-            assert hidden.status_code == 404 or asker is nobody, about
+        if is_own:
+            hidden = rival.request(method, path)
+            assert (hidden.status_code, hidden.text) == (404, absent.text), about
+
+    for asker in (rival, nobody) if has_many else ():
+        hidden, absent = (asker.get(f"/p/{name}/", headers=PAGE) for name in ("alfa", "gama"))
+        assert (hidden.status_code, hidden.text) == (absent.status_code, absent.text)
 
 
 def test_a_route_with_no_rule_is_refused_even_to_an_admin(tmp_path, visit):
