@@ -285,20 +285,13 @@ class Commands:
     def alerts(self, *, send: bool = False) -> Result:
         """The rows that fit an alert rule now. `send` tells of those not yet told today."""
         with self._warehouse() as warehouse:
-            alerts = self._alerts(warehouse)
-            if send:
-                alerts.send_fitting()
-            return {"alerts": alerts.fitting()}
+            return {"alerts": self._alerts(warehouse).fitting(send=send)}
 
     def digest(self, day: date | str | None = None, *, send: bool = False) -> Result:
         """The summary of a day, by default yesterday. `send` sends it, unless it was sent."""
-        from netroas.alerts.digest import make
-
         with self._warehouse() as warehouse:
             chosen = parse_day(day, "--day") or clock.today(warehouse.config.zone) - timedelta(1)
-            if send:
-                self._alerts(warehouse).send_digest(chosen)
-            return make(warehouse, chosen)
+            return self._alerts(warehouse).digest(chosen, send=send)
 
     @property
     def _config(self) -> Config:

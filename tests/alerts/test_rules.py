@@ -1,9 +1,12 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 
+from netroas import Project
+from netroas.alerts import digest, rules
 from netroas.reports.money import roas
 from netroas.reports.money.figures import Roas
 from netroas.settings.alerts import FIGURES, GROUPINGS, Condition
@@ -130,6 +133,20 @@ def test_webhooks_that_bring_no_sale_today_hold_nothing_back(duck_shop, phone, c
     assert body.splitlines()[0] == "C0 x (hoje): Gasto R$\xa0200,00 · Pedidos 0"
     assert body.splitlines()[12:] == ["E mais 2"]
     assert "Nem toda" in shop.project.digest()["text"]
+
+
+def test_what_is_sent_is_made_once_and_in_the_projects_language(duck_shop, phone, clock):
+    phone.listen_to(duck_shop, BUDGET.replace(">=", "<"), 'language = "pt-BR"')
+    with patch.object(rules, "find", wraps=rules.find) as find:
+        (alert,) = duck_shop.project.alerts(send=True)["alerts"]
+    with patch.object(digest, "make", wraps=digest.make) as make:
+        text = duck_shop.project.digest(send=True)["text"]
+    assert (find.call_count, make.call_count) == (1, 1)
+    assert [body for _, body in phone.take()] == [alert["message"], text]
+
+    english = Project(duck_shop.folder, language="en").digest("2026-03-01", send=True)
+    assert english["text"].startswith("2026-03-01: no spend")
+    assert phone.take()[0][1].startswith("01/03/2026: ")
 
 
 def test_the_commands(duck_shop):

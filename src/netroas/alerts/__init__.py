@@ -10,7 +10,7 @@ from netroas.alerts.outbox import Outbox
 from netroas.support.errors import NetroasError, UsageError, WarehouseError
 from netroas.support.logs import surviving
 from netroas.support.secrets import Secrets
-from netroas.support.translation import speaking, t
+from netroas.support.translation import current_language, speaking, t
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row
 from netroas.warehouse.runs import Run
@@ -56,17 +56,19 @@ class Alerts:
         self._tell_of_loads([])
         self._tell_of_figures()
 
-    def fitting(self) -> list[Row]:
-        findings = (rules.find(self._warehouse, rule) for rule in self._settings.rule)
+    def fitting(self, *, send: bool) -> list[Row]:
+        findings = self._findings()
+        if send:
+            self._require_addresses()
+            _require_sent(self._tell_of_rules(findings if self._speaks_own_language() else None))
         return [alert for finding in findings for alert in finding.listed()]
 
-    def send_fitting(self) -> None:
-        self._require_addresses()
-        _require_sent(self._tell_of_rules())
-
-    def send_digest(self, day: date) -> None:
-        self._require_addresses()
-        _require_sent(self._tell_of_day(day))
+    def digest(self, day: date, *, send: bool) -> Row:
+        made = digest.make(self._warehouse, day)
+        if send:
+            self._require_addresses()
+            _require_sent(self._tell_of_day(day, made if self._speaks_own_language() else None))
+        return made
 
     def _tell_of_loads(self, finished: list[Run]) -> bool:
         """Whether sales may be left to tell of."""
@@ -85,14 +87,21 @@ class Alerts:
             if day := digest.due_day(self._warehouse, self._outbox):
                 self._tell_of_day(day)
 
-    def _tell_of_rules(self) -> bool:
-        with self._in_own_language():
-            findings = (rules.find(self._warehouse, rule) for rule in self._settings.rule)
-            return all([rules.tell(self._outbox, finding) for finding in findings])  # noqa: C419
+    def _findings(self) -> list[rules.Finding]:
+        return [rules.find(self._warehouse, rule) for rule in self._settings.rule]
 
-    def _tell_of_day(self, day: date) -> bool:
+    def _tell_of_rules(self, findings: list[rules.Finding] | None = None) -> bool:
         with self._in_own_language():
-            return digest.tell(self._warehouse, self._outbox, day)
+            sent = [rules.tell(self._outbox, each) for each in findings or self._findings()]
+        return all(sent)
+
+    def _tell_of_day(self, day: date, made: Row | None = None) -> bool:
+        with self._in_own_language():
+            return digest.tell(self._outbox, made or digest.make(self._warehouse, day))
+
+    def _speaks_own_language(self) -> bool:
+        """Whether what is worded for the caller may be sent as it is."""
+        return current_language() == self._warehouse.config.language
 
     def _in_own_language(self) -> AbstractContextManager[None]:
         """The project's, whichever the caller or the page speaks."""

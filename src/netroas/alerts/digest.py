@@ -52,8 +52,8 @@ def due_day(warehouse: Warehouse, outbox: Outbox) -> date | None:
     return None if any(now - run["started_at"] < _PATIENCE for run in running) else day
 
 
-def tell(warehouse: Warehouse, outbox: Outbox, day: date) -> bool:
-    news = {str(day): make(warehouse, day)["text"]}
+def tell(outbox: Outbox, digest: Row) -> bool:
+    news = {str(digest["day"]): digest["text"]}
     return outbox.tell("digest", news, lambda text: Message(t("daily digest"), text, "info"))
 
 
