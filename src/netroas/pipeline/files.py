@@ -14,7 +14,7 @@ from msgspec import Struct
 from netroas.pipeline.forget import conceal
 from netroas.pipeline.overlap import Overlap, refuse_other_spend, refuse_second_gateway
 from netroas.pipeline.versions import add_records, fold_added
-from netroas.records.frames import Normalised
+from netroas.records.frames import Normalised, in_batches
 from netroas.sources import layouts
 from netroas.sources.tables.reading import ReadOptions, Span
 from netroas.sources.tables.table import Table
@@ -212,15 +212,17 @@ class _FileLoad:
         def show(half: int, share: float) -> None:
             progress(table.name, int((half + share) * table.row_count / 2), table.row_count)
 
-        batches = map_in_background(self._identified, table.batches(_BATCH_ROWS))
+        def shown(batch: pl.DataFrame) -> pl.DataFrame:
+            show(0, min(1, (batch["row"][0] - 1) / table.row_count))
+            return batch
+
+        batches: Iterator[pl.DataFrame]
+        batches = map(shown, map_in_background(self._identified, table.batches(_BATCH_ROWS)))
         # Equal rows of spend, or of items, add up. Equal rows of a sale are one version.
         if table.reading.kind in ("sales", "leads"):
-            batches = self._unseen(batches)
+            batches = in_batches(self._unseen(batches), _BATCH_ROWS)
         for batch, normalised in map_in_background(self._normalised, batches):
-            if batch.height:
-                show(0, min(1, (batch["row"][0] - 1) / table.row_count))
-            if normalised:
-                self._write(batch, normalised)
+            self._write(batch, normalised)
         with alongside(lambda: table.span) as span:
             raw.note_sightings(self.session, self.run_id, pl.concat(self.sighted))
             self._settle()
@@ -258,10 +260,12 @@ class _FileLoad:
                 stored = raw.ever_read(self.session, batch, before=self.first_record)
                 self.sighted.append(stored["record_id"])
                 batch = batch.join(stored, on="row", how="anti", maintain_order="left")
+                # Copied, since the few that wait for others would hold the whole batch's text.
+                batch = batch.with_columns(pl.col(pl.String) + "")
             yield batch
 
-    def _normalised(self, batch: pl.DataFrame) -> tuple[pl.DataFrame, Normalised | None]:
-        return batch, layouts.normalise(self.table.reading, batch) if batch.height else None
+    def _normalised(self, batch: pl.DataFrame) -> tuple[pl.DataFrame, Normalised]:
+        return batch, layouts.normalise(self.table.reading, batch)
 
     def _write(self, batch: pl.DataFrame, normalised: Normalised) -> None:
         reading = self.table.reading

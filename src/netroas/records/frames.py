@@ -1,6 +1,6 @@
 """Records in bulk: a Polars frame per kind of record, with a column for each of its fields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
@@ -92,6 +92,18 @@ def to_frame(records: Sequence[Record], rows: Sequence[int], kind: Kind) -> pl.D
         row=pl.Series(rows, dtype=pl.Int64),
     )
     return conform(frame, kind)
+
+
+def in_batches(frames: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFrame]:
+    """The same rows, `size` at a time but for the last."""
+    waiting = None
+    for frame in frames:
+        waiting = frame if waiting is None else pl.concat([waiting, frame])
+        while len(waiting) >= size:
+            yield waiting.head(size).rechunk()
+            waiting = waiting.slice(size)
+    if waiting is not None and len(waiting):
+        yield waiting.rechunk()
 
 
 class Normalised(msgspec.Struct):

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 import polars as pl
 
+from netroas.records.frames import in_batches
 from netroas.sources.tables import grid, spend, times, totals
 from netroas.sources.tables.doubts import Doubt
 from netroas.sources.tables.fields import Fields
@@ -161,15 +162,9 @@ class Table:
     def batches(self, size: int) -> Iterator[pl.DataFrame]:
         """The detail rows, as `row`, `key` and `payload`, at most `size` at a time."""
         size = max(1, size // self._longest_row)  # a row becomes a record for each of its days
-        waiting = None
-        for chunk in self._details():
-            rows = chunk.select("row", "key", "payload")
-            waiting = rows if waiting is None else pl.concat([waiting, rows])
-            while len(waiting) >= size:
-                yield waiting.head(size).rechunk()
-                waiting = waiting.slice(size)
-        if waiting is not None and len(waiting):
-            yield waiting.rechunk()
+        return in_batches(
+            (chunk.select("row", "key", "payload") for chunk in self._details()), size
+        )
 
     def preview(self) -> dict[str, Any]:
         reading, header = self.reading, self.header
