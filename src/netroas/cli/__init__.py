@@ -42,6 +42,7 @@ __all__ = [
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # importing makes many objects, and next to no garbage
     atexit.register(gc.freeze)  # or leaving spends a tenth of a second collecting the libraries
     # The options of every command may stand before its name or after it.
     shared = argparse.ArgumentParser("netroas", add_help=False, allow_abbrev=False)
