@@ -8,7 +8,7 @@ from itertools import groupby
 from netroas.support.clock import each_day
 
 # More empty rows on end come of a mistyped year, and would bury the others.
-_MOST_EMPTY = 1000
+_MOST_EMPTY = 4000
 
 
 def period_of(day: date, grain: str) -> date:
