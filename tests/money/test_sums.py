@@ -52,5 +52,6 @@ def test_forgetting_reaches_the_sums_and_replay_mends_damaged_ones(duck_shop):
     with shop.session(write=True) as session:
         session.run("update silver.latest_sums set profit = 1")
     assert "report_matches_tables" in shop.failed_checks()
+    assert [str(day) for day in stray_days(shop)] == ["2026-03-01"]
     shop.project.replay()
     assert (shop.total()["profit"], stray_days(shop)) == ("100.00", [])

@@ -39,7 +39,8 @@ def stray_days(session: Session) -> list[date]:
     """Those on which the sums are not those of the payments."""
     session.run(_NEW_MOVED)
     _sum(session, "moved_sums", "true")
-    return [day for (day,) in session.tuples(fold("stray_sums"))]
+    strays = fold("stray_sums").format(columns=", ".join(session.columns(TABLE)))
+    return [day for (day,) in session.tuples(strays)]
 
 
 def _sum(session: Session, into: str, within: str, /, **params: object) -> None:
