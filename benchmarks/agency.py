@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from statistics import median
 
@@ -58,7 +59,8 @@ def measure(client: httpx2.Client, server: psutil.Process, profit: str, count: i
     time_calls("starting, until /healthz answers", ["/healthz"])
     for what, calls in (("the first call after that", 1), ("later calls", CALLS)):
         answered = time_calls(what, [f"{api}?period=30d"] * calls).json()["rows"]
-        require([row["profit"] for row in answered], [profit] * count, "The portfolio")
+        found = Counter(row["profit"] or row["problem"] or row["standing"] for row in answered)
+        require(found, {profit: count}, "The portfolio")
     time_calls("the page", ["/"] * CALLS)
     presets = ("today", "yesterday", "7d", "this-month", "last-month")
     time_calls("another preset period, first call", [f"{api}?period={each}" for each in presets])

@@ -65,14 +65,19 @@ class Portfolio:
     @asynccontextmanager
     async def kept_warm(self, clients: Callable[[], dict[str, Client]]) -> AsyncIterator[None]:
         """Entered once the first rows are ready, or soon in any case, since webhooks wait too."""
-        is_warm = asyncio.Event()
+        # A few at a time, or whoever asks meanwhile would queue behind them all.
+        is_warm, places = asyncio.Event(), asyncio.Semaphore(_READERS)
+
+        async def warm(client: Client) -> None:
+            async with places:
+                # It makes no database: a folder may still be on its way in.
+                if _has_database(client):
+                    await self.rows([client], Period(period=USUAL_PERIOD), _WARM_SECONDS)
 
         async def keep_warm() -> None:
             while True:
                 with suppress(OSError):
-                    # It makes no database: a folder may still be on its way in.
-                    stored = filter(_has_database, clients().values())
-                    await self.rows(stored, Period(period=USUAL_PERIOD), _WARM_SECONDS)
+                    await asyncio.gather(*map(warm, clients().values()))
                 is_warm.set()
                 await asyncio.sleep(_WARM_SECONDS)
 
