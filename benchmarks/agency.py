@@ -45,10 +45,13 @@ def measure(client: httpx2.Client, server: psutil.Process, profit: str, count: i
     rows = []
 
     def time_calls(what: str, paths: list[str]) -> httpx2.Response:
+        """Each until it leaves no row for later."""
         seconds, busy_before = [], sum(server.cpu_times()[:2])
         for path in paths:
             started = time.perf_counter()
             answer = client.get(path).raise_for_status()
+            while '"loading"' in answer.text or "data-busy" in answer.text:
+                answer = client.get(path).raise_for_status()
             seconds.append(time.perf_counter() - started)
         busy = (sum(server.cpu_times()[:2]) - busy_before) / len(paths)
         memory = server.memory_info().rss / 2**20
