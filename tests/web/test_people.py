@@ -91,7 +91,7 @@ def test_the_commands_lock_a_running_server_and_end_access_at_once(command, duck
         ("add", "bia", "--role=viewer"): "not an e-mail",
         ("add", BIA, "--role=owner"): "owner",
         ("add", BIA, "--role=viewer", "--password-stdin"): "at least 8",
-        ("add", BIA, "--role=viewer", "--access=shop"): "needs --projects",
+        ("add", BIA, "--role=viewer", "--access=shop"): "folder of projects",
         ("add", BIA, "--role=viewer", "--projects=/no/such"): "no folder",
         ("token", BIA): "Nobody",
         ("remove", ANA): "last admin",

@@ -132,7 +132,7 @@ class People:
         if rights.access is None:
             return rights
         if (known := self.grantable()) is None:
-            raise UsageError("--access needs --projects: a single project has no others.")
+            raise UsageError("Access is chosen only in a folder of projects.")
         if not rights.access:
             raise UsageError("Choose at least one client.")
         for name in rights.access.difference(known):

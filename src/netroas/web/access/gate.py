@@ -125,7 +125,7 @@ def gate_of(request: Request) -> Gate:
 def require_safe_host(host: str, token: str | None, sidecar: OpenSidecar) -> None:
     if not is_loopback(host) and not Gate(token, sidecar).is_locked():
         raise UsageError(
-            "Other machines could read your figures on {host!r}. Add a person with "
-            "`netroas user add`, set NETROAS_TOKEN to a long random text, or leave out --host.",
+            "Other machines could read your figures on {host!r}. Add a user, "
+            "set NETROAS_TOKEN to a long random text, or leave out --host.",
             host=host,
         )
