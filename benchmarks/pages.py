@@ -3,7 +3,6 @@
 import argparse
 import html
 import re
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -115,7 +114,6 @@ def timings(client: httpx2.Client, calls: int) -> dict[str, dict[str, str]]:
 
     whole = {path: partial(page_with_parts, client, path) for path in PAGES}
     first = {name: after_a_load(work) for name, work in (whole | {"backtest": backtest}).items()}
-    time.sleep(3)  # nothing is remembered of a DuckDB file that is any fresher
     with_parts = {path: typical(work) for path, work in whole.items()}
     alone = {path: typical(partial(page_alone, client, path)) for path in PAGES}
     alone["backtest"] = typical(backtest, 3)

@@ -1,6 +1,7 @@
 """A process that has read a DuckDB file must neither hold it, nor miss a later change."""
 
 import multiprocessing
+import os
 import shutil
 import subprocess
 import sys
@@ -60,6 +61,16 @@ def test_answers_are_remembered_only_once_the_file_has_lain_still(
         with duck_shop.session() as session:
             answers.add(session.lasting_rows("select uuid() as id")[0].pop("id"))
     assert len(answers) == different
+
+
+def test_a_file_whose_times_are_whole_seconds_must_lie_still_for_longer(tmp_path, time_machine):
+    (file := tmp_path / "file").touch()
+    stamped = []
+    for nanoseconds in (10**9, 10**9 + 1):
+        os.utime(file, ns=(nanoseconds, nanoseconds))
+        time_machine.move_to(file.stat().st_ctime + 0.5, tick=False)
+        stamped.append(duck_file._stamp_of(file) is not None)
+    assert stamped == [False, True]
 
 
 def test_a_backup_put_in_place_of_a_damaged_file_is_read_without_a_restart(duck_shop, tmp_path):

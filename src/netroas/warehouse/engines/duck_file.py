@@ -22,8 +22,9 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 _LOAD_MEMORY = "400MB"
 # Reports beside a load must not take what it needs.
 _SHARED_MEMORY = "1GB"
-# The coarsest file systems keep times in steps of two seconds.
-_SETTLED_SECONDS = 3
+# A file's times go in steps: of a clock's tick, or on the coarsest file systems of two seconds.
+_SETTLED_SECONDS = 0.1
+_COARSEST_STEP_SECONDS = 2
 
 _idle: deque[Connection] = deque(maxlen=4)
 if sys.platform != "win32":
@@ -90,7 +91,8 @@ def _stamp_of(path: Path) -> object:
         file = path.stat()
     except OSError:
         return None  # attaching says why
-    is_settled = time.time() - max(file.st_mtime, file.st_ctime) > _SETTLED_SECONDS
+    step = 0 if file.st_mtime_ns % 10**9 else _COARSEST_STEP_SECONDS
+    is_settled = time.time() - max(file.st_mtime, file.st_ctime) > step + _SETTLED_SECONDS
     if not is_settled or Path(f"{path}.wal").exists():
         return None
     return file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
