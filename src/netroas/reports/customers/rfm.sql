@@ -16,13 +16,12 @@ customers as materialized (
         end as cents,
         sum(net_revenue) as net_revenue,
         bool_or(has_stale_rate) as has_stale_rate
-    -- Sorted first: unsorted, PostgreSQL builds a hash table that spills to disk.
     from (
         select scatter, customer, source, day, is_purchase, net_revenue, has_stale_rate
         from silver.customer_payments($first_day, $last_day, $filters)
         left join won on customer = won_customer and coalesce(source, '') = won_source
         where is_selected and (not cast($has_won_by as boolean) or won_customer is not null)
-        order by scatter, customer, source
+        order by control.to_group(scatter), control.to_group(customer), control.to_group(source)
     ) as sorted
     group by scatter, customer, source
     having count(*) filter (where is_purchase) > 0

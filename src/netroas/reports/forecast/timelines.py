@@ -59,7 +59,8 @@ class History:
     def __init__(self, session: Session) -> None:
         self.read_at = clock.now()
         session.run(sql_file(__file__), clock=self.read_at, methods=list(METHODS))
-        columns = session.arrays(f"select {', '.join(_TYPES)} from timelines", _TYPES)
+        query = f"select {', '.join(_TYPES)} from ({sql_file(__file__, 'attempts')}) as attempts"
+        columns = session.arrays(query, _TYPES)
         session.run("drop table timelines")
         trackings, tracking = np.unique(columns.pop("tracking_key"), return_inverse=True)
         self.levels = _levels(session, trackings.tolist())

@@ -170,6 +170,8 @@ counted as (
         control.seconds(disputed_at) as disputed,
         control.seconds(last_seen_at) as last_seen
     from dated
+    -- Or PostgreSQL would work each of these out again wherever it is used.
+    offset 0
 ),
 
 -- With no time of its own, a card is paid or declined at once. Anything else counts as paid from
@@ -197,24 +199,13 @@ placed as (
         case when status != 'disputed' then least(known, last_seen) end as undisputed,
         coalesce(least(refunded, charged_back) != coalesce(found, -1), false) as is_timed
     from counted
-),
-
--- Of an order's attempts only the latest is awaited, and any of them may pay for it.
-attempts as (
-    select
-        ref,
-        payment_id,
-        min(paid) over (partition by order_source, order_id) as order_paid,
-        lead(started)
-            over (partition by order_source, order_id order by started, payment_id) as replaced
-    from placed
-    inner join retried on control.scatter(order_id) = retried.scatter
 )
 
 select
     ref, amount, refunds, first_refund, chargebacks, started, known, paid, paid_by, failed,
-    refunded, last_refunded, charged_back, disputed, undisputed, is_timed, replaced, weekday,
-    coalesce(order_paid, paid) as order_paid,
+    refunded, last_refunded, charged_back, disputed, undisputed, is_timed, weekday, order_source,
+    order_id, payment_id,
+    scatter is not null as is_retried,
     day - date '0001-01-01' + 1 as day,
     coalesce(tracking_key, 0) as tracking_key,
     array_position(cast($methods as text[]), method) - 1 as method,
@@ -224,4 +215,4 @@ select
         else 1 + cast(floor(ln(cast(amount + 1 as double precision))) as integer)
     end as band
 from placed
-left join attempts using (ref, payment_id);
+left join retried on control.scatter(order_id) = scatter;

@@ -5,7 +5,7 @@ select
     -- An e-mail address holds across sources, and any other identifier within its own.
     case when customer not like '%@%' then order_source end as source,
     day, sold_at, order_id, tracking_key, is_purchase, is_stale as has_stale_rate,
-    day >= cast(from_day as date) and passes_filters() is true as is_selected,
+    day >= cast(from_day as date) and coalesce(passes_filters(), false) as is_selected,
     case
         when original_currency = control.currency() then original_net_revenue -- spares a product
         when original_net_revenue = 0 then 0
