@@ -1,4 +1,4 @@
--- The sums of silver.priced_sales, as of the latest commit. The columns up to `payments` are its key.
+-- The sums of silver.priced_sales, at the latest commit. The columns before `payments` are its key.
 create table silver.latest_sums (
     day date not null,
     tracking_key bigint,

@@ -51,7 +51,9 @@ left join (
     select * from silver.order_costs
     where control.has_items() and control.prices_goods() and control.as_of() < 2147483646
 ) as earlier
-    on sales.ref = earlier.ref and sales.day = earlier.day and sales.known_until = earlier.known_until
+    on
+        sales.ref = earlier.ref and sales.day = earlier.day
+        and sales.known_until = earlier.known_until
 left join silver.unit_prices as unit
     on
         not unit.is_sku and sales.product = unit.target

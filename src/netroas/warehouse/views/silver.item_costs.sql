@@ -14,7 +14,8 @@ select
 from (
     select
         sales.ref, sales.source, sales.payment_id, sales.day, sales.known_from, sales.known_until,
-        sales.leads_order, goods.sku, goods.product, items.quantity, items.share_from, items.share_to,
+        sales.leads_order,
+        goods.sku, goods.product, items.quantity, items.share_from, items.share_to,
         coalesce(sku_unit.unit_cost, product_unit.unit_cost) as unit_cost,
         coalesce(sku_unit.currency, product_unit.currency) as currency,
         cast(other_unit.value as numeric(18, 6)) as other_unit,
