@@ -25,6 +25,7 @@ _EXPORTS = [f"{name}-{step}.csv" for step in _STEPS for name in SOURCES]
 # What may be there before netroas.toml is. The second is left by macOS wherever someone looks.
 _TRACES = (".netroas", ".DS_Store")
 _OWN = (*_TRACES, FILE_NAME, "exports", *(f"exports/{name}" for name in (*_EXPORTS, ".DS_Store")))
+_DATABASE = [DUCKDB_FILE + ending for ending in ("", ".wal", ".sidecar", ".sidecar-journal")]
 _TABLES = """
     select table_schema || '.' || table_name from information_schema.tables
     where table_schema in ('bronze', 'silver', 'control') and table_type = 'BASE TABLE'
@@ -84,7 +85,7 @@ def _fill(folder: Path, warehouse: Warehouse, load: Load) -> None:
 def _refuse_other_files(folder: Path) -> None:
     if not folder.exists():
         return
-    own = (*_OWN, DUCKDB_FILE, f"{DUCKDB_FILE}.wal") if _is_demo(folder) else _TRACES
+    own = (*_OWN, *_DATABASE) if _is_demo(folder) else _TRACES
     found = (*folder.glob("*"), *folder.glob("exports/*")) if folder.is_dir() else (folder,)
     others = sorted(p for p in found if p.relative_to(folder).as_posix() not in own)
     if others:
