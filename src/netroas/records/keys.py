@@ -1,6 +1,6 @@
 """Stable 64-bit digests. They are stored, so neither the hash nor its inputs may ever change."""
 
-from itertools import repeat
+from collections.abc import Iterable
 
 import polars as pl
 from xxhash import xxh3_64_intdigest
@@ -18,7 +18,7 @@ def digests(texts: pl.Series, *, salt: str = "") -> pl.Series:
     """One digest per text, and none for a null. Polars' own hash changes between its versions."""
     if texts.null_count() == len(texts):
         return texts.cast(pl.Int64)
-    values = texts.cast(pl.Binary).fill_null(b"").to_list()
-    hashed = pl.Series(list(map(xxh3_64_intdigest, values, repeat(digest(salt)))), dtype=pl.UInt64)
-    halved = (pl.lit(hashed) // 2).cast(pl.Int64)
-    return pl.select(pl.when(texts.is_not_null()).then(halved).alias(texts.name)).to_series()
+    seed = digest(salt)
+    values: Iterable[bytes | None] = texts.cast(pl.Binary).to_list()
+    hashed = [None if value is None else xxh3_64_intdigest(value, seed) >> 1 for value in values]
+    return pl.Series(texts.name, hashed, dtype=pl.Int64)
