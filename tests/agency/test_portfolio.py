@@ -11,6 +11,8 @@ from netroas.reports.money.figures import Roas
 from netroas.warehouse.engines.duck_locks import Locks
 from netroas.web import app, schemas
 from netroas.web.agency import client as clients
+from netroas.web.agency import routes
+from tests.unattended.waiting import until
 from tests.web.shops import days_ago, stocked
 
 pytestmark = pytest.mark.slow
@@ -68,8 +70,15 @@ def test_each_row_is_its_own_roas_total_and_follows_every_change(office, monkeyp
     with monkeypatch.context() as patched:
         patched.delattr(glancing, "summed")
         assert rows_of(client, period="yesterday")["a-well"]["profit"] == "20.00"
+        patched.setattr(routes, "_PAGE_SECONDS", 60)
         page = client.get("/?period=7d").text
     assert all(text in page for text in ('href="/p/a-well/?period=7d"', "$120.00", "−$36.00"))
+
+    with monkeypatch.context() as patched:
+        # However slow the server is, a page that asks again gets what it set going.
+        patched.setattr(routes, "_PAGE_SECONDS", 0)
+        assert "data-busy" in client.get("/?period=last-month").text
+        until(lambda: "data-busy" not in client.get("/?period=last-month").text, every=0.2)
 
     well.load(f"payment_id,status,amount,created_at\nlate,paid,5.00,{days[0]} 13:00")
     assert rows_of(client, period="yesterday")["a-well"]["profit"] == "25.00"

@@ -8,15 +8,16 @@ from typing import TypeVar, get_args
 from weakref import WeakKeyDictionary
 
 from anyio import CapacityLimiter, to_thread
+from cachetools import TTLCache
 from msgspec import Struct
 
 from netroas.commands import Result
 from netroas.reports.portfolio import Glances, Standing, unknown_row
 from netroas.support.errors import NetroasError
-from netroas.support.identities import discreet
+from netroas.support.identities import customers_are_hidden, discreet
 from netroas.support.logs import log_failure
 from netroas.support.secrets import mask
-from netroas.support.translation import current_language, t
+from netroas.support.translation import current_language, is_on_page, t
 from netroas.warehouse.database import DUCKDB_FILE
 from netroas.warehouse.engines.patience import BusyError, waiting_at_most
 from netroas.web.agency.client import Client
@@ -28,7 +29,7 @@ _READERS = 4
 # How long a database has to answer, and another process to let go of a DuckDB file.
 _REACH_SECONDS, _LOCK_SECONDS = 1.5, 0.9
 _LOCK_TRIES = 6
-_START_SECONDS, _WARM_SECONDS = 4, 60
+_START_SECONDS, _WARM_SECONDS, _RECENT_SECONDS = 4, 60, 20
 USUAL_PERIOD = "30d"
 
 
@@ -55,7 +56,7 @@ class Portfolio:
                     async with asyncio.timeout(seconds):
                         found = await lookout.look(client, period)
                 except TimeoutError:
-                    found = unknown_row("loading", None)
+                    found = lookout.recent(period) or unknown_row("loading", None)
             return {"project": client.name, **_known_of(client), **found}
 
         rows = await asyncio.gather(*map(row, clients))
@@ -95,6 +96,11 @@ class _Lookout:
         self._readers, self._glances = readers, Glances()
         self._reaching: asyncio.Task[Result | None] | None = None
         self._reading: asyncio.Task[Result] | None = None
+        self._recent: TTLCache[object, Result] = TTLCache(4, _RECENT_SECONDS)
+
+    def recent(self, period: Period) -> Result | None:
+        """What an earlier call set going. Without it, a slow server's page would never fill."""
+        return self._recent.get(_question(period))
 
     async def look(self, client: Client, period: Period) -> Result:
         for _ in range(_LOCK_TRIES):
@@ -120,8 +126,13 @@ class _Lookout:
         # One that began earlier may not see what was loaded since.
         while self._reading and not self._reading.done():
             await asyncio.wait([self._reading])
-        read = partial(_or_failure, partial(self._glance, client, period))
-        self._reading = asyncio.create_task(_in_thread(read, self._readers))
+
+        async def read() -> Result:
+            glance = partial(_or_failure, partial(self._glance, client, period))
+            row = self._recent[_question(period)] = await _in_thread(glance, self._readers)
+            return row
+
+        self._reading = asyncio.create_task(read())
         return await asyncio.shield(self._reading)
 
     def _glance(self, client: Client, period: Period) -> Result:
@@ -129,6 +140,11 @@ class _Lookout:
         with waiting_at_most(0.05):
             row = project.glance(self._glances, period.first_day, period.last_day, period.period)
         return row | {"problem": discreet(row["problem"])}
+
+
+def _question(period: Period) -> object:
+    """With all that a row's words depend on."""
+    return period, current_language(), is_on_page(), customers_are_hidden()
 
 
 async def _in_thread(work: Callable[[], T], limiter: CapacityLimiter) -> T:
