@@ -60,6 +60,7 @@ _INSTEAD = {
     # Commands.
     "`netroas check` shows why.": "The checks in Sources show why.",
     "See `netroas trace {id}`.": "Look up the payment {id} in Changes.",
+    "Run `netroas replay`.": "Any change of the costs sums them again.",
     ", and `netroas replay` cannot mend that.": ".",
     " `netroas status --runs 20` lists them.": "",
     "`netroas source {type}` prints the block to add to netroas.toml; then run `netroas sync`.": (
