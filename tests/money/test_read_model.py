@@ -111,6 +111,17 @@ def test_users_views_and_grants_survive_new_views(shop, monkeypatch):
             assert connection.execute(query).fetchall() == before
 
 
+def test_new_selections_need_not_read_each_other_as_the_stored_ones_did(shop):
+    def reading(name):
+        return f"select * from {name}(from_day, to_day, filters)"
+
+    with shop.session(write=True) as session:
+        for number, (first, second) in enumerate(("ab", "ba")):
+            own = {f"silver.{first}": f"select {number} as n"}
+            session.replace_views({}, own | {f"silver.{second}": reading(f"silver.{first}")}, {})
+        assert session.value("select n from silver.a(null, null, null)") == 1
+
+
 def test_projects_opened_before_and_after_an_edit_both_follow_the_file(shop):
     header = "payment_id,order_id,status,amount,created_at\n"
     shop.load(f"{header}s,o1,paid,100,2026-03-01", source="shop")

@@ -50,6 +50,10 @@ _STATE = """
     select cast(xmin as text), tableoid, pg_postmaster_start_time()
     from control.migrations where version = 1
 """
+_NEWEST_FIRST = """
+    select name from unnest(cast($names as text[])) as name
+    order by cast(to_regproc(name) as oid) desc
+"""
 # A function must declare the shape of its rows, which a view can work out.
 _SELECTION = """
     create view {name}_row as select selected.*
@@ -120,7 +124,8 @@ class PostgresSession(Session):
         )
 
     def replace_views(self, views: dict[str, str], selections: dict[str, str], idle: Idle) -> None:
-        for name in reversed(selections):
+        # The stored ones need not read each other as these do.
+        for (name,) in self.tuples(_NEWEST_FIRST, names=list(selections)):
             self.run(f"drop function if exists {name}; drop view if exists {name}_row")
         # A view follows what it reads through a rename, so `gold` holds until it is replaced.
         inner = [name for name in views if not name.startswith("gold.")]

@@ -62,7 +62,7 @@ def _idle(session: Session) -> Idle:
 
 def _in_order(folder: Path) -> dict[str, str]:
     """Each name and query, after those that it reads."""
-    queries = {path.stem: _written_out(path) for path in sorted(folder.glob("*.sql"))[::-1]}
+    queries = {path.stem: _written_out(path) for path in sorted(folder.glob("*.sql"))}
     for name in sorted(queries.keys() & _TWINS):
         twin = _NAME.sub(lambda read: _TWINS.get(read[0], read[0]), queries[name])
         queries.setdefault(_TWINS[name], twin)
