@@ -1,5 +1,6 @@
 """The fitted parts. They take arrays, and know no database."""
 
+from contextlib import ContextDecorator
 from typing import Any, Self
 
 import numpy as np
@@ -12,11 +13,11 @@ from threadpoolctl import ThreadpoolController
 from netroas.support.errors import TranslatedError
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
+Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 
 # The matrices are small: further BLAS threads would only spin, and take the database's cores.
-on_one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
+on_one_thread: ContextDecorator = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 class NoFitError(TranslatedError):

@@ -119,7 +119,7 @@ class Hazard:
             return Chances(traits, at, *np.zeros((2, len(at))))
         distinct, which = traits.distinct()
         # As they are, and nudged.
-        multipliers = self._effects.multipliers(distinct) * np.exp([[0], [-_NUDGE]]) / self._usual
+        multipliers = self._effects.multipliers(distinct) * np.exp([[0.0], [-_NUDGE]]) / self._usual
         staying = self._staying[:, None, None]
         usual = self._by_class.T[:, None, getattr(distinct, self._timing)]
         rates = np.minimum(usual * multipliers, staying)

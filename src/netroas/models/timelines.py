@@ -81,7 +81,8 @@ class OpenPayments(Columns):
         age_group = np.sqrt(self.age / FIRST_STEP).astype(np.intp)
         (row, stage, *traits, _), which = alike(rows, self.stage, *self.traits.all(), age_group)
         terms = np.ones(len(rows)), self.age, self.amount, self.amount**2
-        return OpenMoney(row, stage, Traits(*traits), *(np.bincount(which, t) for t in terms))
+        sums = (np.bincount(which, term).astype(float) for term in terms)
+        return OpenMoney(row, stage, Traits(*traits), *sums)
 
 
 class Past:

@@ -91,7 +91,7 @@ def build(scope: Scope) -> Body:
                 "source": customers["named_by"][number] or None,
                 **_expected(prediction, [number]),
             }
-            for number in chosen
+            for number in chosen.tolist()
         ]
         rows.sort(
             key=lambda row: (-(row["expected_revenue"] or 0), -(row["expected_purchases"] or 0))

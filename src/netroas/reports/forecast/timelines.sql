@@ -171,7 +171,7 @@ counted as (
         control.seconds(last_seen_at) as last_seen
     from dated
     -- Or PostgreSQL would work each of these out again wherever it is used.
-    offset 0
+    offset 0 -- noqa: AM09
 ),
 
 -- With no time of its own, a card is paid or declined at once. Anything else counts as paid from
