@@ -5,8 +5,10 @@ once, so that no remembered result hides how it grows.
 """
 
 import argparse
+import tempfile
 from collections.abc import Iterator
 from datetime import date, datetime
+from pathlib import Path
 
 import httpx2
 
@@ -23,7 +25,7 @@ from tests.shop import Shop
 PAYMENT = "90000000001"
 RULE = '[[alerts.rule]]\nname = "Burning"\nby = "ad"\nperiod = "30d"\nwhen = ["profit < 0"]'
 # These read no figures of their own. `serve` and `mcp` give the reports and pages.
-UNMEASURED = {"demo", "init", "mcp", "name", "serve", "start", "timezone"}
+UNMEASURED = {"demo", "init", "mcp", "name", "serve", "serve_projects", "start", "timezone"}
 # Forms and redirects, which need a state or a choice of their own.
 NO_PAGES = {"/filter", "/columns", "/account", "/settings/attribution/place"}
 Times = Iterator[tuple[str, float]]
@@ -75,6 +77,8 @@ def times(shop: Shop, count: int, ads: int) -> Times:
     for name in ("status", "check", "alerts", "digest"):
         yield name, seconds_of(getattr(project, name))
     yield "diff", seconds_of(project.diff, shop.folder)
+    with tempfile.TemporaryDirectory() as folder:
+        yield "backup", seconds_of(Project.backup, shop.folder, Path(folder, "copy"))
     for name in ("close", "reopen"):
         yield name, seconds_of(getattr(project, name), f"{month['first_day']:%Y-%m}")
     yield "undo", seconds_of(project.undo, last_import["id"])

@@ -8,10 +8,14 @@ analyze moved_keys;
 
 insert into moved_sums
 select * from silver.latest_sums
-where (day, coalesce(tracking_key, 0)) in (select * from moved_keys);
+where
+    day >= (select min(day) from moved_keys)
+    and (day, coalesce(tracking_key, 0)) in (select * from moved_keys);
 
 delete from silver.latest_sums as sums using moved_keys as moved
-where sums.day = moved.day and coalesce(sums.tracking_key, 0) = moved.tracking_key;
+where
+    sums.day >= (select min(day) from moved_keys)
+    and sums.day = moved.day and coalesce(sums.tracking_key, 0) = moved.tracking_key;
 
 insert into silver.latest_sums
 select {key}, {sums} from moved_sums
