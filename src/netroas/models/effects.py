@@ -72,7 +72,8 @@ class Effects:
         self._covariance = np.linalg.inv(
             design.T @ weighted + np.diag(priors[_KINDS]) - cross.T @ self._coupling
         )
-        own_slope = self._of_campaign @ excess - priors[_CAMPAIGN] * self._own
+        own_excess = np.bincount(self._traits.campaign, excess, len(self._own))
+        own_slope = own_excess - priors[_CAMPAIGN] * self._own
         slope = excess @ design - priors[_KINDS] * self._shared
         step = self._covariance @ (slope - self._coupling.T @ own_slope)
         own_step = own_slope * self._own_variance - self._coupling @ step

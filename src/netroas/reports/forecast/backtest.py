@@ -6,12 +6,11 @@ import numpy as np
 from msgspec import Struct
 from typing_extensions import TypedDict
 
-from netroas.models import Ints
 from netroas.models.hazards import DAY
 from netroas.models.outlook import Change
 from netroas.reports.declaring import Report
 from netroas.reports.forecast.moment import LEAST_DAYS, Moment
-from netroas.reports.forecast.timelines import History
+from netroas.reports.forecast.timelines import History, Sales
 from netroas.reports.scope import Body, Scope, notice
 from netroas.reports.warnings import warnings_about_rates
 from netroas.support import clock
@@ -69,8 +68,8 @@ def cases(scope: Scope, history: History, now: Moment) -> list[Case]:
         return []
     zone, found = scope.config.zone, []
     is_selected = history.sales.selected_by(scope)
-    payments, refs = history.payments[is_selected], history.sales.ref[is_selected]
-    ordinals, day_of = np.unique(history.sales.day[is_selected], return_inverse=True)
+    payments, sales = history.payments[is_selected], history.sales[is_selected]
+    ordinals, day_of = np.unique(sales.day, return_inverse=True)
     outcomes = np.bincount(day_of, payments.net_revenue_at(np.inf))
     known = np.full(len(ordinals), np.inf)
     np.minimum.at(known, day_of, payments.known)
@@ -86,7 +85,7 @@ def cases(scope: Scope, history: History, now: Moment) -> list[Case]:
         if not (then.has_enough_history and then.can_be_told):
             continue
         standing = np.bincount(day_of, payments.net_revenue_at(then.time.timestamp()))
-        changes = _changes_by_age(then, today, refs)
+        changes = _changes_by_age(then, today, sales)
         for age in reversed(range(_AGES)):
             if (day := today - timedelta(days=age)) in settled:
                 stood, outcome = (int(sums[settled[day]]) for sums in (standing, outcomes))
@@ -96,10 +95,11 @@ def cases(scope: Scope, history: History, now: Moment) -> list[Case]:
     return found
 
 
-def _changes_by_age(then: Moment, today: date, refs: Ints) -> dict[int, Change]:
+def _changes_by_age(then: Moment, today: date, selected: Sales) -> dict[int, Change]:
     ages = today.toordinal() - then.sales.day
     is_young = (ages >= 0) & (ages < _AGES)
-    is_young[is_young] = np.isin(then.sales.ref[is_young], refs)
+    near = selected.ref[abs(today.toordinal() - selected.day) < _AGES]
+    is_young[is_young] = np.isin(then.sales.ref[is_young], near)
     groups = then.open_money(is_young, ages)
     return dict(enumerate(then.outlook.changes(groups, [groups.row])[0]))
 
