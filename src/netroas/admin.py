@@ -20,7 +20,7 @@ from netroas.reports.finance import live
 from netroas.reports.money.missing_costs import uncosted_products
 from netroas.reports.money.today import Today, today
 from netroas.reports.options import Day, parse_days
-from netroas.reports.portfolio import Glances
+from netroas.reports.portfolio import PortfolioRows
 from netroas.reports.scope import Query, Scope
 from netroas.settings.connecting import as_if_running
 from netroas.settings.models import Config
@@ -96,10 +96,12 @@ class Admin(Commands):
         with self._warehouse() as warehouse:
             return today(warehouse, filters)
 
-    def glance(self, glances: Glances, first: Day, last: Day, period: str | None) -> Result:
+    def portfolio_row(
+        self, rows: PortfolioRows, first: Day, last: Day, period: str | None
+    ) -> Result:
         with self._warehouse() as warehouse, warehouse.reading() as session:
             days = parse_days(first, last, period, warehouse.config.zone)
-            return glances.row(session, warehouse.config, *days)
+            return rows.row(session, warehouse.config, *days)
 
     def saved(self) -> Draft:
         return Draft(self.folder, self._secrets)

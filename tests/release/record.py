@@ -35,8 +35,18 @@ channel = "meta"
 rate = 0.1215
 [[costs.product]]
 per_order = 5.00
+[[costs.shipping]]
+per_order = 2.00
+[[costs.expense]]
+name = "Launch"
+amount = 300.00
+day = 2026-03-02
+[[attribution.rule]]
+when = { utm_source = "newsletter" }
+channel = "email"
 """
 HEADER = "payment_id,status,amount,created_at,customer"
+PASSWORD = "a long invented password"
 VIEWS = {
     "gold.sales": "source, payment_id",
     "gold.spend": "source, day, campaign_id, ad_id, spend",
@@ -68,6 +78,11 @@ def fill(shop):
         names = ("rates", "payments", "orders", "spend", "hotmart")
         runs += shop.project.import_files(*(SAMPLES / f"{name}.csv" for name in names))["runs"]
         runs += shop.project.import_files(SAMPLES / "meta.csv", source="abroad")["runs"]
+        shop.load("order_id,sku,product,quantity,amount\no1,GUITAR-1,Curso de violão,2,1297.50")
+        shop.load("sku,unit_cost\nGUITAR-1,40.00")
+        shop.load("email,created_at,utm_source\ncaio@example.com,2026-03-01,newsletter")
+        shop.project.close("2026-03")
+        shop.project.user_add("owner@example.com", role="admin", password=PASSWORD)
         undone = shop.load(f"{HEADER}\nmistake,paid,999.00,2026-03-10 10:00,")
         before = clock.now()
 
@@ -91,7 +106,8 @@ def figures(shop, before):
     # The engines keep different numbers of trailing zeros.
     for row in (row for rows in found.values() for row in rows):
         row |= {name: f"{v.normalize():f}" for name, v in row.items() if isinstance(v, Decimal)}
-    for name in ("roas", "rfm", "cohorts", "traffic", "search"):
+    found["people"] = shop.project.user_list()["users"]
+    for name in ("roas", "rfm", "cohorts", "traffic", "search", "statement"):
         found[name] = shop.report(name)["rows"]
     found["roas as it was"] = shop.report(as_of=before)["rows"]
     found["changes since"] = shop.project.explain(before)["changes"]
@@ -121,6 +137,9 @@ def main():
             known["figures"] = figures(shop, before)
             stored = dump(url) if url else (shop.folder / "netroas.duckdb").read_bytes()
             (kept / f"{engine}.gz").write_bytes(gzip.compress(stored, mtime=0))
+            if not url:
+                sidecar = (shop.folder / "netroas.duckdb.sidecar").read_bytes()
+                (kept / "sidecar.gz").write_bytes(gzip.compress(sidecar, mtime=0))
             (kept / f"{engine}.json").write_text(json.dumps(known, indent=1) + "\n")
         shutil.copy(shop.folder / "netroas.toml", kept)
 

@@ -25,6 +25,10 @@ def known(request, shop, unmigrated_shop):
             connection.execute(stored)
     else:
         (shop.folder / "netroas.duckdb").write_bytes(stored)
+        for sidecar in request.param.glob("sidecar.gz"):
+            (shop.folder / "netroas.duckdb.sidecar").write_bytes(
+                gzip.decompress(sidecar.read_bytes())
+            )
     shutil.copy(request.param / "netroas.toml", shop.folder)
     return json.loads((request.param / f"{engine}.json").read_text())
 

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from netroas.warehouse.engines.base import Statements
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web import busy
 from tests.loading.test_reading_beside_writes import elsewhere
 
@@ -47,10 +47,10 @@ def test_a_page_comes_beside_a_write_and_shows_each_one_once_it_has_ended(shop, 
         assert (waiting.status_code, "A load is using" in waiting.text) == (503, True)
 
 
-def test_a_sitting_lends_its_session_only_while_that_is_as_new(duck_shop):
+def test_a_page_shares_its_session_only_while_that_is_as_new(duck_shop):
     duck_shop.load(SALE.format("a", "10.00"))
     count = "select count(*) from gold.sales"
-    with in_one_sitting():
+    with in_one_session():
         with duck_shop.session() as first:
             assert first.value(count) == 1
         with duck_shop.session() as second:

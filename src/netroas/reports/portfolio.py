@@ -40,7 +40,7 @@ class Change(TypedDict):
     profit: Decimal | None
 
 
-class Glances:
+class PortfolioRows:
     """One project's rows. Money is summed anew only when something it depends on has changed."""
 
     def __init__(self) -> None:

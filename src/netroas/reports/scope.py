@@ -74,8 +74,7 @@ class Scope:
 
         One that reads `silver.summed` gets the payments instead, where the sums cannot answer.
         """
-        is_past = self.session.value("select control.as_of()") != LATEST
-        if is_past or self.by in ("method", "hour") or self._parts_orders:
+        if self.session.looks_at != LATEST or self.by in ("method", "hour") or self._parts_orders:
             return self.payment_rows(beside, name, **params)
         return self._run(sql_file(beside, name), params)
 

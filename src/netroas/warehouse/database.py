@@ -7,7 +7,7 @@ from pathlib import Path
 from netroas.settings.models import Config
 from netroas.support.errors import SettingsError
 from netroas.support.secrets import SealedSecrets, Secrets
-from netroas.warehouse import sitting, upgrade
+from netroas.warehouse import one_session, upgrade
 from netroas.warehouse.engines.base import Engine, Session, Statements
 
 DUCKDB_FILE = "netroas.duckdb"
@@ -32,18 +32,18 @@ class Warehouse:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with sitting.reading(self._engine) as session:
+        with one_session.reading(self._engine) as session:
             if self._is_ready(session):
                 yield session
                 return
         with self.writing():
             pass
-        with sitting.reading(self._engine) as session:
+        with one_session.reading(self._engine) as session:
             yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        sitting.end_idle_sessions()
+        one_session.end_idle_sessions()
         with self._engine.writing() as session:
             if not self._is_ready(session):
                 upgrade.upgrade(session, self.config, self._catch_up)

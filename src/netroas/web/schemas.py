@@ -57,7 +57,7 @@ Figures = create_model(
 )
 
 
-class Glance(Figures):  # type: ignore[misc, valid-type]
+class PortfolioRow(Figures):  # type: ignore[misc, valid-type]
     """The figures are null where a project is broken, busy or still loading."""
 
     project: str
@@ -74,7 +74,7 @@ class Glance(Figures):  # type: ignore[misc, valid-type]
 
 
 class Portfolio(BaseModel):
-    rows: list[Glance]
+    rows: list[PortfolioRow]
 
 
 class Origin(BaseModel):

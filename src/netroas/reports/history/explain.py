@@ -82,7 +82,7 @@ def _compare(session: Session, period: Query, listed: int) -> list[Row]:
 
     A day that was not asked for is open, since the stored days differ between the moments.
     """
-    since = session.value("select control.as_of()")
+    since = session.looks_at
     currencies = session.value(_MOVED_RATES, since=since)
     moved = {"currencies": currencies, "repriced_from": prices.repriced_from(session, since=since)}
     session.run(sql_file(__file__, "explain_moved"), since=since, **moved)

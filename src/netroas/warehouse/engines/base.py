@@ -77,14 +77,14 @@ class Session(Statements):
     def __init__(self, state: Hashable = None) -> None:
         """Sessions of one `state` see the same data. With none, nothing is remembered."""
         self._state = state
-        self._commit = LATEST
+        self.looks_at = LATEST
         self._has_scratch = False
         # Whether every query lasts, for as long as it cannot be one of temporary tables.
         self.remembers_all = False
 
     @property
     def is_as_new(self) -> bool:
-        return self._commit == LATEST and not self._has_scratch
+        return self.looks_at == LATEST and not self._has_scratch
 
     def run(self, script: str, /, **params: Any) -> None:
         self._has_scratch = True
@@ -104,7 +104,7 @@ class Session(Statements):
         if self._state is None:
             return ask()
         used = sorted((name, repr(value)) for name, value in params.items() if f"${name}" in query)
-        columns, rows = remembered((self._state, self._commit, query, *used), ask)
+        columns, rows = remembered((self._state, self.looks_at, query, *used), ask)
         return [*columns], [*rows]
 
     def stream(self, query: str, /, **params: Any) -> Iterator[list[tuple[Any, ...]]]:
@@ -166,7 +166,7 @@ class Session(Statements):
     def look_at(self, commit: int) -> None:
         """Have the views show what they showed once `commit` was made."""
         self._look_at(commit)
-        self._commit = commit
+        self.looks_at = commit
 
     @abstractmethod
     def _look_at(self, commit: int) -> None: ...

@@ -2,7 +2,7 @@
 
 Writers go one by one, and readers take snapshots beside them. The file must be closed for another
 process, and between reading alone and writing. That has to wait for the sessions under way, so
-readers still come in until the last of those ends. Only then does the door shut.
+readers still come in until the last of those ends. Only then must new ones wait.
 """
 
 import os
@@ -27,7 +27,7 @@ _LINGER_SECONDS = 2
 _OLDER_READERS_SECONDS = 0.5
 
 
-class _Visit:
+class _Access:
     def __init__(self, *, writes: bool) -> None:
         self.writes = writes
         self.thread = get_ident()
@@ -42,10 +42,10 @@ class SharedFile:
         self._file: OpenFile | None = None
         self._turn = ExitStack()
         self._is_opening = False
-        self._inside: set[_Visit] = set()
+        self._inside: set[_Access] = set()
         # Who was inside when the file came to need closing. None while it does not.
-        self._earlier: set[_Visit] | None = None
-        self._writers: deque[_Visit] = deque()
+        self._earlier: set[_Access] | None = None
+        self._writers: deque[_Access] = deque()
         self._written_at = 0.0
         self._stamp: object = None
         # Stands for the data of the latest commit. None while one is being made.
@@ -54,7 +54,7 @@ class SharedFile:
     @contextmanager
     def reading(self, prepare: Callable[[], None]) -> Iterator[tuple[OpenFile, Connection, object]]:
         """A snapshot, and what stands for the state of its data."""
-        with self._visit(_Visit(writes=False), prepare) as file:
+        with self._holding(_Access(writes=False), prepare) as file:
             state = self._state
             with file.snapshot() as connection:
                 if state is None or state is not self._state:
@@ -63,7 +63,7 @@ class SharedFile:
 
     @contextmanager
     def writing(self, prepare: Callable[[], None]) -> Iterator[tuple[OpenFile, Connection]]:
-        with self._visit(_Visit(writes=True), prepare) as file, file.connect() as connection:
+        with self._holding(_Access(writes=True), prepare) as file, file.connect() as connection:
             self.locks.note_writer()
             connection.begin()
             yield file, connection
@@ -73,40 +73,40 @@ class SharedFile:
             self._checkpoint(connection)
 
     def _checkpoint(self, connection: Connection) -> None:
-        """Else closing does, with the door shut. DuckDB refuses while older snapshots are read."""
+        """Else closing does, while all must wait. DuckDB refuses while older snapshots are read."""
         with self._changed:
-            older = {visit for visit in self._inside if visit.thread != get_ident()}
+            older = {access for access in self._inside if access.thread != get_ident()}
             self._changed.wait_for(lambda: not older & self._inside, _OLDER_READERS_SECONDS)
         with suppress(duckdb.Error):
             connection.execute("checkpoint")
 
     @contextmanager
-    def _visit(self, visit: _Visit, prepare: Callable[[], None]) -> Iterator[OpenFile]:
+    def _holding(self, access: _Access, prepare: Callable[[], None]) -> Iterator[OpenFile]:
         try:
-            yield self._join(visit) or self._open(visit, prepare)
+            yield self._join(access) or self._open(access, prepare)
         finally:
-            self._leave(visit)
+            self._leave(access)
 
-    def _join(self, visit: _Visit) -> OpenFile | None:
-        """None if it falls to this visit to open the file."""
+    def _join(self, access: _Access) -> OpenFile | None:
+        """None if it falls to this access to open the file."""
         with self._changed:
-            if visit.writes:
-                self._writers.append(visit)
+            if access.writes:
+                self._writers.append(access)
             while True:
-                is_next = not self._writers or self._writers[0] is visit
-                if self._file and self._admits(self._file, visit):
-                    self._inside.add(visit)
+                is_next = not self._writers or self._writers[0] is access
+                if self._file and self._admits(self._file, access):
+                    self._inside.add(access)
                     return self._file
                 if is_next and not (self._file or self._is_opening):
                     self._is_opening = True
                     return None
-                if (left := visit.deadline - time.monotonic()) <= 0:
+                if (left := access.deadline - time.monotonic()) <= 0:
                     raise self.locks.busy()
                 # Another process gives no word when it stops waiting.
                 self._changed.wait(min(left, 0.1))
 
-    def _admits(self, file: OpenFile, visit: _Visit) -> bool:
-        if visit.writes and self._writers[0] is not visit:
+    def _admits(self, file: OpenFile, access: _Access) -> bool:
+        if access.writes and self._writers[0] is not access:
             return False
         has_lingered = time.monotonic() - self._written_at > _LINGER_SECONDS
         is_in_wrong_mode = (
@@ -118,33 +118,33 @@ class SharedFile:
         if self._earlier is None:
             self._earlier = set(self._inside)
         # A session within another would wait for itself.
-        is_nested = any(other.thread == visit.thread for other in self._inside)
-        if visit.writes:
+        is_nested = any(other.thread == access.thread for other in self._inside)
+        if access.writes:
             return is_nested and file.is_writable
         return is_nested or bool(self._earlier & self._inside)
 
-    def _open(self, visit: _Visit, prepare: Callable[[], None]) -> OpenFile:
+    def _open(self, access: _Access, prepare: Callable[[], None]) -> OpenFile:
         try:
             with ExitStack() as turn:
-                turn.enter_context(self.locks.turn(visit.deadline, prepare, write=visit.writes))
-                file = turn.enter_context(closing(OpenFile(self._path, is_writable=visit.writes)))
+                turn.enter_context(self.locks.turn(access.deadline, prepare, write=access.writes))
+                file = turn.enter_context(closing(OpenFile(self._path, is_writable=access.writes)))
                 with self._changed:
                     if file.stamp is None or file.stamp != self._stamp:
                         self._stamp, self._state = file.stamp, object()
                     self._file, self._turn, self._earlier = file, turn.pop_all(), None
-                    self._inside.add(visit)
+                    self._inside.add(access)
                 return file
         finally:
             with self._changed:
                 self._is_opening = False
                 self._changed.notify_all()
 
-    def _leave(self, visit: _Visit) -> None:
+    def _leave(self, access: _Access) -> None:
         with self._changed:
             self._changed.notify_all()
-            self._inside.discard(visit)
-            if visit in self._writers:
-                self._writers.remove(visit)
+            self._inside.discard(access)
+            if access in self._writers:
+                self._writers.remove(access)
                 self._written_at = time.monotonic()
             if self._file and not self._inside:
                 self._file = None

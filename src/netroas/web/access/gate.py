@@ -26,7 +26,7 @@ from netroas.web.access.requests import (
 )
 
 # All that a stranger reaches. At any other path they do not learn whether there is a route.
-_DOORSTEP = ("/healthz", SIGN_IN, "/static/base.css", "/static/icon.svg")
+_PUBLIC_PATHS = ("/healthz", SIGN_IN, "/static/base.css", "/static/icon.svg")
 _HASHES_AT_ONCE = 2
 _AT_THIS_MACHINE = Caller(role="admin", via="browser")
 
@@ -62,7 +62,7 @@ class Gate:
     def admit(self, request: Request) -> None:
         """Put the caller on the request, or raise the answer to one that may not go on."""
         request.scope["gate"], path = self, request.scope["path"]
-        is_public = inner_path(request) in _DOORSTEP or path.startswith(LINKS)
+        is_public = inner_path(request) in _PUBLIC_PATHS or path.startswith(LINKS)
         if not is_local(request) and not self.is_locked():
             detail = t("Without NETROAS_TOKEN, the server answers only at localhost.")
             raise HTTPException(403, detail)

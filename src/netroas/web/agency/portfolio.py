@@ -12,7 +12,7 @@ from cachetools import TTLCache
 from msgspec import Struct
 
 from netroas.commands import Result
-from netroas.reports.portfolio import Glances, Standing, unknown_row
+from netroas.reports.portfolio import PortfolioRows, Standing, unknown_row
 from netroas.support.errors import NetroasError
 from netroas.support.identities import customers_are_hidden, discreet
 from netroas.support.logs import log_failure
@@ -44,19 +44,19 @@ class Period(Struct, frozen=True):
 class Portfolio:
     def __init__(self) -> None:
         self._readers = CapacityLimiter(_READERS)
-        self._lookouts: WeakKeyDictionary[Client, _Lookout] = WeakKeyDictionary()
+        self._of_clients: WeakKeyDictionary[Client, _RowReader] = WeakKeyDictionary()
 
     async def rows(self, clients: Iterable[Client], period: Period, seconds: float) -> list[Result]:
         """A row that takes longer is `loading`, and its work goes on for the next call."""
 
         async def row(client: Client) -> Result:
-            lookout = self._lookouts.setdefault(client, _Lookout(self._readers))
+            reader = self._of_clients.setdefault(client, _RowReader(self._readers))
             with client.secrets.in_use():
                 try:
                     async with asyncio.timeout(seconds):
-                        found = await lookout.look(client, period)
+                        found = await reader.row(client, period)
                 except TimeoutError:
-                    found = lookout.recent(period) or unknown_row("loading", None)
+                    found = reader.recent(period) or unknown_row("loading", None)
             return {"project": client.name, **_known_of(client), **found}
 
         rows = await asyncio.gather(*map(row, clients))
@@ -89,11 +89,11 @@ class Portfolio:
         warming.cancel()
 
 
-class _Lookout:
+class _RowReader:
     """One client's. However many are asking, one thread at most connects, and one reads."""
 
     def __init__(self, readers: CapacityLimiter) -> None:
-        self._readers, self._glances = readers, Glances()
+        self._readers, self._rows = readers, PortfolioRows()
         self._reaching: asyncio.Task[Result | None] | None = None
         self._reading: asyncio.Task[Result] | None = None
         self._recent: TTLCache[object, Result] = TTLCache(4, _RECENT_SECONDS)
@@ -102,7 +102,7 @@ class _Lookout:
         """What an earlier call set going. Without it, a slow server's page would never fill."""
         return self._recent.get(_question(period))
 
-    async def look(self, client: Client, period: Period) -> Result:
+    async def row(self, client: Client, period: Period) -> Result:
         for _ in range(_LOCK_TRIES):
             row = await self._unreachable(client) or await self._read(client, period)
             if row["standing"] != "busy":
@@ -128,17 +128,19 @@ class _Lookout:
             await asyncio.wait([self._reading])
 
         async def read() -> Result:
-            glance = partial(_or_failure, partial(self._glance, client, period))
-            row = self._recent[_question(period)] = await _in_thread(glance, self._readers)
+            work = partial(_or_failure, partial(self._row_of, client, period))
+            row = self._recent[_question(period)] = await _in_thread(work, self._readers)
             return row
 
         self._reading = asyncio.create_task(read())
         return await asyncio.shield(self._reading)
 
-    def _glance(self, client: Client, period: Period) -> Result:
+    def _row_of(self, client: Client, period: Period) -> Result:
         project = client.open()[0].reopened(current_language())
         with waiting_at_most(0.05):
-            row = project.glance(self._glances, period.first_day, period.last_day, period.period)
+            row = project.portfolio_row(
+                self._rows, period.first_day, period.last_day, period.period
+            )
         return row | {"problem": discreet(row["problem"])}
 
 

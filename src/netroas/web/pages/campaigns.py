@@ -10,7 +10,7 @@ from fastapi.responses import RedirectResponse
 from netroas.commands import Result
 from netroas.reports.declaring import report_named
 from netroas.support.errors import unknown
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import VIEWER
 from netroas.web.pages.downloads import download
 from netroas.web.pages.listing import Listing
@@ -55,7 +55,7 @@ router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/campaigns")
-@in_one_sitting()
+@in_one_session()
 def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
     if by not in _LEVELS:
         raise unknown("by", by, _LEVELS)
@@ -87,7 +87,7 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
 
 
 @router.get("/parts/forecast")
-@in_one_sitting()
+@in_one_session()
 def forecast(page: CurrentPage, by: str = "campaign") -> Response:
     return page.render_part("forecast.html", forecast=page.report("forecast", by), slot_of=_slot_of)
 

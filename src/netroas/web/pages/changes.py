@@ -11,7 +11,7 @@ from netroas.reports.options import parse_time
 from netroas.support import clock
 from netroas.support.errors import UsageError
 from netroas.support.translation import t
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import EDITOR, VIEWER
 from netroas.web.pages.request import CurrentPage, PageRequest
 
@@ -23,7 +23,7 @@ router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/changes")
-@in_one_sitting()
+@in_one_session()
 def changes(page: CurrentPage, since: str = "") -> Response:
     page.filter_only_by()
     # A day that was not chosen stays open, since days may have vanished.
@@ -41,7 +41,7 @@ def changes(page: CurrentPage, since: str = "") -> Response:
 
 
 @router.get("/payment", dependencies=[EDITOR])
-@in_one_sitting()
+@in_one_session()
 def payment(page: CurrentPage, id: str = "") -> Response:
     """`id` is a payment's, or else an order's."""
     try:

@@ -11,7 +11,7 @@ from netroas.reports.export import Percentage
 from netroas.support.display import label
 from netroas.support.errors import unknown
 from netroas.support.translation import t
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import VIEWER
 from netroas.web.pages import spelling
 from netroas.web.pages.downloads import download
@@ -37,7 +37,7 @@ def customers(page: CurrentPage, by: str = "channel") -> Response:
 
 
 @router.get("/parts/ltv")
-@in_one_sitting()
+@in_one_session()
 def ltv(page: CurrentPage, by: str = "channel") -> Response:
     report = page.report("ltv", by, period=None)
     rows = report["rows"][::-1] if by == "cohort" else report["rows"]
@@ -56,7 +56,7 @@ def ltv(page: CurrentPage, by: str = "channel") -> Response:
 
 
 @router.get("/parts/cohorts")
-@in_one_sitting()
+@in_one_session()
 def cohorts(page: CurrentPage) -> Response:
     report = page.report("cohorts", period=None)
     if page.download:
@@ -75,7 +75,7 @@ def cohorts(page: CurrentPage) -> Response:
 
 
 @router.get("/parts/rfm")
-@in_one_sitting()
+@in_one_session()
 def rfm(page: CurrentPage, segment: str = "") -> Response:
     """Its downloads list the customers, of one `segment` or of all."""
     # As in the other parts, a filter picks people by their first purchase.

@@ -17,7 +17,7 @@ from netroas.support import clock
 from netroas.support.display import label, spell
 from netroas.support.errors import SettingsError, UsageError
 from netroas.support.translation import current_language, t
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import EDITOR, VIEWER
 from netroas.web.attachments import attachment
 from netroas.web.pages import spelling
@@ -32,7 +32,7 @@ router = APIRouter(prefix="/finance", dependencies=[VIEWER])
 
 
 @router.get("")
-@in_one_sitting()
+@in_one_session()
 def finance(page: CurrentPage, year: Year = None, basis: Basis = "sale") -> Response:
     return _statement(page, year, basis)
 
@@ -52,7 +52,7 @@ def close_or_reopen(
 
 
 @router.get("/behind")
-@in_one_sitting()
+@in_one_session()
 def behind(page: CurrentPage, month: str, line: str, basis: Basis = "sale") -> Response:
     if line not in OWN_LINES:
         raise HTTPException(404)

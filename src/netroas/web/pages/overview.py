@@ -12,7 +12,7 @@ from netroas.records import FIRST_YEAR
 from netroas.support.display import label
 from netroas.support.money import ratio
 from netroas.support.translation import t
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import VIEWER
 from netroas.web.pages import spelling, today
 from netroas.web.pages.bridge import bridge
@@ -53,7 +53,7 @@ class Bar(Struct):
 
 
 @router.get("/")
-@in_one_sitting()
+@in_one_session()
 def overview(page: CurrentPage) -> Response:
     channels = page.report("roas", "channel")
     first, last = channels["from"], channels["to"]
@@ -80,7 +80,7 @@ def overview(page: CurrentPage) -> Response:
 
 
 @router.get("/parts/actions")
-@in_one_sitting()
+@in_one_session()
 def actions(page: CurrentPage) -> Response:
     forecast = page.report("forecast", "campaign", period="7d")
     is_lopsided = _warns(forecast, "spend_not_filtered")

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from netroas.commands import Result
 from netroas.reports.options import parse_filters
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import VIEWER
 from netroas.web.pages.request import CurrentPage, PageRequest
 
@@ -18,7 +18,7 @@ def is_worth_showing(page: PageRequest) -> bool:
 
 
 @router.get("/parts/today")
-@in_one_sitting()
+@in_one_session()
 def today(page: CurrentPage) -> Response:
     so_far = page.project.today(parse_filters(page.filters))
     return page.render_part("today.html", report=_report(page), today=so_far)

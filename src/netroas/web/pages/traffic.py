@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from netroas.reports.declaring import report_named
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import VIEWER
 from netroas.web.pages.downloads import download
 from netroas.web.pages.listing import Listing
@@ -13,14 +13,14 @@ router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/traffic")
-@in_one_sitting()
+@in_one_session()
 def traffic(page: CurrentPage, by: str | None = None) -> Response:
     page.filter_only_by("source", "channel", "campaign")
     return _render(page, "traffic", by)
 
 
 @router.get("/search")
-@in_one_sitting()
+@in_one_session()
 def search(page: CurrentPage, by: str | None = None) -> Response:
     page.filter_only_by()
     return _render(page, "search", by)

@@ -18,7 +18,7 @@ from netroas.settings.writing import Draft
 from netroas.support.clock import PERIODS
 from netroas.support.display import label
 from netroas.support.translation import t
-from netroas.warehouse.sitting import in_one_sitting
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import ADMIN
 from netroas.web.pages.settings import wording
 from netroas.web.pages.settings.editor import (
@@ -60,7 +60,7 @@ def saves_section(editor: Editor, form: Form) -> bool:
 
 
 @router.get("/costs")
-@in_one_sitting()
+@in_one_session()
 def costs(editor: CurrentEditor) -> Response:
     uncosted = editor.admin.uncosted_products()
     return editor.render("costs.html", lists=entries_in(editor, "costs"), uncosted=uncosted)
