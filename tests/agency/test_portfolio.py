@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from netroas import Project
 from netroas.reports import portfolio as glancing
 from netroas.reports.money.figures import Roas
 from netroas.warehouse.engines.duck_locks import Locks
@@ -129,3 +130,9 @@ def test_broken_and_busy_projects_show_as_such_and_hold_up_no_other(office, monk
     misspelt.configure("")
     rows = rows_of(client)
     assert (rows["busy"]["spend"], rows["misspelt"]["standing"]) == ("1400.00", "empty")
+
+    users = Project.users_of(office.folder)
+    users.user_add("v@x.example", role="viewer", access=["cut"])
+    client.headers["Authorization"] = f"Bearer {users.user_token('v@x.example')['token']}"
+    (row,) = rows_of(client).values()
+    assert (row["standing"], row["problem"]) == ("broken", None)

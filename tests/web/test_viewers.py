@@ -25,6 +25,7 @@ SPEND = f"""
     day,channel,campaign_id,campaign,spend
     {EARLIER},meta,1,Course,300.00
     {TODAY},meta,1,Course,100.00
+    {TODAY},google,20987654321,,50.00
 """
 # She is in every column that a checkout, a link or a slip could put her in.
 SALES = f"""
@@ -35,6 +36,7 @@ SALES = f"""
     p4,paid,100.00,0.00,,{TODAY} 00:00,{PHONE},facebook,zap-{PHONE},,{NAME},{NAME}
     {EMAIL},paid,50.00,1.00,20.00,{TODAY} 00:00,{NAME},facebook,Course,,,{NAME}
     p5,paid,10.00,,,{TODAY} 00:00,{EMAIL},+55{PHONE},529.982.247-25,,,
+    p9,paid,10.00,,,{EARLIER} 10:00,{EMAIL},facebook,{PHONE},,,
     p6,{NAME},10.00,,,{TODAY} 00:00,{EMAIL},,,,,
     p7,paid,{NAME} {PHONE},,,{TODAY} 00:00,{EMAIL},,,,,
     p8,paid,10.00,,,{DOCUMENT}x,{EMAIL},,,,,
@@ -136,3 +138,9 @@ def test_a_viewer_gets_no_customers_identity_and_no_button_that_would_fail(duck_
         viewer.get(f"/api/v1/reports/roas?filter=campaign={each}").text for each in (NAME, "Nobody")
     )
     assert hers == others
+    # Only spend tells a Google id from a phone.
+    by_number = [
+        viewer.get("/api/v1/reports/roas", params={"filter": f"campaign={each}"}).status_code
+        for each in (PHONE, f"?{PHONE}", "11987650002", "20987654321")
+    ]
+    assert by_number == [403, 403, 403, 200]

@@ -10,6 +10,12 @@ from netroas.support.identities import HIDDEN, customers_are_hidden, discreet, m
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session
 
+# An id that no spend knows has a key that begins with a ?.
+_IS_KNOWN = """
+    select 1 from silver.attributions
+    where $id in ({0}_key, {0}_id, {0}) and ({0} is not null or left({0}_key, 1) != '?') limit 1
+"""
+
 
 def make_report(warehouse: Warehouse, name: str, query: Query) -> Row:
     with warehouse.reading() as session:
@@ -20,6 +26,8 @@ def report_in(session: Session, config: Config, name: str, query: Query) -> Row:
     report = report_named(name)
     by = query.by or next(iter(report.rows))
     _check(report, name, by, query)
+    if customers_are_hidden() and (by in report.personal or _seeks_someone(session, query)):
+        raise ForbiddenError("This list may name customers, who are not shown to you.")
     scope = Scope(session, config, query, by)
     body = report.build(scope)
     warnings = [*warnings_about_sources(scope), *(doubts(scope) if report.reads_sales else ())]
@@ -50,14 +58,18 @@ def _impersonal(rows: list[Row], report: Report) -> list[Row]:
     return [emptied(row) for row in rows]
 
 
+def _seeks_someone(session: Session, query: Query) -> bool:
+    """Whether such a filter finds anything would tell who bought."""
+    return discreet(query.filters) != query.filters or any(
+        may_be_personal(id_.lstrip("?")) and not session.value(_IS_KNOWN.format(level), id=id_)
+        for level in ("campaign", "adset", "ad")
+        for id_ in query.filters.get(level, ())
+    )
+
+
 def _check(report: Report, name: str, by: str, query: Query) -> None:
     if by not in report.rows:
         raise unknown(f"--by ({name})", by, report.rows)
-    if by in report.personal and customers_are_hidden():
-        raise ForbiddenError("This list may name customers, who are not shown to you.")
-    # Whether it finds anything would tell who bought.
-    if discreet(query.filters) != query.filters:
-        raise ForbiddenError("This list may name customers, who are not shown to you.")
     if query.filters and not report.filters:
         raise UsageError(
             "The {report} report takes no filter. Use roas for a part of the business.", report=name

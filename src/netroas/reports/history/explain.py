@@ -9,7 +9,7 @@ from netroas.reports.scope import Query, Scope, notice
 from netroas.reports.warnings import warnings_about_sources
 from netroas.support.display import spell
 from netroas.support.errors import NetroasError
-from netroas.support.identities import discreet
+from netroas.support.identities import HIDDEN, customers_are_hidden, discreet, may_be_personal
 from netroas.support.money import EXACT, cents
 from netroas.support.translation import t
 from netroas.warehouse.commit import STILL
@@ -102,12 +102,19 @@ def _change(cause: str, found: list[Row]) -> Row:
         **{figure: rows[0][f"all_{figure}"] for figure in FIGURES},
         "largest": [
             {
-                **{field: row[field] for field in ("source", "payment_id", "day", "campaign")},
+                **{field: row[field] for field in ("source", "payment_id", "day")},
+                "campaign": _campaign(row),
                 **{figure: cents(row[figure]) for figure in FIGURES},
             }
             for row in rows
         ],
     }
+
+
+def _campaign(row: Row) -> str | None:
+    """One with no name goes by its id, which may be any number that was in a buyer's link."""
+    is_hidden = customers_are_hidden() and row["payment_id"] and may_be_personal(row["campaign"])
+    return HIDDEN if is_hidden else row["campaign"]
 
 
 def _round(changes: list[Row], figure: str, then: Decimal | None, now: Decimal | None) -> None:

@@ -57,7 +57,7 @@ class Portfolio:
                         found = await reader.row(client, period)
                 except TimeoutError:
                     found = reader.recent(period) or unknown_row("loading", None)
-            return {"project": client.name, **_known_of(client), **found}
+            return {"project": client.name, **_known_of(client), **found, "problem": _told(found)}
 
         rows = await asyncio.gather(*map(row, clients))
         ranks = get_args(Standing)
@@ -138,10 +138,15 @@ class _RowReader:
     def _row_of(self, client: Client, period: Period) -> Result:
         project = client.open()[0].reopened(current_language())
         with waiting_at_most(0.05):
-            row = project.portfolio_row(
+            return project.portfolio_row(
                 self._rows, period.first_day, period.last_day, period.period
             )
-        return row | {"problem": discreet(row["problem"])}
+
+
+def _told(row: Result) -> str | None:
+    """A database's own words may quote a record, or say where it is."""
+    is_withheld = row["standing"] == "broken" and customers_are_hidden()
+    return None if is_withheld else discreet(row["problem"])
 
 
 def _question(period: Period) -> object:
@@ -159,7 +164,7 @@ def _or_failure(work: Callable[[], T]) -> T | Result:
     except BusyError:
         return unknown_row("busy", t("A load is holding its database."))
     except (NetroasError, OSError) as error:
-        return unknown_row("broken", discreet(mask(str(error))))
+        return unknown_row("broken", mask(str(error)))
     except Exception as error:
         log_failure("the portfolio failed", error)
         return unknown_row("broken", t("The server's log has the details."))
