@@ -90,6 +90,16 @@ def test_folders_come_and_go_and_each_speaks_its_own_language(office, tmp_path):
     assert names == {".hidden", "again", "shop", "pao-cia", "people.sqlite"}
 
 
+def test_a_new_client_does_not_inherit_the_people_of_a_former_one(office, tmp_path):
+    office.shop("loja")
+    Project.users_of(office.folder).user_add("ana@example.com", role="viewer", access="loja")
+    (office.folder / "loja").rename(tmp_path / "gone")
+    owner = {"authorization": "Bearer token"}
+    refused = office.visit("token").post("/", data={"name": "Loja"}, headers=owner)
+    assert (refused.status_code, "ana@example.com still has access" in refused.text) == (400, True)
+    assert not (office.folder / "loja").exists()
+
+
 def test_syncs_begin_a_few_projects_at_a_time(monkeypatch):
     turns, ended = scheduler.Turns(), Event()
     for project in "abcd":

@@ -87,6 +87,16 @@ class Agency:
                 "Give a name with letters or digits, of up to {most} characters.",
                 most=_LONGEST_NAME,
             )
+        heirs = [
+            person.email for person in self.gate.people.listed() if name in (person.access or ())
+        ]
+        if heirs and name not in self.clients():
+            raise UsageError(
+                "{email} still has access to a former client named {name}, and would see this one. "
+                "Change that access, or give another name.",
+                email=heirs[0],
+                name=name,
+            )
         try:
             (self.folder / name).mkdir(0o700)
         except FileExistsError:
