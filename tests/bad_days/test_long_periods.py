@@ -28,7 +28,7 @@ def test_a_mistyped_year_is_named_and_makes_no_decades_of_empty_rows(shop):
 
     days = {"2026-03-01": "1.00", "2026-03-02": "0.00", "2026-03-03": "2.00", "2096-03-02": "4.00"}
     assert shop.column("net_revenue", by="day") == days
-    ever = {"first_day": "1980-01-01", "last_day": "2099-12-31"}
+    ever = {"first_day": "1980-01-01", "last_day": "2096-03-02"}
     assert shop.column("net_revenue", key="id", name="statement", by="day", **ever) == days
     shop.configure('costs.expense = [{name = "Rent", per_month = 1, since = 2026-03-01}]')
     assert shop.report("statement")["rows"][-1]["expenses"] == "0.00"

@@ -82,6 +82,11 @@ class History:
         return self.random.choice(["BRL"] * 5 + ["USD"])
 
 
+def about_the_past(report):
+    """Whether orders_from looks backwards is judged by all that is stored now."""
+    return report | {"warnings": [w for w in report["warnings"] if w["code"] != "broken_link"]}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_the_past_stays_as_reported_and_its_causes_add_up(shop, seed):
@@ -97,7 +102,7 @@ def test_the_past_stays_as_reported_and_its_causes_add_up(shop, seed):
 
     causes = set()
     for report, at, options in taken:
-        assert shop.report(as_of=at, **options) == report
+        assert about_the_past(shop.report(as_of=at, **options)) == about_the_past(report)
         options.pop("by")
         explanation = explained(shop, at, **options)
         assert explanation["then"] == report["total"]

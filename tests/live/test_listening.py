@@ -26,7 +26,7 @@ def test_its_days_are_heard_but_incomplete_and_a_silence_is_a_gap_until_an_expor
     with on_day(2.5):
         shop.load(SPEND)
         days = {"first_day": "2026-03-01", "last_day": "2026-03-03"}
-        assert set(shop.warnings(**days)) == {"webhooks_only"}
+        assert set(shop.warnings(**days)) == {"webhooks_only", "future_dates"}
         assert shop.total(**days)["maturity"] == "incomplete"
     with on_day(10):
         hooks.deliver(**order(isTest=True))

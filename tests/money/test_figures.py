@@ -277,8 +277,10 @@ def test_an_accounts_other_zone_is_warned_of(shop):
 def test_the_checks_notice_damaged_tables(shop):
     shop.load("payment_id,status,amount,created_at,campaign_id\na,paid,10,2026-03-01,1")
     with shop.session(write=True) as session:
-        session.run("insert into silver.attributions select * from silver.attributions")
+        for _ in range(2):
+            session.run("insert into silver.attributions select * from silver.attributions")
         session.run("insert into silver.sales select * from silver.sales")
     failed = shop.failed_checks()
     assert "files a is stored 2 times" in failed["unique_keys"]
     assert "the report says 40.00, and the tables 20.00" in failed["report_matches_tables"]
+    assert "stored sums of 2026-03-01 differ" in failed["report_matches_tables"]
