@@ -1,6 +1,7 @@
 """Frames kept on disk between passes, so that memory does not grow with the file."""
 
 import io
+import os
 from collections.abc import Iterator
 from tempfile import gettempdir
 from typing import IO
@@ -28,6 +29,8 @@ class Spool:
         self._places.append((self._file.seek(0, io.SEEK_END), len(packed)))
         try:
             self._file.write(packed)
+            # Or the system writes it all out at once, while webhooks wait for the same disk.
+            os.fsync(self._file.fileno())
         except OSError as error:
             raise FileRefusedError(
                 "A working copy cannot be written in {folder} ({detail}). "

@@ -84,6 +84,12 @@ class PostgresSession(Session):
             yield rows
         self.run("close streamed")
 
+    def stage(self, table: str, columns: str, frame: "pl.DataFrame") -> None:
+        # A table that is only dropped keeps its file until the commit, and so would each batch's.
+        if self.value("select to_regclass($table)", table=f"pg_temp.{table}"):
+            self.run(f"truncate {table}")
+        super().stage(table, columns, frame)
+
     def _copy(self, table: str, frame: "pl.DataFrame") -> None:
         command = f"copy {table} ({', '.join(frame.columns)}) from stdin (format csv)"
         with self._connection.cursor().copy(command) as copy:
