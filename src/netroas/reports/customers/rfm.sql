@@ -16,12 +16,13 @@ customers as materialized (
         end as cents,
         sum(net_revenue) as net_revenue,
         bool_or(has_stale_rate) as has_stale_rate
+    -- Sorted first: unsorted, PostgreSQL builds a hash table that spills to disk.
     from (
         select scatter, customer, source, day, is_purchase, net_revenue, has_stale_rate
         from silver.customer_payments($first_day, $last_day, $filters)
         left join won on customer = won_customer and coalesce(source, '') = won_source
         where is_selected and (not cast($has_won_by as boolean) or won_customer is not null)
-        order by control.to_group(scatter), control.to_group(customer), control.to_group(source)
+        order by scatter, customer, source -- for PostgreSQL
     ) as sorted
     group by scatter, customer, source
     having count(*) filter (where is_purchase) > 0
@@ -40,24 +41,32 @@ quintiles as (
     from customers
 ),
 
+-- Taken apart once, since PostgreSQL is slow to look into an array for every customer.
+cuts as materialized (
+    select
+        r[1] as r1, r[2] as r2, r[3] as r3, r[4] as r4, f[1] as f1, f[2] as f2, f[3] as f3,
+        f[4] as f4, m[1] as m1, m[2] as m2, m[3] as m3, m[4] as m4
+    from quintiles
+),
+
 scored as (
     select
         customers.*,
         cents is null as lacks_rate,
         case
-            when -recency_days > r[4] then 5 when -recency_days > r[3] then 4
-            when -recency_days > r[2] then 3 when -recency_days > r[1] then 2 else 1
+            when -recency_days > r4 then 5 when -recency_days > r3 then 4
+            when -recency_days > r2 then 3 when -recency_days > r1 then 2 else 1
         end as r,
         case
-            when frequency > f[4] then 5 when frequency > f[3] then 4
-            when frequency > f[2] then 3 when frequency > f[1] then 2 else 1
+            when frequency > f4 then 5 when frequency > f3 then 4
+            when frequency > f2 then 3 when frequency > f1 then 2 else 1
         end as f,
         case
-            when cents > m[4] then 5 when cents > m[3] then 4
-            when cents > m[2] then 3 when cents > m[1] then 2 when cents is not null then 1
+            when cents > m4 then 5 when cents > m3 then 4
+            when cents > m2 then 3 when cents > m1 then 2 when cents is not null then 1
         end as m
     from customers
-    cross join quintiles
+    cross join cuts
 ),
 
 -- Scores only compare. The lowest r may be days old and the highest years, and where everyone

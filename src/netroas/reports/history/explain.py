@@ -86,7 +86,9 @@ def _compare(session: Session, period: Query, listed: int) -> list[Row]:
     currencies = session.value(_MOVED_RATES, since=since)
     moved = {"currencies": currencies, "repriced_from": prices.repriced_from(session, since=since)}
     session.run(sql_file(__file__, "explain_moved"), since=since, **moved)
-    note_shares = sql_file(__file__, "explain_shares")
+    note_shares = sql_file(__file__, "explain_sales")
+    if session.value("select 1 from moved_spend limit 1"):
+        note_shares = sql_file(__file__, "explain_spend") + note_shares
     days = {"first_day": period.first_day or date.min, "last_day": period.last_day or date.max}
     session.run(note_shares, is_now=False, **days)
     session.look_at(LATEST)

@@ -9,14 +9,15 @@ where
     or (known_until > $since and known_until < 2147483647)
     or (
         cast($currencies as text[]) is not null
-        and array[currency, fee_currency, commission_currency] && cast($currencies as text[])
+        and array[currency, fee_currency, commission_currency, shipping_currency]
+        && cast($currencies as text[])
     );
 
 -- And those whose items have changed, or may cost something else from the day `repriced_from` on.
 insert into moved_sales
 select ref from silver.sales
 where
-    day >= cast($repriced_from as date) or shipping_currency = any(cast($currencies as text[]))
+    day >= cast($repriced_from as date)
     or (
         control.has_items() and order_ref in (
             select order_ref from silver.items
@@ -32,7 +33,7 @@ from silver.spend
 where
     known_from > $since
     or (known_until > $since and known_until < 2147483647)
-    or currency = any(cast($currencies as text[]));
+    or (cast($currencies as text[]) is not null and currency = any(cast($currencies as text[])));
 analyze moved_spend;
 
 -- The payments that stood on an import which has since been undone or superseded.

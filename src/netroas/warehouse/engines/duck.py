@@ -1,5 +1,6 @@
 """DuckDB: one file, which one process may write or several read."""
 
+import re
 from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
@@ -25,6 +26,9 @@ from netroas.warehouse.engines.sqlite import sidecar_in
 
 if TYPE_CHECKING:
     import polars as pl
+
+# A line that changes no result, and would only slow DuckDB.
+_HINT = re.compile(r"(?m)^.* -- for PostgreSQL$")
 
 
 class DuckSession(Session):
@@ -96,7 +100,7 @@ class DuckSession(Session):
 
     def _execute(self, script: str, params: Row) -> Any:
         if script not in self._parsed:
-            self._parsed[script] = self._connection.extract_statements(script)
+            self._parsed[script] = self._connection.extract_statements(_HINT.sub("", script))
         for statement in self._parsed[script]:
             # This is `analyze`. Only PostgreSQL's planner needs telling what a new table holds.
             if statement.type != duckdb.StatementType.VACUUM:

@@ -16,6 +16,3 @@ json_merge_patch(filters, json_object(cast(field as text), null));
 create or replace macro control.share(amount, share_from, share_to) as
 case when share_to < 1 then round(cast(amount as numeric(24, 10)) * share_to, 2) else amount end
 - case when share_from > 0 then round(cast(amount as numeric(24, 10)) * share_from, 2) else 0 end;
-
--- A key to sort by before grouping, which DuckDB is faster without.
-create or replace macro control.to_group(value) as cast(null as integer);

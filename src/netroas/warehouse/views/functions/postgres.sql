@@ -21,8 +21,3 @@ returns numeric
 language sql immutable parallel safe
 return case when share_to < 1 then round(amount * share_to, 2) else amount end
 - case when share_from > 0 then round(amount * share_from, 2) else 0 end;
-
--- A key to sort by before grouping. Unsorted, many groups make a hash table that spills to disk.
-create or replace function control.to_group(value anyelement) returns anyelement
-language sql immutable parallel safe
-as 'select value';
