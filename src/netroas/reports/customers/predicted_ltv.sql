@@ -5,7 +5,7 @@ with marked as (
         *,
         is_purchase and day > previous_day as is_repeat,
         day >= min(day) filter (where is_purchase and day > first_day_ever)
-            over (partition by scatter, customer, source) as is_repeat_money,
+            over (partition by scatter, person) as is_repeat_money,
         day > cast($cut as date) as is_later
     from silver.customer_histories($first_day, $last_day, $filters)
     where first_day_ever <= cast($cut as date)
@@ -30,6 +30,6 @@ select
     coalesce(bool_or(is_repeat_money and net_revenue is null), false) as lacks_rate,
     bool_or(has_stale_rate) as has_stale_rate
 from marked
-group by scatter, customer, source, first_day_ever, first_day
+group by scatter, person, customer, source, first_day_ever, first_day
 having bool_or(is_purchase)
 order by customer, source;

@@ -4,6 +4,8 @@ select
     customer,
     -- An e-mail address holds across sources, and any other identifier within its own.
     case when customer not like '%@%' then order_source end as source,
+    case when customer like '%@%' then customer else order_source || chr(31) || customer end
+        as person, -- the two as one key, which sorts faster
     day, sold_at, order_id, tracking_key, is_purchase, is_stale as has_stale_rate,
     day >= cast(from_day as date) and coalesce(passes_filters(), false) as is_selected,
     case
