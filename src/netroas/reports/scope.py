@@ -98,6 +98,10 @@ class Scope:
         own |= {"filters": self.filters_json(), "zone": self.config.timezone}
         return self.session.rows(query, **{**own, **params})
 
+    def has_sales(self, source: str) -> bool:
+        query = "select 1 from silver.known_sales where source = $source limit 1"
+        return bool(self.session.lasting_rows(query, source=source))
+
     def filters_json(self, **changes: list[str]) -> str:
         """As `silver.selected` takes them."""
         filters = self.query.filters | changes
@@ -105,9 +109,5 @@ class Scope:
             filters.pop(field, None)
         if "source" in filters:
             # A source that has sales of its own does not also stand for those that it brought.
-            has_sales = "select 1 from silver.known_sales where source = $source limit 1"
-            named = filters["source"]
-            filters["account"] = [
-                s for s in named if not self.session.lasting_rows(has_sales, source=s)
-            ]
+            filters["account"] = [name for name in filters["source"] if not self.has_sales(name)]
         return json.dumps(filters)

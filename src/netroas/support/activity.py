@@ -8,6 +8,8 @@ from threading import Event
 
 from msgspec import Struct, field
 
+from netroas.support.context import set_to
+
 
 class Wait(Struct, frozen=True):
     until: datetime
@@ -30,11 +32,8 @@ _followed: ContextVar[Activity | None] = ContextVar("activity", default=None)
 
 @contextmanager
 def following(activity: Activity) -> Iterator[None]:
-    token = _followed.set(activity)
-    try:
+    with set_to(_followed, activity):
         yield
-    finally:
-        _followed.reset(token)
 
 
 def current_activity() -> Activity:

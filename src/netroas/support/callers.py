@@ -7,6 +7,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from netroas.support.context import set_to
+
 # Each may do all that those before it may.
 Role = Literal["viewer", "editor", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -44,11 +46,8 @@ _caller: ContextVar[Caller] = ContextVar("caller", default=_PROGRAM)
 
 @contextmanager
 def acting(caller: Caller) -> Iterator[None]:
-    token = _caller.set(caller)
-    try:
+    with set_to(_caller, caller):
         yield
-    finally:
-        _caller.reset(token)
 
 
 def current_caller() -> Caller:

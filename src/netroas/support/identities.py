@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
+from netroas.support.context import set_to
+
 T = TypeVar("T")
 
 HIDDEN = "[…]"
@@ -30,11 +32,8 @@ def customers_are_hidden() -> bool:
 @contextmanager
 def hiding_customers(is_so: bool = True) -> Iterator[None]:
     """Within this, `report`, `explain`, `status` and `check` name no customer."""
-    token = _are_hidden.set(is_so)
-    try:
+    with set_to(_are_hidden, is_so):
         yield
-    finally:
-        _are_hidden.reset(token)
 
 
 def discreet(result: T) -> T:

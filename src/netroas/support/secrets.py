@@ -11,6 +11,7 @@ from pathlib import Path
 from types import MappingProxyType
 from urllib.parse import quote, quote_plus
 
+from netroas.support.context import set_to
 from netroas.support.errors import SettingsError, UsageError
 from netroas.support.files import PRIVATE, replace_file
 
@@ -60,11 +61,8 @@ class Secrets:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Within this, what is hidden is this project's, and nothing else is masked."""
-        token = _in_use.set(self)
-        try:
+        with set_to(_in_use, self):
             yield
-        finally:
-            _in_use.reset(token)
 
     def find(self, name: str) -> str | None:
         given = (self._lookup and self._lookup(name)) or self._environment.get(name)

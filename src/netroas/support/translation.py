@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from netroas.support.context import set_to
 from netroas.support.page_wording import for_pages
 
 Language = Literal["en", "pt-BR"]
@@ -24,11 +25,8 @@ def current_language() -> Language:
 
 @contextmanager
 def speaking(language: Language) -> Iterator[None]:
-    token = _language.set(language)
-    try:
+    with set_to(_language, language):
         yield
-    finally:
-        _language.reset(token)
 
 
 def is_on_page() -> bool:
@@ -38,11 +36,8 @@ def is_on_page() -> bool:
 @contextmanager
 def on_page(is_so: bool = True) -> Iterator[None]:
     """Within this, messages are worded for someone who has no terminal."""
-    token = _is_on_page.set(is_so)
-    try:
+    with set_to(_is_on_page, is_so):
         yield
-    finally:
-        _is_on_page.reset(token)
 
 
 def t(text: str, /, **values: object) -> str:

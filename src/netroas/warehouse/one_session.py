@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from threading import get_ident
 
+from netroas.support.context import set_to
 from netroas.warehouse.engines.base import Engine, Session
 
 
@@ -24,14 +25,11 @@ def in_one_session() -> Iterator[None]:
 
     Not for what waits on the network, since a DuckDB file stays open to the end.
     """
-    token = _current.set(_Sharing())
-    try:
-        yield
-    finally:
+    with set_to(_current, _Sharing()):
         try:
-            end_idle_sessions()
+            yield
         finally:
-            _current.reset(token)
+            end_idle_sessions()
 
 
 @contextmanager

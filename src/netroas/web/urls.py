@@ -11,6 +11,8 @@ from starlette.responses import RedirectResponse
 from starlette.routing import Match
 from starlette.types import Scope
 
+from netroas.support.context import set_to
+
 # For OpenAPI.
 ANY_PROJECT = {"url": "/p/{project}", "variables": {"project": {"default": "NAME"}}}
 
@@ -43,11 +45,8 @@ def is_in_agency() -> bool:
 
 @contextmanager
 def under(root_path: str) -> Iterator[None]:
-    token = _root.set(quote(root_path))
-    try:
+    with set_to(_root, quote(root_path)):
         yield
-    finally:
-        _root.reset(token)
 
 
 def url(path: str, /, **query: object) -> str:

@@ -17,7 +17,6 @@ _MISMATCHED_DAY = (
     "select min(day) as day from silver.sales where coalesce(net_gap, shop_gap) is not null"
 )
 _ANY_FEE = "select 1 from silver.live_sale_versions where source = $source and fee != 0 limit 1"
-_ANY_SALE = "select 1 from silver.known_sales where source = $source limit 1"
 _ANY_OUTDATED = "select 1 from control.runs where is_outdated limit 1"
 
 
@@ -71,7 +70,7 @@ def _backward_links(scope: Scope) -> Iterator[Notice]:
         if (
             not stored(_ANY_FEE, source=source)
             and stored(_ANY_FEE, source=named)
-            and stored(_ANY_SALE, source=source)
+            and scope.has_sales(source)
         ):
             yield notice(
                 "broken_link",

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from netroas.support.context import set_to
 from netroas.support.errors import WarehouseError
 from netroas.warehouse.engines.base import LOCK_TIMEOUT_SECONDS
 
@@ -40,11 +41,8 @@ class BusyError(WarehouseError):
 @contextmanager
 def waiting_at_most(seconds: float) -> Iterator[None]:
     """Within this, a session that would have to wait longer raises `BusyError`."""
-    token = _seconds.set(seconds)
-    try:
+    with set_to(_seconds, seconds):
         yield
-    finally:
-        _seconds.reset(token)
 
 
 def patience() -> float:
