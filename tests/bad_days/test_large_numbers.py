@@ -58,3 +58,18 @@ def test_what_would_go_past_the_limits_is_refused(shop, monkeypatch):
         with pytest.raises(UsageError, match=f"Run {number} is not an import"):
             shop.project.undo(number)
     assert len(shop.project.status(runs=10**40)["runs"]) == 5
+
+
+def test_stored_sales_past_the_limits_open_so_that_they_can_be_undone(shop):
+    """As 0.1.0 may have stored them. Here they lack a rate until the currency becomes theirs."""
+    shop.load(f"{SALES},currency\nsound,paid,100,2026-03-01,USD")
+    mistyped = "".join(f"\n{n},paid,{MOST},2026-03-02,USD" for n in range(101))
+    run = shop.load(f"{SALES},currency{mistyped}")
+    shop.configure('currency = "USD"')
+
+    shop.load(f"{SALES}\nlater,paid,20,2026-03-01")
+    assert shop.total(last_day="2026-03-01")["profit"] == "120.00"
+    with pytest.raises(WarehouseError, match=TOO_LARGE):
+        shop.project.check()
+    shop.project.undo(run["id"])
+    assert shop.sql("select sum(profit) from silver.latest_sums") == [(120,)]

@@ -14,6 +14,13 @@ _FACTORS = """
         (select max(rate) from silver.rates where known_until = 2147483647),
         (select max(unit_cost) from silver.unit_costs where known_until = 2147483647)
 """
+_UNCONVERTED = """
+    select sum(gross_revenue + pending + abs(fee) + abs(commission)) from silver.sales
+    where known_until = 2147483647
+"""
+_CONVERTED = """
+    select sum(coalesce(gross_revenue + pending, 0) + abs(fees)) from silver.priced_sales
+"""
 
 
 def check_sums(session: Session, largest: Decimal) -> None:
@@ -24,3 +31,10 @@ def check_sums(session: Session, largest: Decimal) -> None:
         total and total >= _MOST_IN_ALL for total in session.tuples(sql_file(__file__))[0]
     ):
         raise TooLargeError
+
+
+def can_sum_sales(session: Session) -> bool:
+    """Not always, since 0.1.0 stored sales whatever they came to."""
+    ((rate, _),) = session.tuples(_FACTORS)
+    at_most = (session.value(_UNCONVERTED) or 0) * max(rate or 1, 1)
+    return at_most < _MOST_IN_ALL or (session.value(_CONVERTED) or 0) < _MOST_IN_ALL

@@ -4,11 +4,14 @@ from datetime import date
 from typing import get_args
 
 from netroas.records import Method
-from netroas.warehouse import views
+from netroas.support.logs import log
+from netroas.warehouse import limits, views
 from netroas.warehouse.engines.base import Session
+from netroas.warehouse.engines.faults import TooLargeError
 from netroas.warehouse.folds import fold, sums
 
 _HAS_COSTED_ITEMS = "select control.has_items() and control.prices_goods()"
+_HAS_SUMS = "select control.has_sums()"
 _NEW_SOURCE = """
     select 1 from control.sources
     where control.has_costs() and name not in (select source from control.terms)
@@ -19,6 +22,7 @@ def settle(session: Session) -> None:
     """Work it all out again, as after a change of the settings."""
     _settle_terms(session)
     discard(session)
+    _keep_sums_if_they_fit(session)
     _price_from(session, date.min)
 
 
@@ -37,6 +41,8 @@ def keep_up(session: Session, commit: int, *, has_new_sales: bool) -> None:
     if session.value(_NEW_SOURCE):
         _settle_terms(session)
     has_begun = session.value(f"select 1 from {sums.TABLE} limit 1")
+    if not (has_begun or session.value(_HAS_SUMS)):
+        _keep_sums_if_they_fit(session)
     first_day = repriced_from(session, since=commit - 1, any_rate=True) if has_begun else date.min
     if has_new_sales and has_begun:
         _cost_orders(session, "known_from = $commit", first_day=date.max, commit=commit)
@@ -54,10 +60,19 @@ def _settle_terms(session: Session) -> None:
     session.run(fold("settle_terms"), methods=["", *get_args(Method)])
 
 
+def _keep_sums_if_they_fit(session: Session) -> None:
+    """Without them the database still opens, so that the import at fault can be undone."""
+    if not (do_fit := limits.can_sum_sales(session)):
+        log.warning(str(TooLargeError()))
+    if do_fit != session.value(_HAS_SUMS):
+        views.create(session, has_sums=do_fit)
+
+
 def _price_from(session: Session, first_day: date) -> None:
     if session.value("select 1 from silver.sales limit 1"):
         _cost_orders(session, "day >= $first_day", first_day=first_day)
-        sums.sum_anew(session, first_day)
+        if session.value(_HAS_SUMS):
+            sums.sum_anew(session, first_day)
         session.adapt_to_growth()
 
 

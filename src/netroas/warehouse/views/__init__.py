@@ -36,9 +36,11 @@ def edition() -> str:
     return xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sorted(_HERE.rglob("*.sql"))))
 
 
-def create(session: Session) -> None:
+def create(session: Session, *, has_sums: bool = True) -> None:
     session.run((_HERE / "functions" / f"{session.dialect}.sql").read_text("utf-8"))
-    session.replace_views(_in_order(_HERE), _in_order(_HERE / "selections"), _idle(session))
+    session.define_constant("has_sums", str(has_sums), "boolean")
+    own = {} if has_sums else {"silver.summed_sales": "select * from silver.priced_sales"}
+    session.replace_views(_in_order(_HERE, **own), _in_order(_HERE / "selections"), _idle(session))
 
 
 def switch_on(session: Session, constant: str) -> bool:
@@ -60,9 +62,9 @@ def _idle(session: Session) -> Idle:
     }
 
 
-def _in_order(folder: Path) -> dict[str, str]:
+def _in_order(folder: Path, /, **instead: str) -> dict[str, str]:
     """Each name and query, after those that it reads."""
-    queries = {path.stem: _written_out(path) for path in sorted(folder.glob("*.sql"))}
+    queries = {path.stem: _written_out(path) for path in sorted(folder.glob("*.sql"))} | instead
     for name in sorted(queries.keys() & _TWINS):
         twin = _NAME.sub(lambda read: _TWINS.get(read[0], read[0]), queries[name])
         queries.setdefault(_TWINS[name], twin)

@@ -1,5 +1,6 @@
 -- As silver.priced_sales, with a row for all the payments of a day, tracking, source, kind, product
 -- and affiliate. It knows only the latest commit, and is null in what belongs to one payment.
+-- Sales that are too large to sum get silver.priced_sales in its place.
 select
     day, tracking_key, source, evidence, kind, product, affiliate, lacks_rate, has_stale_rate,
     channel, account, campaign_key, campaign_id, campaign, adset_key, adset_id, adset, ad_key,
