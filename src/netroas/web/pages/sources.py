@@ -17,6 +17,7 @@ from netroas.web.access import EDITOR, VIEWER
 from netroas.web.pages import spelling
 from netroas.web.pages.request import CurrentPage
 from netroas.web.pages.settings.webhooks import webhook_of
+from netroas.web.pages.settings.wording import platform
 from netroas.web.state import state_of
 from netroas.web.uploads import MOST_MEGABYTES
 from netroas.web.urls import redirect
@@ -54,6 +55,7 @@ def sources(
         done=imports_among(runs, run),
         gone=gone,
         configured=page.project.config.sources,
+        platform=platform,
         doing={name: _doing(activity) for name, activity in activities.items()},
         errors=dict.fromkeys(map(retold, list(page.server.syncs.errors.values()))),
         is_busy=bool(activities) or any(each["state"] == "running" for each in status["sources"]),
