@@ -52,6 +52,15 @@ def test_undo_leaves_the_rows_that_another_file_has_too(shop):
         shop.project.undo(10**20)
 
 
+def test_undo_folds_only_what_the_file_changed(shop):
+    shop.load(f"{SALES}\na,paid,1,2026-03-01\nb,paid,2,2026-03-01")
+    second = shop.load(f"{SALES}\na,paid,1,2026-03-01\nb,refunded,2,2026-03-01")
+    shop.project.undo(second["id"])
+    assert shop.total()["net_revenue"] == "3.00"
+    rows = shop.sql("select payment_id, count(*) from silver.sales group by 1 order by 1")
+    assert rows == [("a", 1), ("b", 3)]
+
+
 def test_other_options_supersede_the_earlier_reading_until_they_are_undone(shop):
     text = f"{SALES}\na,paid,1.234,01/02/2026"
     assert shop.attempt(text)["settled_by"] == ["locale"]

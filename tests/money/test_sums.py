@@ -41,6 +41,11 @@ def test_the_sums_follow_every_kind_of_change(shop):
     shop.project.undo(run["id"])
     assert (stray_days(shop), shop.total()["profit"]) == ([], "94.00")
 
+    rule = '[[attribution.rule]]\nwhen = { product = "Cap" }\ncampaign = "1"'
+    shop.configure(f"[[costs.sales_tax]]\nrate = 0.1\n{rule}")
+    assert shop.column("orders", "id", by="evidence") == {"order": 1, "rule": 1, None: 0}
+    assert (stray_days(shop), shop.total()["profit"]) == ([], "94.00")
+
 
 def test_forgetting_reaches_the_sums_and_replay_mends_damaged_ones(duck_shop):
     shop = duck_shop

@@ -30,7 +30,7 @@ def is_due(session: Session, config: Config) -> bool:
 
 
 def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
-    _migrate(session)
+    has_migrated = _migrate(session)
     stored, wanted = _stored_editions(session), _editions(config)
     _define_constants(session, config)
     if stored.get("views") != wanted["views"]:
@@ -41,7 +41,9 @@ def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
         _adopt_settings(session, config)
     # Unmeasured, an empty table passes for hundreds of rows, and whole loads are sorted to join it.
     session.run("analyze control.costs; analyze control.order_links")
-    prices.settle(session)
+    # The commit that adopts a rule moves only the sums of the sales that it places.
+    if has_migrated or stored | {"attribution": wanted["attribution"]} != wanted:
+        prices.settle(session)
     if stored.get("attribution", _edition(Attribution(), config.timezone)) != wanted["attribution"]:
         _adopt_attribution(session, config)
     reading = int(stored.get("reading", 1))
@@ -101,7 +103,8 @@ def _version(session: Session) -> int:
     return version
 
 
-def _migrate(session: Session) -> None:
+def _migrate(session: Session) -> bool:
+    """Tells whether there was anything to do."""
     version = _version(session)
     if not version:
         session.run("create schema control")
@@ -111,6 +114,7 @@ def _migrate(session: Session) -> None:
             if script.exists():
                 session.run(script.read_text("utf-8"))
         session.insert("control.migrations", version=number, applied_at=clock.now())
+    return version < len(MIGRATIONS)
 
 
 def _adopt_settings(session: Session, config: Config) -> None:
@@ -135,8 +139,8 @@ def _adopt_settings(session: Session, config: Config) -> None:
         session.insert("control.costs", **cost)
     if stored and stored["timezone"] != config.timezone:
         # The day is stored, for speed. History moves too, as `--as-of` goes by today's settings.
-        move = "update silver.sales set day = cast(sold_at at time zone $zone as date)"
-        session.run(move, zone=config.timezone)
+        day = "cast(sold_at at time zone $zone as date)"
+        session.run(f"update silver.sales set day = {day} where day != {day}", zone=config.timezone)
     if stored and (relinked := {source for source, _ in links ^ set(config.order_links.items())}):
         from netroas.warehouse.commit import committing
         from netroas.warehouse.folds import sales

@@ -30,6 +30,14 @@ inner join sighted on steps.first_record + steps.step = sighted.id
 group by sighted.id;
 analyze homes;
 
+-- One that stays with another run tells what it told, and need not be folded again.
+drop table if exists shifted;
+create temp table shifted as
+select id from sighted
+except
+select id from homes inner join bronze.records using (id, run_id) where run_id != $run;
+analyze shifted;
+
 update bronze.records set run_id = homes.run_id, file_row = null
 from homes
 where records.id = homes.id and records.run_id != homes.run_id;

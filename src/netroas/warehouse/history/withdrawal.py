@@ -6,7 +6,7 @@ from netroas.warehouse.commit import ALL_DAYS, Commit
 from netroas.warehouse.engines.base import sql_file
 from netroas.warehouse.folds import goods, sales, spend
 
-_SIGHTED = "record_id in (select id from sighted)"
+_SHIFTED = "record_id in (select id from shifted)"
 
 
 def undo(commit: Commit, run_id: int) -> None:
@@ -18,23 +18,24 @@ def undo(commit: Commit, run_id: int) -> None:
         _settle(commit, changed)
 
 
-def supersede(commit: Commit, run_id: int, *, by: int) -> int:
-    """Gives how many records were taken back."""
+def supersede(commit: Commit, run_id: int, *, by: int) -> None:
     update = "update control.runs set superseded_by = $successor where id = $run"
     commit.session.run(update, run=run_id, successor=by)
-    return _settle(commit, run_id)
+    _settle(commit, run_id)
 
 
-def _settle(commit: Commit, run_id: int) -> int:
+def _settle(commit: Commit, run_id: int) -> None:
     session = commit.session
     commit.run(sql_file(__file__, "reassign_records"), run=run_id)
-    touched = f"select distinct ref from silver.sale_versions where {_SIGHTED}"
+    touched = f"select distinct ref from silver.sale_versions where {_SHIFTED}"
     refs = sales.refs_of(session, touched)
-    refs = pl.concat([refs, goods.sales_of(commit, _SIGHTED)]).unique(maintain_order=True)
+    refs = pl.concat([refs, goods.sales_of(commit, _SHIFTED)]).unique(maintain_order=True)
     sales.refold(commit, refs)
-    commit.touch_leads(session.value("select coalesce(min(id), 0) from sighted"))
+    if first := session.value("select min(id) from shifted"):
+        commit.touch_leads(first)
     # Without its window, a pending payment of any day may no longer have lapsed.
     commit.folded_days += ALL_DAYS
     commit.run(sql_file(__file__, "reassign_windows"), run=run_id)
-    lines = spend.refold(commit, run_id=run_id) + spend.refold_rates(commit)
-    return len(refs) + lines + goods.refold_unit_costs(commit)
+    spend.refold(commit, run_id=run_id)
+    spend.refold_rates(commit)
+    goods.refold_unit_costs(commit)
