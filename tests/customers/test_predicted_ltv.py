@@ -143,6 +143,14 @@ def test_a_short_history_or_no_repeat_buyer_gives_no_number(duck_shop, second, h
     assert (report["model"], report["total"]["expected_purchases"]) == (None, None)
     assert report["warnings"][0]["message"].endswith(f"and has {has}.")
 
+    # The fit is kept, but not for another language or past a load.
+    duck_shop.configure('language = "pt-BR"')
+    assert "The model" not in duck_shop.report("predicted-ltv")["warnings"][0]["message"]
+    sell(duck_shop, "", "new,2026-01-02,10")
+    assert (
+        duck_shop.report("predicted-ltv")["total"]["customers"] == report["total"]["customers"] + 1
+    )
+
 
 @pytest.mark.parametrize("horizon", [0, -1, 1826])
 def test_a_horizon_out_of_range_is_refused(duck_shop, horizon):

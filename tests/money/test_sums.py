@@ -2,14 +2,14 @@
 
 import pytest
 
-from netroas.warehouse.folds import sums
+from netroas.warehouse.folds import prices
 
 HEADER = "payment_id,order_id,status,amount,currency,created_at,updated_at,customer,product,ad_id"
 
 
 def stray_days(shop):
     with shop.session() as session:
-        return sums.stray_days(session)
+        return prices.stray_days(session)
 
 
 @pytest.mark.slow

@@ -27,7 +27,7 @@ class Prediction(Struct):
 
 @on_one_thread
 def predict(customers: Mapping[str, Any], days: int) -> Prediction:
-    """Fit both models to the columns of predicted_ltv.sql, and look `days` ahead."""
+    """Fit both models to the columns of outlook.sql, and look `days` ahead."""
     x, last, age = customers["repeats"], customers["last_purchase_age"], customers["age"]
     if age.max(initial=0) < FEWEST_DAYS or np.count_nonzero(x) < FEWEST_REPEAT_BUYERS:
         raise NoFitError(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from threading import RLock
+from threading import Lock
 from typing import Any, TypeVar
 
 from netroas.warehouse.engines.base import Session
@@ -27,9 +27,9 @@ def kept(
 ) -> Kept:
     """`make(session, *arguments)`, whose last result is shared and must not be changed."""
     state = session.tuples(_STATE), arguments
-    lock, results = _shelf_of(session.location)
+    locks, results = _shelf_of(session.location)
     # Readers who come together wait for one result, rather than each make their own.
-    with lock:
+    with locks.setdefault(make, Lock()):
         if make not in results or results[make][0] != state or not still_holds(results[make][1]):
             results.pop(make, None)
             results[make] = state, make(session, *arguments)
@@ -38,5 +38,5 @@ def kept(
 
 
 @lru_cache(maxsize=_MOST_DATABASES)
-def _shelf_of(location: Path | str) -> tuple[RLock, dict[object, tuple[object, Any]]]:
-    return RLock(), {}
+def _shelf_of(location: Path | str) -> tuple[dict[object, Lock], dict[object, tuple[object, Any]]]:
+    return {}, {}

@@ -9,7 +9,6 @@ with dated as (
         net_revenue,
         has_stale_rate
     from silver.customer_histories($first_day, $last_day, $filters)
-    where first_day is not null
 )
 
 select

@@ -1,9 +1,10 @@
 """`ltv`: what a customer has been worth so far, beside what it cost to win one."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal, localcontext
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from typing_extensions import TypedDict
 
@@ -44,9 +45,8 @@ class LtvPlace(Place, Ltv):
 
 def build(scope: Scope) -> Body:
     end_at_last_money(scope)
-    last = lived_to(scope)
     spent = scope.rows(__file__, "acquisition")
-    earned = scope.rows(__file__, lived_to=last, **_days_with_spend(scope, spent))
+    earned = scope.rows(__file__, lived_to=lived_to(scope), **_days_with_spend(scope, spent))
     sides: dict[tuple[str | None, date | None], tuple[list[Row], list[Row]]]
     sides = defaultdict(lambda: ([], []))
     for side, sums in enumerate((earned, spent)):
@@ -57,7 +57,7 @@ def build(scope: Scope) -> Body:
         row["row_key"]: row for row in scope.session.rows(sql_file(__file__, "campaign_names"))
     }
     rows = [
-        {**_identity(key, cohort, scope.by, names), **_figures(*own, last)}
+        {**_identity(key, cohort, scope.by, names), **_figures(*own)}
         for (key, cohort), own in sorted(sides.items(), key=lambda item: _in_order(*item[0]))
     ]
     if scope.by != "cohort":
@@ -65,12 +65,12 @@ def build(scope: Scope) -> Body:
 
     warnings = warnings_about_customers(scope, earned + spent)
     warnings += warnings_about_spend(scope, spent, "month" if scope.by == "cohort" else scope.by)
-    total = _figures(earned, spent, last)
+    total = _figures(earned, spent)
     return Body(rows, total, warnings + _left_out_of_cac(total))
 
 
 def _days_with_spend(scope: Scope, spent: list[Row]) -> Row:
-    """Each channel beside each day whose spend is loaded, as two lists, and if channels differ."""
+    """Each channel beside each day whose spend is loaded, as two lists."""
     first, last = scope.first_day, scope.last_day
     covered = covered_days(scope, first, last)[1] if first and last else {}
     for row in spent:
@@ -81,7 +81,6 @@ def _days_with_spend(scope: Scope, spent: list[Row]) -> Row:
     return {
         "channels": [channel for channel, _ in pairs],
         "days": [day for _, day in pairs],
-        "channels_differ": len(set(map(frozenset, covered.values()))) > 1,
     }
 
 
@@ -112,22 +111,23 @@ def _identity(key: str | None, cohort: date | None, by: str, campaigns: dict[str
     return dict.fromkeys(("id", "name", "channel"), key)
 
 
-def _figures(earned: list[Row], spent: list[Row], last: date) -> Row:
+def _figures(earned: list[Row], spent: list[Row]) -> Row:
     customers = sum(row["customers"] for row in earned)
     spend = exact_sum(row["spend"] for row in spent)
     # No spend may be spend that was never loaded, so it is not a CAC of zero.
     has_cost = spend > 0 and not any(row["lacks_rate"] for row in spent)
     costed = [row for row in earned if row["has_known_cost"]]
     cac_customers = sum(row["customers"] for row in costed)
-    paid_back = (age for age, paid in enumerate(_running_total(costed, last)) if paid >= spend)
-    so_far = _running_total(earned, last)
+    so_far = _running_total(earned)
+    by_costed = so_far if len(costed) == len(earned) else _running_total(costed)
+    paid_back = (age for age, paid in enumerate(by_costed) if paid >= spend)
     # A point every seven days, and a last one for the week that has begun.
     weekly = [so_far[min(age, len(so_far) - 1)] for age in range(0, len(so_far) + 6, 7) if so_far]
     return {
         "customers": customers,
         "spend": cents(spend),
         "cac": per(spend, cac_customers) if has_cost else None,
-        "ltv": _average(earned),
+        "ltv": per(so_far[-1], customers) if so_far else None,
         **{f"ltv_{days}": _average_at(days, earned) for days in _SPANS},
         "payback_days": next(paid_back, None) if has_cost else None,
         "curve": [per(revenue, customers) for revenue in weekly],
@@ -136,26 +136,26 @@ def _figures(earned: list[Row], spent: list[Row], last: date) -> Row:
 
 
 def _average_at(days: int, earned: list[Row]) -> Decimal | None:
-    return _average([row for row in earned if row["age"] <= days <= row["reached"]])
-
-
-def _average(earned: list[Row]) -> Decimal | None:
-    if any(row["lacks_rate"] for row in earned):
+    lived = [row for row in earned if row["reached"] >= days]
+    if any(row["lacks_rate"] and row["lacks_rate_from"] <= days for row in lived):
         return None
-    revenue = exact_sum(row["net_revenue"] for row in earned)
-    return per(revenue, sum(row["customers"] for row in earned))
+    revenue = exact_sum(paid for age, paid in _payments(lived) if age <= days)
+    return per(revenue, sum(row["customers"] for row in lived))
 
 
-def _running_total(earned: list[Row], last: date) -> list[Decimal]:
+def _running_total(earned: list[Row]) -> list[Decimal]:
     """All that had been paid by each age in days, up to that of the oldest customer."""
     if any(row["lacks_rate"] for row in earned):
         return []
-    oldest = max(((last - row["first_day"]).days for row in earned), default=-1)
-    by_age = [Decimal(0)] * (oldest + 1)
+    by_age = [Decimal(0)] * (max((row["oldest"] for row in earned), default=-1) + 1)
     with localcontext(EXACT):
-        for row in earned:
-            by_age[row["age"]] += row["net_revenue"]
+        for age, paid in _payments(earned):
+            by_age[age] += paid
         return list(accumulate(by_age))
+
+
+def _payments(earned: list[Row]) -> Iterator[tuple[int, Decimal]]:
+    return chain.from_iterable(zip(row["ages"], row["revenues"], strict=True) for row in earned)
 
 
 REPORT = Report(

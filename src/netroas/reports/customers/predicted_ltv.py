@@ -1,33 +1,21 @@
 """`predicted-ltv`: what today's customers should buy next, and how wrong that was last time."""
 
-from datetime import date, timedelta
 from decimal import Decimal
-from math import fsum, isnan
-from typing import Any
 
 import numpy as np
 from typing_extensions import TypedDict
 
-from netroas.models import Ints, NoFitError
-from netroas.models.lifetime import Prediction, predict
+from netroas.models import Ints
 from netroas.reports.customers.common import end_at_last_money, lived_to, warnings_about_customers
+from netroas.reports.customers.outlook import Outlook, expected, outlook_at
 from netroas.reports.declaring import Days, Report
 from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.support.errors import UsageError
-from netroas.support.money import cents, exact_sum, ratio
 from netroas.support.translation import t
 from netroas.warehouse.engines.base import Row, sql_file
+from netroas.warehouse.keeping import kept
 
 DEFAULT_HORIZON, LONGEST_HORIZON = 180, 1825
-_COLUMNS = {
-    "name": "object",
-    "named_by": "object",
-    "cohort": "int32",
-    **dict.fromkeys(("repeats", "last_purchase_age", "age", "repeat_revenue"), "float64"),
-    "later_purchases": "int64",
-    "later_revenue": "object",
-    **dict.fromkeys(("lacks_rate", "has_stale_rate"), "bool"),
-}
 
 
 class Expected(TypedDict):
@@ -68,102 +56,55 @@ def build(scope: Scope) -> Body:
             "--horizon takes 1 to {most} days, not {days}.", most=LONGEST_HORIZON, days=horizon
         )
     end_at_last_money(scope)
-    customers = _customers(scope, cut=scope.last_day)
-    rates = {field: customers[field].any() for field in ("lacks_rate", "has_stale_rate")}
-    warnings = warnings_about_customers(scope, [rates])
-
-    prediction = holdout = None
-    try:
-        prediction = _predict(scope, customers, horizon)
-    except NoFitError as error:
-        warnings.append(notice("no_prediction", "Nothing is predicted. {why}", why=error))
-    else:
-        history = int(customers["age"].max())
-        # At most half of the history is held out, so that the other half can be fitted.
-        holdout = _holdout(scope, min(horizon, (history + 1) // 2))
-        warnings += _doubts(prediction, holdout, horizon, history)
-
-    chosen = np.flatnonzero(customers["cohort"])
+    lived = lived_to(scope)
+    last = scope.last_day or lived
+    outlook = kept(
+        scope.session, outlook_at, last, horizon, lived == last, still_holds=Outlook.is_in_language
+    )
+    chosen = _chosen(scope, outlook)
     if scope.by == "customer":
-        rows = [
-            {
-                "customer": customers["name"][number],
-                "source": customers["named_by"][number] or None,
-                **_expected(prediction, [number]),
-            }
-            for number in chosen.tolist()
-        ]
-        rows.sort(
-            key=lambda row: (-(row["expected_revenue"] or 0), -(row["expected_purchases"] or 0))
-        )
+        rows = _by_customer(scope, outlook)
     else:
-        cohorts = customers["cohort"][chosen]
-        members = {month: chosen[cohorts == month] for month in np.unique(cohorts).tolist()}
+        months = (np.datetime64(last) - outlook.ages[chosen]).astype("datetime64[M]")
         rows = [
-            {
-                "cohort": f"{month // 100}-{month % 100:02}",
-                "customers": len(own),
-                **_expected(prediction, own),
-            }
-            for month, own in members.items()
+            {"cohort": str(month), **_figures(outlook, chosen[months == month])}
+            for month in np.unique(months)
         ]
-    total = {"customers": len(chosen), **_expected(prediction, chosen)}
-    model = prediction and prediction.parameters
-    return Body(rows, total, warnings, {"horizon": horizon, "model": model, "holdout": holdout})
+    warnings = warnings_about_customers(scope, [outlook.rates]) + _doubts(outlook, horizon)
+    fit = {
+        "horizon": horizon,
+        "model": outlook.prediction and dict(outlook.prediction.parameters),
+        "holdout": outlook.holdout and dict(outlook.holdout),
+    }
+    return Body(rows, _figures(outlook, chosen), warnings, fit)
 
 
-def _customers(scope: Scope, cut: date | None) -> dict[str, Any]:
-    days = {"first_day": scope.first_day, "last_day": scope.last_day, "cut": cut}
+def _chosen(scope: Scope, outlook: Outlook) -> Ints:
+    period = {"first_day": scope.first_day, "last_day": scope.last_day}
     query, filters = sql_file(__file__), scope.filters_json()
-    return scope.session.arrays(query, _COLUMNS, by=scope.by, filters=filters, **days)
+    found = scope.session.arrays(query, {"first_ref": "int64"}, filters=filters, **period)
+    return outlook.first_refs.searchsorted(np.sort(found["first_ref"]))
 
 
-def _predict(scope: Scope, customers: dict[str, Any], horizon: int) -> Prediction:
-    if scope.last_day and lived_to(scope) < scope.last_day:
-        raise NoFitError("--to is in the future. To look further ahead, use --horizon.")
-    return predict(customers, horizon)
+def _figures(outlook: Outlook, numbers: Ints) -> Row:
+    return {"customers": len(numbers), **expected(outlook.prediction, numbers)}
 
 
-def _holdout(scope: Scope, days: int) -> Row | None:
-    """Fit again without the last `days`, and compare what that predicts with what happened."""
-    last = lived_to(scope)
-    cut = last - timedelta(days=days)
-    customers = _customers(scope, cut)
-    try:
-        expected = _expected(predict(customers, days), np.arange(len(customers["age"])))
-    except NoFitError:
-        return None
-    purchases = int(customers["later_purchases"].sum())
-    revenue = exact_sum(map(Decimal, customers["later_revenue"]))
-    return {
-        "from": cut + timedelta(days=1),
-        "to": last,
-        **expected,
-        "actual_purchases": purchases,
-        "actual_revenue": cents(revenue),
-        "purchases_error": _error(expected["expected_purchases"], purchases),
-        "revenue_error": _error(expected["expected_revenue"], revenue),
-    }
+def _by_customer(scope: Scope, outlook: Outlook) -> list[Row]:
+    named = scope.rows(__file__, "named_customers")
+    numbers = outlook.first_refs.searchsorted([row.pop("first_ref") for row in named])
+    rows = [
+        row | expected(outlook.prediction, [number])
+        for row, number in zip(named, numbers.tolist(), strict=True)
+    ]
+    rows.sort(key=lambda row: (-(row["expected_revenue"] or 0), -(row["expected_purchases"] or 0)))
+    return rows
 
 
-def _error(expected: Decimal | float | None, actual: Decimal | int) -> float | None:
-    return None if expected is None else ratio(Decimal(expected) - actual, actual)
-
-
-def _expected(prediction: Prediction | None, numbers: Ints | list[int]) -> Row:
-    if prediction is None:
-        return {"expected_purchases": None, "expected_revenue": None}
-    revenue = fsum(prediction.revenue[numbers].tolist())
-    return {
-        "expected_purchases": round(fsum(prediction.purchases[numbers].tolist()), 4),
-        "expected_revenue": None if isnan(revenue) else cents(Decimal(revenue)),
-    }
-
-
-def _doubts(
-    prediction: Prediction, holdout: Row | None, horizon: int, history: int
-) -> list[Notice]:
-    found = []
+def _doubts(outlook: Outlook, horizon: int) -> list[Notice]:
+    if not (prediction := outlook.prediction):
+        return [notice("no_prediction", "Nothing is predicted. {why}", why=outlook.why_none)]
+    found, history = [], int(outlook.ages.max())
     if prediction.why_no_revenue:
         found.append(
             notice(
@@ -180,7 +121,7 @@ def _doubts(
             parameters=", ".join(prediction.at_limit),
         )
         found.append(notice("model_at_limit", message))
-    if holdout is None:
+    if outlook.holdout is None:
         found.append(
             notice(
                 "no_holdout", "The model could not be tested on the past, so its error is unknown."

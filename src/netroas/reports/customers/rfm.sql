@@ -1,14 +1,12 @@
 -- A row per segment, or per customer of the period with three scores, the most valuable first.
 with won as (
-    select distinct customer as won_customer, coalesce(source, '') as won_source
-    from silver.customer_histories($ever, $last_day, $won_by)
-    where cast($has_won_by as boolean) and first_day is not null
+    select first_ref as won_ref from silver.customer_histories($ever, $last_day, $won_by)
+    where cast($has_won_by as boolean) and previous_day is null
 ),
 
 customers as materialized (
     select
-        customer,
-        source,
+        first_ref,
         cast($last_day as date) - max(day) filter (where is_purchase) as recency_days,
         count(*) filter (where is_purchase) as frequency,
         case
@@ -18,55 +16,56 @@ customers as materialized (
         bool_or(has_stale_rate) as has_stale_rate
     -- Sorted first: unsorted, PostgreSQL builds a hash table that spills to disk.
     from (
-        select scatter, customer, source, day, is_purchase, net_revenue, has_stale_rate
+        select first_ref, day, is_purchase, net_revenue, has_stale_rate
         from silver.customer_payments($first_day, $last_day, $filters)
-        left join won on customer = won_customer and coalesce(source, '') = won_source
-        where is_selected and (not cast($has_won_by as boolean) or won_customer is not null)
-        order by scatter, customer, source -- for PostgreSQL
+        left join won on first_ref = won_ref
+        where not cast($has_won_by as boolean) or won_ref is not null
+        order by first_ref -- for PostgreSQL
     ) as sorted
-    group by scatter, customer, source
+    group by first_ref
     having count(*) filter (where is_purchase) > 0
 ),
 
--- A score is 1 + floor(5 * the share of customers who are strictly worse), which is 1 and a point
--- for each quintile that the value beats. Just under each fifth, no rounding can tip the choice.
-quintiles as (
-    select
-        percentile_disc(array[0.199999999, 0.399999999, 0.599999999, 0.799999999])
-        within group (order by -recency_days) as r,
-        percentile_disc(array[0.199999999, 0.399999999, 0.599999999, 0.799999999])
-        within group (order by frequency) as f,
-        percentile_disc(array[0.199999999, 0.399999999, 0.599999999, 0.799999999])
-        within group (order by cents) as m
-    from customers
+-- A score is 1 + floor(5 * the share of customers who are strictly worse). For money that is 1 and
+-- a point for each quintile that it beats. Just under each fifth, no rounding can tip the choice.
+quintiles as materialized (
+    select m[1] as m1, m[2] as m2, m[3] as m3, m[4] as m4, everyone
+    from (
+        select
+            count(*) as everyone,
+            percentile_disc(array[0.199999999, 0.399999999, 0.599999999, 0.799999999])
+            within group (order by cents) as m
+        from customers
+    ) as listed
 ),
 
--- Taken apart once, since PostgreSQL is slow to look into an array for every customer.
-cuts as materialized (
+-- The other two scores are then worked out once for all the customers who are alike.
+alike as (
     select
-        r[1] as r1, r[2] as r2, r[3] as r3, r[4] as r4, f[1] as f1, f[2] as f2, f[3] as f3,
-        f[4] as f4, m[1] as m1, m[2] as m2, m[3] as m3, m[4] as m4
-    from quintiles
-),
-
-scored as (
-    select
-        customers.*,
-        cents is null as lacks_rate,
-        case
-            when -recency_days > r4 then 5 when -recency_days > r3 then 4
-            when -recency_days > r2 then 3 when -recency_days > r1 then 2 else 1
-        end as r,
-        case
-            when frequency > f4 then 5 when frequency > f3 then 4
-            when frequency > f2 then 3 when frequency > f1 then 2 else 1
-        end as f,
+        case when cast($by as text) = 'customer' then first_ref end as first_ref,
+        recency_days,
+        frequency,
         case
             when cents > m4 then 5 when cents > m3 then 4
             when cents > m2 then 3 when cents > m1 then 2 when cents is not null then 1
-        end as m
+        end as m,
+        count(*) as customers,
+        max(cents) as cents,
+        coalesce(sum(net_revenue), 0) as net_revenue,
+        bool_or(has_stale_rate) as has_stale_rate
     from customers
-    cross join cuts
+    cross join quintiles
+    group by 1, 2, 3, 4
+),
+
+-- By those who are no worse: DuckDB 2.0 miscounts a frame that ends at `1 preceding`.
+scored as (
+    select
+        *,
+        cast(6 - ceil(5 * sum(customers) over (order by recency_days) / everyone) as integer) as r,
+        cast(6 - ceil(5 * sum(customers) over (order by frequency desc) / everyone) as integer) as f
+    from alike
+    cross join quintiles
 ),
 
 -- Scores only compare. The lowest r may be days old and the highest years, and where everyone
@@ -86,17 +85,18 @@ segmented as not materialized (
 )
 
 select
-    segment, customer, source, r, f, m, recency_days, frequency, 1 as customers,
-    coalesce(net_revenue, 0) as net_revenue, lacks_rate, has_stale_rate, cents
+    segment, customer, customer_source as source, r, f, m, recency_days, frequency, customers,
+    segmented.net_revenue, m is null as lacks_rate, has_stale_rate, cents
 from segmented
+inner join silver.converted_sales on first_ref = ref
 where cast($by as text) = 'customer'
 
 union all
 
 select
-    segment, null, null, null, null, null, cast(sum(recency_days) as bigint),
-    cast(sum(frequency) as bigint), count(*), coalesce(sum(net_revenue), 0), bool_or(lacks_rate),
-    bool_or(has_stale_rate), null
+    segment, null, null, null, null, null, cast(sum(recency_days * customers) as bigint),
+    cast(sum(frequency * customers) as bigint), cast(sum(customers) as bigint), sum(net_revenue),
+    bool_or(m is null), bool_or(has_stale_rate), null
 from segmented
 where cast($by as text) = 'segment'
 group by segment

@@ -7,7 +7,7 @@ from (
     ('silver', 'sale_versions', 'order_ref'),
     ('silver', 'sales', 'ref'), ('silver', 'sales', 'day'), ('silver', 'sales', 'known_from'),
     ('silver', 'lead_versions', 'customer'), ('silver', 'leads', 'customer'),
-    ('silver', 'leads', 'day'),
+    ('silver', 'leads', 'day'), ('silver', 'latest_histories', 'ref'),
     ('silver', 'item_versions', 'order_ref'), ('silver', 'items', 'order_ref'),
     ('silver', 'latest_order_costs', 'day'), ('silver', 'latest_sums', 'day')
 ) as wanted (nsp, tab, col)

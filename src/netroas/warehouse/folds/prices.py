@@ -1,4 +1,4 @@
-"""What is worked out from the costs ahead of the reports, and kept in step with them."""
+"""What is worked out ahead of the reports, and kept in step with the sales, rates and costs."""
 
 from datetime import date
 from typing import get_args
@@ -8,7 +8,7 @@ from netroas.support.logs import log
 from netroas.warehouse import limits, views
 from netroas.warehouse.engines.base import Session
 from netroas.warehouse.engines.faults import TooLargeError
-from netroas.warehouse.folds import fold, sums
+from netroas.warehouse.folds import fold, histories, sums
 
 _HAS_COSTED_ITEMS = "select control.has_items() and control.prices_goods()"
 _HAS_SUMS = "select control.has_sums()"
@@ -23,12 +23,14 @@ def settle(session: Session) -> None:
     _settle_terms(session)
     discard(session)
     _keep_sums_if_they_fit(session)
+    histories.list_everyone(session)
     _price_from(session, date.min)
 
 
 def discard(session: Session) -> None:
     """Have the end of this commit work it all out again."""
     session.run(f"delete from silver.latest_order_costs; delete from {sums.TABLE}")
+    histories.discard(session)
 
 
 def switch_on(session: Session, constant: str) -> None:
@@ -44,6 +46,7 @@ def keep_up(session: Session, commit: int, *, has_new_sales: bool) -> None:
     if not (has_begun or session.value(_HAS_SUMS)):
         _keep_sums_if_they_fit(session)
     first_day = repriced_from(session, since=commit - 1, any_rate=True) if has_begun else date.min
+    histories.follow(session, commit, repriced_from=first_day)
     if has_new_sales and has_begun:
         _cost_orders(session, "known_from = $commit", first_day=date.max, commit=commit)
         sums.follow(session, commit, before=first_day or date.max)
@@ -54,6 +57,17 @@ def keep_up(session: Session, commit: int, *, has_new_sales: bool) -> None:
 def repriced_from(session: Session, *, since: int, any_rate: bool = False) -> date | None:
     day: date | None = session.value(fold("repriced_from"), since=since, any_rate=any_rate)
     return day
+
+
+def stray_days(session: Session) -> list[date]:
+    """Those on which the stored sums or histories are not those of the payments."""
+    days = set()
+    for table, query in {sums.TABLE: sums.summing(), histories.TABLE: histories.listing()}.items():
+        columns, fresh = ", ".join(session.columns(table)), f"({query}) as fresh"
+        # As one query, which a page remembers.
+        script = fold("stray_days").format(table=table, fresh=fresh, columns=columns)
+        days |= {day for (day,) in session.tuples(script)}
+    return sorted(days)
 
 
 def _settle_terms(session: Session) -> None:

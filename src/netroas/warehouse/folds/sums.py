@@ -35,13 +35,9 @@ def follow(session: Session, commit: int, *, before: date) -> None:
         session.run(fold("merge_sums").format(key=", ".join(key), sums=sums))
 
 
-def stray_days(session: Session) -> list[date]:
-    """Those on which the sums are not those of the payments."""
-    session.run(_NEW_MOVED)
-    _sum(session, "moved_sums", "true")
-    strays = fold("stray_sums").format(columns=", ".join(session.columns(TABLE)))
-    return [day for (day,) in session.tuples(strays)]
+def summing(within: str = "true") -> str:
+    return fold("sum_sales").format(within=within)
 
 
 def _sum(session: Session, into: str, within: str, /, **params: object) -> None:
-    session.run(f"insert into {into}\n{fold('sum_sales').format(within=within)}", **params)
+    session.run(f"insert into {into}\n{summing(within)}", **params)

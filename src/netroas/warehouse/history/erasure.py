@@ -7,7 +7,7 @@ import polars as pl
 
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engines.base import Session, sql_file
-from netroas.warehouse.folds import prices, sales
+from netroas.warehouse.folds import histories, prices, sales
 from netroas.warehouse.history.forgotten import MASK, pseudonym_of
 
 _PLACE = ("channel", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
@@ -39,6 +39,7 @@ def erase_customer(commit: Commit, customer: str, source: str | None, records: l
         pseudonym=pseudonym_of(customer, source),
     )
     _spread(commit)
+    histories.discard(session)  # since no commit tells whose payments these were
     # Another customer, from a lower version, may now be the order's.
     marked = "select distinct ref from silver.sale_versions where is_forgotten"
     commit.is_revising = True
@@ -48,7 +49,10 @@ def erase_customer(commit: Commit, customer: str, source: str | None, records: l
 def keep_up(commit: Commit) -> None:
     """After a load: erase what has come to belong with the records of forgotten people."""
     if commit.session.value("select 1 from control.forgotten limit 1"):
-        sales.refold(commit, _spread(commit))
+        reached = _spread(commit)
+        if not reached.is_empty():
+            histories.discard(commit.session)
+        sales.refold(commit, reached)
 
 
 def rewrite_payloads(session: Session, payloads: pl.DataFrame) -> None:

@@ -13,6 +13,8 @@ select
     updated_at, paid_at, refunded_at, charged_back_at, status, method, order_method, kind,
     affiliate, customer, leads_order, is_purchase, counts_as_order, known_from, known_until,
     lacks_fee,
+    -- An e-mail address holds across sources, and any other identifier within its own.
+    case when customer not like '%@%' then order_source end as customer_source,
     case when control.has_items() then coalesce(largest_product, product) else product end
         as product,
     control.has_items() and order_ref is not null as has_items,

@@ -1,15 +1,23 @@
--- Those payments, beside the customer's first purchase ever. It is that purchase which the period
--- and the filters must select, or else first_day is null.
+-- All that was paid up to the period's end by those whose first purchase ever is selected.
 select
-    scatter, person, customer, source, day, is_purchase, net_revenue, has_stale_rate,
-    first_value(case when is_purchase and is_selected then day end) over history as first_day,
-    first_value(tracking_key) over history as first_tracking_key,
-    first_value(day) over history as first_day_ever,
-    -- For a purchase, the day of the one before. Null for the first purchase alone.
-    lag(day) over history as previous_day
-from silver.customer_payments(from_day, to_day, filters)
-window history as (
-    partition by scatter, person
-    order by is_purchase desc, sold_at asc, order_id asc, tracking_key asc nulls last
-    rows unbounded preceding
-)
+    first_ref, first_tracking_key, first_day, previous_day, day, is_purchase, net_revenue,
+    has_stale_rate
+from (
+    select
+        true as is_sale, first_ref, first_tracking_key, first_day, previous_day, day, is_purchase,
+        net_revenue, has_stale_rate, source, kind, product, affiliate, placed_by() as evidence,
+        places.*
+    from (
+        select
+            first_ref, first_tracking_key, first_day, previous_day, day, is_purchase, net_revenue,
+            has_stale_rate, first_source as source, first_kind as kind, first_product as product,
+            first_affiliate as affiliate, first_evidence as evidence
+        from silver.latest_histories
+    ) as histories
+    left join (
+        select distinct on (origin_key) * from silver.known_attributions where filters != '{}'
+    ) as places on first_tracking_key = origin_key
+) as placed
+where
+    first_day between cast(from_day as date) and cast(to_day as date)
+    and day <= cast(to_day as date) and passes_filters()
