@@ -28,9 +28,14 @@ from netroas.support import clock
 from tests.postgres import throwaway_postgres
 from tests.shop import Shop
 
+CAMPAIGN, ADSET = "meta/120210000000002000", "meta/120210000000002100"
 PAGES = (
-    *("/", "/campaigns", "/customers", "/finance", "/traffic", "/search", "/changes"),
-    *("/sources", "/settings/costs"),
+    *("/", "/campaigns", "/campaigns?by=ad"),
+    f"/campaigns?by=adset&filter=campaign={CAMPAIGN}",
+    f"/campaigns?by=ad&filter=campaign={CAMPAIGN}&filter=adset={ADSET}",
+    *("/customers", "/finance", "/traffic", "/search", "/changes", "/payment?id=PG014000"),
+    *("/sources", "/settings", "/settings/sources", "/settings/costs", "/settings/rates"),
+    *("/settings/attribution", "/settings/alerts"),
 )
 PARTS = re.compile(r'data-(?:load|fresh)="([^"]+)"')
 SALE = "payment_id,status,amount,created_at\nbenchmark-{},paid,10.00,{:%F %T}"
@@ -61,7 +66,7 @@ def another_month() -> dict[str, str]:
 
 
 def page_alone(client: httpx2.Client, path: str) -> str:
-    return client.get(path, params=another_month()).raise_for_status().text
+    return client.get(httpx2.URL(path).copy_merge_params(another_month())).raise_for_status().text
 
 
 def page_with_parts(client: httpx2.Client, path: str) -> None:

@@ -17,6 +17,8 @@ from netroas.pipeline.inbox import drain, entry_for
 from netroas.pipeline.sync import Sync
 from netroas.records import FIRST_YEAR
 from netroas.reports.finance import live
+from netroas.reports.making import make_report, name_of_place
+from netroas.reports.money.comparison import roas_with_comparison
 from netroas.reports.money.missing_costs import uncosted_products
 from netroas.reports.money.today import Today, today
 from netroas.reports.options import Day, parse_days
@@ -95,6 +97,14 @@ class Admin(Commands):
     def today(self, filters: dict[str, list[str]]) -> Today:
         with self._warehouse() as warehouse:
             return today(warehouse, filters)
+
+    def compared_roas(self, query: Query) -> Result:
+        with self._warehouse() as warehouse:
+            return make_report(warehouse, "roas", query, roas_with_comparison)
+
+    def name_of_place(self, level: str, value: str) -> str:
+        with self._warehouse() as warehouse:
+            return name_of_place(warehouse, level, value)
 
     def portfolio_row(
         self, rows: PortfolioRows, first: Day, last: Day, period: str | None

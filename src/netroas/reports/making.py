@@ -1,8 +1,10 @@
 """What every report has round its rows: its period, its currency and its warnings."""
 
+from collections.abc import Callable
+
 from netroas.reports.declaring import Report, report_named
 from netroas.reports.money.doubts import doubts
-from netroas.reports.scope import Query, Scope
+from netroas.reports.scope import Body, Query, Scope
 from netroas.reports.warnings import warnings_about_sources
 from netroas.settings.models import Config
 from netroas.support.errors import ForbiddenError, UsageError, unknown
@@ -10,6 +12,12 @@ from netroas.support.identities import HIDDEN, customers_are_hidden, discreet, m
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Row, Session
 
+Build = Callable[[Scope], Body]
+
+_NAME = """
+    select coalesce(min({0}), min({0}_id)) from silver.known_attributions
+    where $id in ({0}_key, {0}_id, {0})
+"""
 # An id that no spend knows has a key that begins with a ?.
 _IS_KNOWN = """
     select 1 from silver.attributions
@@ -17,19 +25,31 @@ _IS_KNOWN = """
 """
 
 
-def make_report(warehouse: Warehouse, name: str, query: Query) -> Row:
+def make_report(warehouse: Warehouse, name: str, query: Query, build: Build | None = None) -> Row:
+    """`build` takes the place of the report's own."""
     with warehouse.reading() as session:
-        return discreet(report_in(session, warehouse.config, name, query))
+        return discreet(report_in(session, warehouse.config, name, query, build))
 
 
-def report_in(session: Session, config: Config, name: str, query: Query) -> Row:
+def name_of_place(warehouse: Warehouse, level: str, value: str) -> str:
+    """Of the campaign, ad set or ad that a filter's value picks."""
+    with warehouse.reading() as session:
+        if customers_are_hidden() and _seeks_someone(session, Query(filters={level: [value]})):
+            return value
+        name: str | None = session.value(_NAME.format(level), id=value)
+        return discreet(name or value)
+
+
+def report_in(
+    session: Session, config: Config, name: str, query: Query, build: Build | None = None
+) -> Row:
     report = report_named(name)
     by = query.by or next(iter(report.rows))
     _check(report, name, by, query)
     if customers_are_hidden() and (by in report.personal or _seeks_someone(session, query)):
         raise ForbiddenError("This list may name customers, who are not shown to you.")
     scope = Scope(session, config, query, by)
-    body = report.build(scope)
+    body = (build or report.build)(scope)
     warnings = [*warnings_about_sources(scope), *(doubts(scope) if report.reads_sales else ())]
     return {
         "report": name,

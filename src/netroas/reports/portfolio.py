@@ -7,9 +7,9 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from netroas.records import FIRST_YEAR
 from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import describe_trouble
+from netroas.reports.money.comparison import Days, compared, start_before, within
 from netroas.reports.money.doubts import doubts
 from netroas.reports.money.figures import Roas, figures
 from netroas.reports.money.roas import summed
@@ -23,7 +23,6 @@ from netroas.warehouse.engines.base import Row, Session
 
 # Those that need attention the most come first.
 Standing = Literal["broken", "busy", "failing", "losing", "doubtful", "empty", "loading", "well"]
-Days = tuple[date, date]
 
 _LATEST_COMMIT = "select id, committed_at from control.commits order by id desc limit 1"
 _DAY = timedelta(days=1)
@@ -65,8 +64,8 @@ class PortfolioRows:
     def _money(self, scope: Scope) -> Row:
         first, last = scope.first_day, scope.last_day
         coverage = Coverage(scope.session, scope.config, scope.sources)
-        daily = self._daily(scope, (_start_before(first, last), last)) if first and last else []
-        sums = _within(daily, (first, last)) if first and last else []
+        daily = self._daily(scope, (start_before(first, last), last)) if first and last else []
+        sums = within(daily, (first, last)) if first and last else []
         notices = [*warnings_about_sources(scope), *doubts(scope)]
         notices += warnings_about_money(scope, sums)
         codes, total = list(dict.fromkeys(notice["code"] for notice in notices)), figures(sums)
@@ -122,25 +121,9 @@ def _standing(total: Row, codes: list[str]) -> Standing:
 
 
 def _change(daily: list[Row], period: Days, coverage: Coverage) -> Change | None:
-    """None unless both sides were read in full: half a day against a whole one is no drop."""
-    first, last = period
-    short = (day for day in clock.each_day(*period) if coverage.maturity(day, day) == "incomplete")
-    through, shift = next(short, last + _DAY) - _DAY, last - first + _DAY
-    if through < first or (first - shift).year < FIRST_YEAR:
+    if not (found := compared(daily, period, coverage)):
         return None
-    earlier = first - shift, through - shift
-    if not _within(daily, earlier) or coverage.maturity(*earlier) == "incomplete":
-        return None
-    now, before = (figures(_within(daily, days)) for days in ((first, through), earlier))
+    now, before = found.now, found.before
     is_known = None not in (now["profit"], before["profit"])
     profit = now["profit"] - before["profit"] if is_known else None
-    return {"through": through, "spend": now["spend"] - before["spend"], "profit": profit}
-
-
-def _start_before(first: date, last: date) -> date:
-    """The first day of the period before this one."""
-    return max(first - (last - first) - _DAY, ALL_DAYS[0])
-
-
-def _within(daily: list[Row], days: Days) -> list[Row]:
-    return [row for row in daily if days[0] <= row["day"] <= days[1]]
+    return {"through": now["to"], "spend": now["spend"] - before["spend"], "profit": profit}

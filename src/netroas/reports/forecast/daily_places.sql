@@ -1,4 +1,6 @@
 -- A row per day and place, down to `depth`: 0 is the channel and 3 the ad. Renewals are left out.
+-- The days from `since` to before the period only tell what is usual, and have no exact sums, which
+-- take ten times as long to fetch.
 select
     day,
     channel,
@@ -18,15 +20,17 @@ select
         when 1 then campaign_id when 2 then adset_id else ad_id
     end is not null) as has_id,
     bool_or(is_sale) as has_sales,
-    coalesce(sum(spend), 0) as spend,
-    coalesce(sum(ad_tax), 0) as ad_tax,
-    coalesce(sum(orders), 0) as orders,
-    coalesce(sum(gross_revenue), 0) as gross_revenue,
-    coalesce(sum(net_revenue), 0) as net_revenue,
-    coalesce(sum(pending), 0) as pending,
-    coalesce(sum(taxes), 0) as taxes,
-    coalesce(sum(profit), 0) as profit,
-    coalesce(sum(profit) filter (where is_sale), 0) as margin
-from silver.summed($first_day, $last_day, $filters)
+    cast(coalesce(sum(spend), 0) as double precision) as rough_spend,
+    cast(coalesce(sum(gross_revenue), 0) as double precision) as rough_revenue,
+    cast(coalesce(sum(orders), 0) as bigint) as orders,
+    case when day >= $first_day then coalesce(sum(spend), 0) end as spend,
+    case when day >= $first_day then coalesce(sum(ad_tax), 0) end as ad_tax,
+    case when day >= $first_day then coalesce(sum(gross_revenue), 0) end as gross_revenue,
+    case when day >= $first_day then coalesce(sum(net_revenue), 0) end as net_revenue,
+    case when day >= $first_day then coalesce(sum(pending), 0) end as pending,
+    case when day >= $first_day then coalesce(sum(taxes), 0) end as taxes,
+    case when day >= $first_day then coalesce(sum(profit), 0) end as profit,
+    case when day >= $first_day then coalesce(sum(profit) filter (where is_sale), 0) end as margin
+from silver.summed($since, $last_day, $filters)
 where kind is distinct from 'renewal' and leads is null
 group by 1, 2, 3, 4, 5, 6;

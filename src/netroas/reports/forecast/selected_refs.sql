@@ -1,2 +1,1 @@
-select ref from silver.selected($first_day, $last_day, $filters)
-where is_sale;
+select ref from silver.selected_sales($first_day, $last_day, $filters);

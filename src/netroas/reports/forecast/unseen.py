@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from netroas.warehouse.keeping import kept
 
 # The column that holds the key of each level, from the widest.
 LEVELS = {"channel": "channel", "campaign": "campaign_key", "adset": "adset_key", "ad": "ad_key"}
+_WHOLE_PATH = itemgetter(*LEVELS.values())
 # How far before the period to look for what is usual.
 _LOOK_BACK = timedelta(days=60)
 # With fewer, the leads have not yet been sold to.
@@ -83,23 +85,24 @@ class Unseen:
         return margins
 
     @cached_property
-    def _rows(self) -> list[Row]:
+    def rows(self) -> list[Row]:
+        """The whole shop's days and places, from some time before the period."""
         first = self._scope.first_day or date.min
-        first -= min(_LOOK_BACK, first - date.min)
+        since = first - min(_LOOK_BACK, first - date.min)
         return self._scope.rows(
-            __file__, "daily_places", first_day=first, filters="{}", depth=self._depth
+            __file__, "daily_places", since=since, filters="{}", depth=self._depth
         )
 
     @cached_property
     def _days(self) -> dict[date, int]:
-        days = [row["day"] for row in self._rows]
+        days = [row["day"] for row in self.rows]
         return {day: n for n, day in enumerate(each_day(min(days), max(days)))}
 
     @cached_property
     def _calendar(self) -> Calendar:
         days, first = list(self._days), self._scope.first_day or date.min
         sold, spent = covered_days(self._scope, days[0], days[-1])
-        sold |= {row["day"] for row in self._rows if row["has_sales"]}
+        sold |= {row["day"] for row in self.rows if row["has_sales"]}
         both = sold & set().union(*spent.values())
         masks = (
             [day >= first for day in days],
@@ -110,18 +113,18 @@ class Unseen:
     @cached_property
     def _places(self) -> dict[Path, list[Row]]:
         places = defaultdict(list)
-        for row in self._rows:
-            if row[_column(self._depth)] is not None:
-                places[path_of(row, self._depth)].append(row)
+        for row in self.rows:
+            if (path := path_of(row, self._depth))[-1] is not None:
+                places[path].append(row)
         return places
 
     @cached_property
     def _ads(self) -> dict[Path, Ad]:
-        fields = ("spend", "gross_revenue", "orders")
+        fields = ("rough_spend", "rough_revenue", "orders")
         return {
             path: Ad(*(self._series(rows, field) for field in fields))
             for path, rows in self._places.items()
-            if any(row["spend"] for row in rows)
+            if any(row["rough_spend"] for row in rows)
         }
 
     @cached_property
@@ -134,9 +137,9 @@ class Unseen:
     @cached_property
     def _pools(self) -> dict[Pool, list[Row]]:
         pools = defaultdict(list)
-        for row in self._rows:
-            path = path_of(row, self._depth)
+        for row in self.rows:
             if row["has_sales"] and row["clue"] != "elsewhere":
+                path = path_of(row, self._depth)
                 # An id that no spend knows may be that of a place whose export had no ids.
                 known = tuple(None if _is_stray(key) else key for key in path)
                 if known[-1] is None:
@@ -183,7 +186,7 @@ class Unseen:
             if not (pool.clue == "id" and any(row["has_id"] for row in self._places[path]))
         }
         running = {path: ad for path, ad in peers.items() if path in self._spend}
-        revenue = self._series(rows, "gross_revenue")
+        revenue = self._series(rows, "rough_revenue")
         if not (running and (whole := float(revenue[days.period].sum()))):
             return {}
         ads = Ad(*(np.sum(series, axis=0) for series in zip(*peers.values(), strict=True)))
@@ -215,7 +218,7 @@ class Unseen:
 
     def _series(self, rows: list[Row], field: str) -> Series:
         days = [self._days[row["day"]] for row in rows]
-        values = [float(row[field]) for row in rows]
+        values = [row[field] for row in rows]
         return np.bincount(days, values, len(self._days)).astype(np.float64)
 
 
@@ -234,15 +237,12 @@ def _worth_of_open_leads(row: Row) -> Decimal:
 
 
 def path_of(row: Row, depth: int) -> Path:
-    return tuple(row[_column(level)] for level in range(depth + 1))
+    path: Path = _WHOLE_PATH(row)
+    return path[: depth + 1]
 
 
 def _campaign_of(path: Path) -> str | None:
     return path[1] if len(path) > 1 else None
-
-
-def _column(depth: int) -> str:
-    return list(LEVELS.values())[depth]
 
 
 def _is_stray(key: str | None) -> bool:

@@ -172,7 +172,11 @@ class Verdicts:
 
     @cached_property
     def _days(self) -> dict[Hashable, list[Row]]:
-        rows = self._scope.rows(__file__, "daily_places", depth=self._depth)
+        first = self._scope.first_day or date.min
+        if self._scope.query.filters:
+            rows = self._scope.rows(__file__, "daily_places", since=first, depth=self._depth)
+        else:
+            rows = [row for row in self._unseen.rows if row["day"] >= first]
         days: dict[Hashable, list[Row]] = defaultdict(list, {TOTAL: rows})
         for row in rows:
             days[row[LEVELS[self._scope.by]]].append(row)

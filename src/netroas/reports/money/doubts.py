@@ -12,6 +12,12 @@ from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row, sql_file
 
 _SOURCES = "select distinct provides, source from control.known_windows"
+# Spend that names no channel may be any's.
+_SHARED_CHANNEL = """
+    with channels as (select distinct source, channel from silver.places)
+    select 1 from channels as one cross join channels as other
+    where one.source < other.source and (one.channel != other.channel) is not true limit 1
+"""
 # With `limit 1`, PostgreSQL would expect one at once, and scan the whole table, not its index.
 _MISMATCHED_DAY = (
     "select min(day) as day from silver.sales where coalesce(net_gap, shop_gap) is not null"
@@ -91,7 +97,8 @@ def doubled_sales(scope: Scope) -> list[Row]:
 
 
 def doubled_spend(scope: Scope) -> list[Row]:
-    return _pairs(scope, "same_spend") if _count_sources(scope, "spend") > 1 else []
+    has_rivals = _count_sources(scope, "spend") > 1 and scope.session.lasting_rows(_SHARED_CHANNEL)
+    return _pairs(scope, "same_spend") if has_rivals else []
 
 
 def double_counts(scope: Scope) -> list[tuple[str, bool]]:

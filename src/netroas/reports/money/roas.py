@@ -22,7 +22,10 @@ class RoasRow(Place, Roas):
 
 
 def build(scope: Scope) -> Body:
-    sums = summed(scope)
+    return body_of(scope, summed(scope))
+
+
+def body_of(scope: Scope, sums: list[Row]) -> Body:
     first, last = scope.first_day, scope.last_day
     coverage = Coverage(scope.session, scope.config, scope.sources)
     maturity = coverage.maturity(first, last)

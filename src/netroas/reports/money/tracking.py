@@ -1,5 +1,6 @@
 """`tracking`: why sales have no campaign, and what to do about it."""
 
+from collections import defaultdict
 from decimal import Decimal
 from typing import Literal, NotRequired
 
@@ -8,12 +9,13 @@ from typing_extensions import TypedDict
 from netroas.reports.declaring import Report
 from netroas.reports.scope import Body, Notice, Scope, notice
 from netroas.reports.warnings import warnings_about_rates
-from netroas.support.money import cents, spelled
+from netroas.support.money import cents, exact_sum, spelled
 from netroas.support.translation import plural, t
 from netroas.warehouse.engines.base import Row
 
 # The largest values. Each is held against every campaign's name.
 _MOST_PROPOSALS = 500
+_EXAMPLES = 3
 
 
 class Tracking(TypedDict):
@@ -32,22 +34,20 @@ class TrackingRow(Tracking):
 
 def build(scope: Scope) -> Body:
     found = scope.item_rows(__file__)
+    groups: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
+    for row in found:
+        groups[row["reason"], row["value"] if scope.by == "value" else None].append(row)
     advice = fixes()
     rows = [
         {
-            "reason": row["reason"],
-            **({"value": row["value"]} if scope.by == "value" else {}),
-            "orders": row["orders"],
-            "net_revenue": cents(row["net_revenue"]),
-            "examples": row["examples"] or [],
-            "fix": advice[row["reason"]],
+            "reason": reason,
+            **({"value": value} if scope.by == "value" else {}),
+            **_total(own),
+            "examples": [row["value"] for row in own if row["value"] is not None][:_EXAMPLES],
+            "fix": advice[reason],
         }
-        for row in found
+        for (reason, value), own in sorted(groups.items(), key=lambda group: _rank(group[1]))
     ]
-    total = {
-        "orders": sum(row["orders"] for row in found),
-        "net_revenue": cents(sum(row["net_revenue"] for row in found)),
-    }
     has_rate_problem = any(row["has_rate_problem"] for row in found)
     warnings = warnings_about_rates(scope) if has_rate_problem else []
     unplaced = []
@@ -56,7 +56,17 @@ def build(scope: Scope) -> Body:
         unplaced = scope.rows(__file__, "unplaced", lead_window=window)
     if rows and scope.by == "value":
         _propose(scope, rows, unplaced)
-    return Body(rows, total, warnings + _about_the_window(scope, unplaced) + _about_rules(scope))
+    warnings += _about_the_window(scope, unplaced) + _about_rules(scope)
+    return Body(rows, _total(found), warnings)
+
+
+def _total(rows: list[Row]) -> Row:
+    worth = exact_sum(row["net_revenue"] for row in rows)
+    return {"orders": sum(row["orders"] for row in rows), "net_revenue": cents(worth)}
+
+
+def _rank(rows: list[Row]) -> tuple[Decimal, str]:
+    return -exact_sum(row["net_revenue"] for row in rows), rows[0]["reason"]
 
 
 def _propose(scope: Scope, rows: list[Row], unplaced: list[Row]) -> None:

@@ -9,12 +9,12 @@ with sales as (
         coalesce(
             case when trackings.is_blank is not false then own.parent_key end, own.tracking_key, 0
         ) as ruled_key
-    from silver.selected($first_day, $last_day, $filters) as figures
+    from silver.selected_sales($first_day, $last_day, $filters) as figures
     inner join silver.known_sales as own
         on figures.ref = own.ref and figures.payment_id = own.payment_id
     left join silver.trackings as trackings on own.tracking_key = trackings.tracking_key
     where
-        figures.is_sale and figures.campaign_key is null and figures.account is null
+        figures.campaign_key is null and figures.account is null
         and figures.status not in ('pending', 'failed')
         and own.day between cast($first_day as date) and cast($last_day as date)
 ),

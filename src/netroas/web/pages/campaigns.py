@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from netroas.commands import Result
 from netroas.reports.declaring import report_named
+from netroas.reports.options import parse_filters
 from netroas.support.errors import unknown
 from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import VIEWER
@@ -70,6 +71,7 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
         ids = ["id"] if by in ("campaign", "adset", "ad") else []
         fields = ["name", *ids, *about, *columns, *(_FORECAST if has_forecast else ())]
         return download(page.download, report, rows, fields)
+    is_within_campaign = "campaign" in parse_filters(page.filters)
     return page.render(
         "campaigns.html",
         report=report,
@@ -82,7 +84,7 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
         are_usual=tuple(columns) == _USUAL_COLUMNS,
         has_forecast=has_forecast,
         slot_of=_slot_of,
-        tracking=page.report("tracking"),
+        tracking=None if is_within_campaign else page.report("tracking"),
     )
 
 

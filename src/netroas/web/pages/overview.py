@@ -2,15 +2,14 @@
 
 from calendar import monthrange
 from datetime import date, timedelta
-from decimal import Decimal
 
 from fastapi import APIRouter, Response
 from msgspec import Struct
 
 from netroas.commands import Result
-from netroas.records import FIRST_YEAR
+from netroas.reports.options import parse_filters
+from netroas.reports.scope import Query
 from netroas.support.display import label
-from netroas.support.money import ratio
 from netroas.support.translation import t
 from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import VIEWER
@@ -25,21 +24,6 @@ _LAST_WEEK = {"period": "7d", "from": None, "to": None}
 
 router = APIRouter(dependencies=[VIEWER])
 router.include_router(today.router)
-
-
-class Comparison(Struct):
-    """The period's complete days, against the same days of the period before."""
-
-    now: Result
-    before: Result
-
-    def difference(self, field: str) -> Decimal | float | None:
-        now, before = self.now["total"][field], self.before["total"][field]
-        return None if now is None or before is None else round(now - before, 2)
-
-    def growth(self, field: str) -> float | None:
-        now, before = self.now["total"][field], self.before["total"][field]
-        return ratio(now - before, before)
 
 
 class Bar(Struct):
@@ -58,7 +42,9 @@ def overview(page: CurrentPage) -> Response:
     channels = page.report("roas", "channel")
     first, last = channels["from"], channels["to"]
     length = (last - first).days + 1 if first else 0
-    report = page.report("roas", "day" if length <= 92 else "week" if length <= 730 else "month")
+    grain = "day" if length <= 92 else "week" if length <= 730 else "month"
+    query = Query(first_day=first, last_day=last, by=grain, filters=parse_filters(page.filters))
+    report = page.project.compared_roas(query)
     yesterday = page.report("roas", "channel", period="yesterday")
     bars = [_bar(report, row) for row in report["rows"]]
     lacks_spend = _is_lopsided(page, report) and not report["total"]["spend"]
@@ -72,7 +58,7 @@ def overview(page: CurrentPage) -> Response:
         is_lopsided=_is_lopsided(page, yesterday),
         is_one_sided=not page.filters and page.period != "today" and _is_one_sided(report),
         profit_name=profit_name,
-        comparison=_comparison(page, report),
+        comparison=report["comparison"],
         bridge=bridge(report["total"], profit_name),
         bars=bars,
         chart=_chart(report, bars),
@@ -131,26 +117,6 @@ def _is_lopsided(page: PageRequest, report: Result) -> bool:
         days = {"first_day": report["from"], "last_day": report["to"]}
         report = page.report("roas", "channel", filters=[], **days)
     return not report["total"]["spend"]
-
-
-def _comparison(page: PageRequest, report: Result) -> Comparison | None:
-    """None unless both sides were read in full: half a day against a whole one is no drop."""
-    first, last = report["from"], report["to"]
-    if page.period == "all" or not report["rows"]:
-        return None
-    starts = (date.fromisoformat(r["id"]) for r in report["rows"] if r["maturity"] == "incomplete")
-    through = next(starts, last + timedelta(days=1)) - timedelta(days=1)
-    if through < first:
-        return None
-    shift = last - first + timedelta(days=1)
-    if (first - shift).year < FIRST_YEAR:
-        return None
-    before = page.report("roas", "channel", first_day=first - shift, last_day=through - shift)
-    if not before["rows"] or before["total"]["maturity"] == "incomplete":
-        return None
-    if through < last:
-        report = page.report("roas", "channel", first_day=first, last_day=through)
-    return Comparison(report, before)
 
 
 def _bar(report: Result, row: Result) -> Bar:

@@ -132,11 +132,7 @@ class PageRequest(BarePage):
         """A filter in words: the URL holds a campaign's key, and people know it by its name."""
         field, _, value = (part.strip() for part in text.partition("="))
         if field in ("campaign", "adset", "ad") and value:
-            rows = (
-                self.report("roas", field, filters=[text])["rows"]
-                or self.report("roas", field, filters=[text], period=None)["rows"]
-            )
-            value = next(filter(None, (row["name"] or row["id"] for row in rows)), value)
+            value = self.project.name_of_place(field, value)
         return f"{label(field)}: {value_name(field, value) if field in SALE_FILTERS else value}"
 
     def render(self, template: str, code: int = 200, /, **context: Any) -> Response:

@@ -13,6 +13,7 @@ from netroas.support.activity import Activity
 from netroas.support.identities import discreet
 from netroas.support.retelling import retold
 from netroas.support.translation import t
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import EDITOR, VIEWER
 from netroas.web.pages import spelling
 from netroas.web.pages.request import CurrentPage
@@ -34,6 +35,7 @@ router = APIRouter(dependencies=[VIEWER])
 
 
 @router.get("/sources")
+@in_one_session()
 def sources(
     page: CurrentPage,
     run: Annotated[list[int], Query(default_factory=list)],
@@ -66,11 +68,13 @@ def sources(
 
 
 @router.get("/parts/checks")
+@in_one_session()
 def checks(page: CurrentPage) -> Response:
     return page.render_part("checks.html", checks=page.project.check(alert=False)["checks"])
 
 
 @router.get("/sources/checks/{name}", dependencies=[EDITOR])
+@in_one_session()
 def findings(page: CurrentPage, name: str, number: PageNumber = 1) -> Response:
     end = number * _FINDINGS_A_PAGE
     for check in page.project.check(alert=False, findings=end + 1)["checks"]:

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from netroas.settings.addresses import SERVICES, add_address, remove_address, services_in
 from netroas.settings.forms import fields_of
 from netroas.support.translation import t
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import ADMIN
 from netroas.web.pages.request import CurrentPage
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form, saved
@@ -29,6 +30,7 @@ def send_test(editor: CurrentEditor) -> Response:
 
 
 @router.get("/preview")
+@in_one_session()
 def preview(page: CurrentPage) -> Response:
     fitting, digest = page.project.alerts()["alerts"], page.project.digest()
     return page.render_part("alerts.html", fitting=fitting, digest=digest)

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Response
 from netroas.settings.forms import fields_of
 from netroas.settings.models import Config
 from netroas.support.display import current_locale
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import ADMIN
 from netroas.web.pages.settings.advice import advice
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Editor, Form
@@ -18,6 +19,7 @@ router = APIRouter(dependencies=[ADMIN])
 
 
 @router.api_route("/settings", methods=SHOW_AND_SAVE)
+@in_one_session()
 def project(editor: CurrentEditor) -> Response:
     form = project_form(editor)
     if saves_project(editor, form):

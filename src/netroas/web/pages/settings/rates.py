@@ -12,6 +12,7 @@ from netroas.settings.forms import FieldError, fields_of
 from netroas.sources import bank_among
 from netroas.support import clock
 from netroas.support.translation import t
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import ADMIN
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, Form, saved
 from netroas.web.pages.settings.project import currencies
@@ -26,6 +27,7 @@ class Rate(Struct):
 
 
 @router.api_route("/settings/rates", methods=SHOW_AND_SAVE)
+@in_one_session()
 def rates(editor: CurrentEditor) -> Response:
     admin, foreign = editor.admin, currencies()
     foreign.pop(admin.config.currency, None)

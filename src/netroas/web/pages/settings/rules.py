@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Response
 
 from netroas.settings.reading import rules_in
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import ADMIN
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor, saved
 from netroas.web.pages.settings.entries import entries_in, saves_section, section_form
@@ -16,6 +17,7 @@ router = APIRouter(prefix=_PATH, dependencies=[ADMIN])
 
 
 @router.api_route("", methods=SHOW_AND_SAVE)
+@in_one_session()
 def rules(editor: CurrentEditor) -> Response:
     form = section_form(editor, "attribution")
     if saves_section(editor, form):

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from netroas.settings.connecting import connectable_types
 from netroas.support.translation import current_language
+from netroas.warehouse.one_session import in_one_session
 from netroas.web.access import ADMIN
 from netroas.web.pages.settings.advice import advice
 from netroas.web.pages.settings.editor import SHOW_AND_SAVE, CurrentEditor
@@ -36,6 +37,7 @@ def data(editor: CurrentEditor) -> Response:
 
 
 @router.get("/profit")
+@in_one_session()
 def profit(editor: CurrentEditor) -> Response:
     found = advice(editor)
     response = editor.render("welcome.html", step=3, advice=found)
