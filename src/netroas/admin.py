@@ -17,8 +17,7 @@ from netroas.pipeline.inbox import drain, entry_for
 from netroas.pipeline.sync import Sync
 from netroas.records import FIRST_YEAR
 from netroas.reports.finance import live
-from netroas.reports.making import make_report, name_of_place
-from netroas.reports.money.comparison import roas_with_comparison
+from netroas.reports.making import Build, make_report, name_of_place
 from netroas.reports.money.missing_costs import uncosted_products
 from netroas.reports.money.today import Today, today
 from netroas.reports.options import Day, parse_days
@@ -98,9 +97,9 @@ class Admin(Commands):
         with self._warehouse() as warehouse:
             return today(warehouse, filters)
 
-    def compared_roas(self, query: Query) -> Result:
+    def report_built(self, name: str, query: Query, build: Build) -> Result:
         with self._warehouse() as warehouse:
-            return make_report(warehouse, "roas", query, roas_with_comparison)
+            return make_report(warehouse, name, query, build)
 
     def name_of_place(self, level: str, value: str) -> str:
         with self._warehouse() as warehouse:

@@ -63,7 +63,7 @@ class PortfolioRows:
 
     def _money(self, scope: Scope) -> Row:
         first, last = scope.first_day, scope.last_day
-        coverage = Coverage(scope.session, scope.config, scope.sources)
+        coverage = scope.coverage
         daily = self._daily(scope, (start_before(first, last), last)) if first and last else []
         sums = within(daily, (first, last)) if first and last else []
         notices = [*warnings_about_sources(scope), *doubts(scope)]

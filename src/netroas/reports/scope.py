@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 from typing_extensions import TypedDict
 
+from netroas.reports.health.maturity import Coverage
 from netroas.reports.health.sources import Health, health_of_sources
 from netroas.settings.models import Config
 from netroas.support.translation import t
@@ -68,6 +69,10 @@ class Scope:
     @cached_property
     def sources(self) -> list[Health]:
         return health_of_sources(self.session, self.config)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self.session, self.config, self.sources)
 
     def rows(self, beside: str, name: str | None = None, /, **params: Any) -> list[Row]:
         """Run a SQL file, as `sql_file` finds it, with this scope's parameters and these.

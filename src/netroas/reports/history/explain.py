@@ -2,11 +2,12 @@
 
 from datetime import date, datetime
 from decimal import Decimal, localcontext
+from typing import TYPE_CHECKING
 
 from netroas.reports.money import roas
 from netroas.reports.money.doubts import doubts
 from netroas.reports.scope import Query, Scope, notice
-from netroas.reports.warnings import warnings_about_sources
+from netroas.reports.warnings import has_rate_problem, warnings_about_rates, warnings_about_sources
 from netroas.support.display import spell
 from netroas.support.errors import NetroasError
 from netroas.support.identities import HIDDEN, customers_are_hidden, discreet, may_be_personal
@@ -16,6 +17,10 @@ from netroas.warehouse.commit import STILL
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import LATEST, Row, Session, bounded, sql_file
 from netroas.warehouse.folds import prices
+from netroas.warehouse.keeping import kept
+
+if TYPE_CHECKING:
+    import polars as pl
 
 CAUSES = (
     *("new_sale", "paid_later", "refund", "chargeback", "reversal", "spend_restated"),
@@ -25,6 +30,9 @@ FIGURES = ("net_revenue", "spend", "profit")
 LISTED = 20
 
 _CENT = Decimal("0.01")
+_NOTES = ("shares", "states", "taken_back")
+_MOST_SALES, _MOST_MOVED = 100_000, 5_000
+_COUNT_MOVED = "select (select count(*) from moved_sales) + (select count(*) from moved_spend)"
 _FIRST_LOAD = "select min(committed_at) from control.commits where cause = 'load'"
 _MOVED_RATES = f"""
     select array_agg(distinct currency) from silver.rates
@@ -46,15 +54,17 @@ def explain(
         warnings = [*warnings_about_sources(now), *doubts(now), *after.warnings]
         query = Query(first_day=first_day, last_day=last_day, as_of=since)
         then = Scope(session, config, query, "account")
-        before = roas.build(then)
+        sums = roas.summed(then)
+        before = roas.total_of(then, sums)
+        earlier_warnings = warnings_about_rates(then) if has_rate_problem(sums) else []
         first_load = session.value(_FIRST_LOAD)
         found = _compare(session, query, max(listed or LISTED, 1))
     changes = [_change(cause, found) for cause in CAUSES if any(r["cause"] == cause for r in found)]
     for figure in FIGURES:
-        _round(changes, figure, before.total[figure], after.total[figure])
+        _round(changes, figure, before[figure], after.total[figure])
     warnings += [
         {**warning, "message": t("At that time: {message}", message=warning["message"])}
-        for warning in before.warnings
+        for warning in earlier_warnings
         if warning["code"] == "missing_rate" and warning not in warnings
     ]
     if first_load and since < first_load:
@@ -70,7 +80,7 @@ def explain(
         "to": max(filter(None, (then.last_day, now.last_day)), default=None),
         "currency": config.currency,
         "timezone": config.timezone,
-        "then": before.total,
+        "then": before,
         "now": after.total,
         "changes": discreet(changes),
         "warnings": discreet(warnings),
@@ -82,18 +92,47 @@ def _compare(session: Session, period: Query, listed: int) -> list[Row]:
 
     A day that was not asked for is open, since the stored days differ between the moments.
     """
+    days = {"first_day": period.first_day or date.min, "last_day": period.last_day or date.max}
+    if session.remembers_all and (notes := kept(session, _notes_of_all_days)):
+        session.run(sql_file(__file__, "explain_notes"))
+        for table, frame in notes.items():
+            session.append(table, frame)
+            session.run(f"analyze {table}")
+    else:
+        _find_moved(session)
+        _note_shares(session, **days)
+    return session.rows(sql_file(__file__, "explain_causes"), listed=bounded(listed), **days)
+
+
+def _notes_of_all_days(session: Session) -> "dict[str, pl.DataFrame] | None":
+    """For pages, if they are few. Planning the prices takes longer than pricing every day."""
+    import polars as pl
+
+    if session.value("select count(*) from silver.sales") > _MOST_SALES:
+        return None
+    _find_moved(session)
+    if session.value(_COUNT_MOVED) > _MOST_MOVED:
+        return None
+    _note_shares(session, first_day=date.min, last_day=date.max)
+    rows = {table: session.rows(f"select * from {table}") for table in _NOTES}
+    return {table: pl.DataFrame(rows[table], infer_schema_length=None) for table in _NOTES}
+
+
+def _find_moved(session: Session) -> None:
     since = session.looks_at
     currencies = session.value(_MOVED_RATES, since=since)
     moved = {"currencies": currencies, "repriced_from": prices.repriced_from(session, since=since)}
+    session.run(sql_file(__file__, "explain_notes"))
     session.run(sql_file(__file__, "explain_moved"), since=since, **moved)
+
+
+def _note_shares(session: Session, **days: date) -> None:
     note_shares = sql_file(__file__, "explain_sales")
     if session.value("select 1 from moved_spend limit 1"):
         note_shares = sql_file(__file__, "explain_spend") + note_shares
-    days = {"first_day": period.first_day or date.min, "last_day": period.last_day or date.max}
     session.run(note_shares, is_now=False, **days)
     session.look_at(LATEST)
     session.run(note_shares, is_now=True, **days)
-    return session.rows(sql_file(__file__, "explain_causes"), listed=bounded(listed))
 
 
 def _change(cause: str, found: list[Row]) -> Row:

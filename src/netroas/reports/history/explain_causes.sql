@@ -14,6 +14,7 @@ with changes as (
         sum(case when is_now then original_spend else -original_spend end) as original_spend,
         sum(case when is_now then profit else -profit end) as profit
     from shares
+    where day between cast($first_day as date) and cast($last_day as date)
     group by source, payment_id, line_key, case when line_key is not null then day end
 ),
 

@@ -64,8 +64,7 @@ def roas_with_comparison(scope: Scope) -> Body:
     else:
         daily = roas.summed(scope, first_day=start_before(first, last))
         body = roas.body_of(scope, within(daily, (first, last)))
-        coverage = Coverage(scope.session, scope.config, scope.sources)
-        comparison = compared(daily, (first, last), coverage, scope.by)
+        comparison = compared(daily, (first, last), scope.coverage, scope.by)
     return Body(body.rows, body.total, body.warnings, {"comparison": comparison})
 
 

@@ -27,24 +27,26 @@ def build(scope: Scope) -> Body:
 
 def body_of(scope: Scope, sums: list[Row]) -> Body:
     first, last = scope.first_day, scope.last_day
-    coverage = Coverage(scope.session, scope.config, scope.sources)
-    maturity = coverage.maturity(first, last)
+    total = total_of(scope, sums)
     if scope.by not in TIME_GRAINS:
         rows = [
             {
                 **identity(row, scope.by),
-                "maturity": maturity,
+                "maturity": total["maturity"],
                 **figures([row]),
                 **_parents(row, scope.by),
             }
             for row in (sorted(sums, key=_by_clock) if scope.by in _CLOCK else sums)
         ]
     elif first and last and (sums or scope.stored_days[0]):
-        rows = _periods(sums, first, last, scope.by, coverage)
+        rows = _periods(sums, first, last, scope.by, scope.coverage)
     else:
         rows = []
-    total = {"maturity": maturity, **figures(sums)}
     return Body(rows, total, warnings_about_money(scope, sums))
+
+
+def total_of(scope: Scope, sums: list[Row]) -> Row:
+    return {"maturity": scope.coverage.maturity(scope.first_day, scope.last_day), **figures(sums)}
 
 
 def summed(scope: Scope, **params: object) -> list[Row]:

@@ -33,6 +33,18 @@ class TrackingRow(Tracking):
 
 
 def build(scope: Scope) -> Body:
+    body, unplaced = without_advice(scope), []
+    if body.rows and (scope.by == "value" or scope.session.value("select control.has_leads()")):
+        window = int(scope.config.attribution.lead_window.total_seconds())
+        unplaced = scope.rows(__file__, "unplaced", lead_window=window)
+    if body.rows and scope.by == "value":
+        _propose(scope, body.rows, unplaced)
+    body.warnings += _about_the_window(scope, unplaced) + _about_rules(scope)
+    return body
+
+
+def without_advice(scope: Scope) -> Body:
+    """On rules and the lead window, which takes a look at each unplaced payment."""
     found = scope.item_rows(__file__)
     groups: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
     for row in found:
@@ -49,15 +61,7 @@ def build(scope: Scope) -> Body:
         for (reason, value), own in sorted(groups.items(), key=lambda group: _rank(group[1]))
     ]
     has_rate_problem = any(row["has_rate_problem"] for row in found)
-    warnings = warnings_about_rates(scope) if has_rate_problem else []
-    unplaced = []
-    if rows and (scope.by == "value" or scope.session.value("select control.has_leads()")):
-        window = int(scope.config.attribution.lead_window.total_seconds())
-        unplaced = scope.rows(__file__, "unplaced", lead_window=window)
-    if rows and scope.by == "value":
-        _propose(scope, rows, unplaced)
-    warnings += _about_the_window(scope, unplaced) + _about_rules(scope)
-    return Body(rows, _total(found), warnings)
+    return Body(rows, _total(found), warnings_about_rates(scope) if has_rate_problem else [])
 
 
 def _total(rows: list[Row]) -> Row:

@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from netroas.commands import Result
 from netroas.reports.declaring import report_named
+from netroas.reports.money.tracking import without_advice
 from netroas.reports.options import parse_filters
 from netroas.support.errors import unknown
 from netroas.warehouse.one_session import in_one_session
@@ -71,7 +72,7 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
         ids = ["id"] if by in ("campaign", "adset", "ad") else []
         fields = ["name", *ids, *about, *columns, *(_FORECAST if has_forecast else ())]
         return download(page.download, report, rows, fields)
-    is_within_campaign = "campaign" in parse_filters(page.filters)
+    is_drilled = "campaign" in parse_filters(page.filters)
     return page.render(
         "campaigns.html",
         report=report,
@@ -84,7 +85,7 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
         are_usual=tuple(columns) == _USUAL_COLUMNS,
         has_forecast=has_forecast,
         slot_of=_slot_of,
-        tracking=None if is_within_campaign else page.report("tracking"),
+        tracking=None if is_drilled else page.report_built("tracking", "reason", without_advice),
     )
 
 
@@ -92,6 +93,12 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
 @in_one_session()
 def forecast(page: CurrentPage, by: str = "campaign") -> Response:
     return page.render_part("forecast.html", forecast=page.report("forecast", by), slot_of=_slot_of)
+
+
+@router.get("/parts/proposals")
+@in_one_session()
+def proposals(page: CurrentPage) -> Response:
+    return page.render_part("proposals.html", currency=page.project.config.currency)
 
 
 @router.get("/filter")

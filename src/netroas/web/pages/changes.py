@@ -26,12 +26,13 @@ router = APIRouter(dependencies=[VIEWER])
 @in_one_session()
 def changes(page: CurrentPage, since: str = "") -> Response:
     page.filter_only_by()
+    # First, since `explain` leaves the page's session unfit for more.
+    status = page.project.status(runs=_RECENT_RUNS)
     # A day that was not chosen stays open, since days may have vanished.
     first, last = page.days
     explained = page.project.explain(
         _moment(page, since), first_day=first, last_day=last, listed=page.shown("items", LISTED)
     )
-    status = page.project.status(runs=_RECENT_RUNS)
     return page.render(
         "changes.html",
         status=status,

@@ -7,8 +7,7 @@ from fastapi import APIRouter, Response
 from msgspec import Struct
 
 from netroas.commands import Result
-from netroas.reports.options import parse_filters
-from netroas.reports.scope import Query
+from netroas.reports.money.comparison import roas_with_comparison
 from netroas.support.display import label
 from netroas.support.translation import t
 from netroas.warehouse.one_session import in_one_session
@@ -43,8 +42,7 @@ def overview(page: CurrentPage) -> Response:
     first, last = channels["from"], channels["to"]
     length = (last - first).days + 1 if first else 0
     grain = "day" if length <= 92 else "week" if length <= 730 else "month"
-    query = Query(first_day=first, last_day=last, by=grain, filters=parse_filters(page.filters))
-    report = page.project.compared_roas(query)
+    report = page.report_built("roas", grain, roas_with_comparison)
     yesterday = page.report("roas", "channel", period="yesterday")
     bars = [_bar(report, row) for row in report["rows"]]
     lacks_spend = _is_lopsided(page, report) and not report["total"]["spend"]

@@ -12,7 +12,9 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from netroas.commands import Result
-from netroas.reports.options import SALE_FILTERS, parse_days
+from netroas.reports.making import Build
+from netroas.reports.options import SALE_FILTERS, parse_days, parse_filters
+from netroas.reports.scope import Query
 from netroas.settings.reading import rules_in
 from netroas.support.callers import current_caller
 from netroas.support.display import label, spell, value_name
@@ -122,6 +124,12 @@ class PageRequest(BarePage):
         if not {"period", "first_day"} & options.keys():
             options["first_day"], options["last_day"] = self.days
         return self.project.report(name, by=by, **{"filters": self.filters, **options})
+
+    def report_built(self, name: str, by: str, build: Build) -> Result:
+        """As `report`, with more or less in it than the command gives."""
+        first, last = self.days
+        query = Query(first_day=first, last_day=last, by=by, filters=parse_filters(self.filters))
+        return self.project.report_built(name, query, build)
 
     def filter_only_by(self, *fields: str) -> None:
         """The other filters stay in the URL for the next page, and this one says so."""

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from netroas.commands import Result
+from netroas.reports.money.tracking import without_advice
 from netroas.settings.models import Costs
 from netroas.web.pages.settings.editor import Editor
 
@@ -45,7 +46,7 @@ class Advice(Struct):
 def advice(editor: Editor) -> Advice:
     return Advice(
         report=editor.page.report("roas", "channel"),
-        unplaced=editor.page.report("tracking")["total"],
+        unplaced=editor.page.report_built("tracking", "reason", without_advice)["total"],
         has_costs=editor.admin.config.costs != Costs(),
         utm_templates=UTM_TEMPLATES,
     )
