@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 from netroas.support import clock
+from netroas.warehouse.one_session import in_one_session
 from tests.history.reading import causes, explained
 from tests.money.test_figures import COSTS
 
@@ -45,6 +46,11 @@ def test_each_cause_has_its_own_money(shop):
     }
     behind = [change["largest"][0]["payment_id"] for change in result["changes"]]
     assert behind == ["new", "boleto", "unhappy", "stolen", "won", None, "mistyped"]
+    # A page cuts each period from what it has kept of all days.
+    for days in ({"last_day": "2026-03-01"}, {"first_day": "2026-03-02"}):
+        with in_one_session():
+            on_page = shop.project.explain(since, **days)
+        assert on_page == shop.project.explain(since, **days)
     assert explained(shop, clock.now())["changes"] == []
 
 

@@ -28,6 +28,20 @@ def row_links(answer):
     return map(html.unescape, re.findall(r'<th scope="row">\s*<a href="([^"]+)"', answer.text))
 
 
+def test_a_proposed_rule_and_a_filter_name_their_campaign(visit, duck_shop):
+    duck_shop.load("day,campaign_id,campaign,spend\n2026-03-01,201,Black Friday,50")
+    duck_shop.load(
+        "payment_id,status,amount,created_at,utm_campaign\np,paid,70,2026-03-01,blak friday"
+    )
+    client = visit(duck_shop)
+    proposal = "Black Friday utm_campaign = blak friday"
+    page, _, part = map(words, with_parts(client, "/campaigns"))
+    assert ("Sales with no campaign" in page, proposal in part) == (True, True)
+    assert proposal in words(client.get("/campaigns?by=account"))
+    page = words(client.get("/campaigns?filter=campaign=201&filter=campaign=9&period=today"))
+    assert "Campaign: Black Friday Campaign: 9" in page
+
+
 def test_codes_are_shown_in_words_and_an_ad_beside_its_campaign(visit, stocked_shop, capsys):
     client = visit(stocked_shop)
     assert "Video meta · Course · Cold" in table(client.get("/campaigns?by=ad"))

@@ -233,7 +233,7 @@ def test_campaigns_show_proposed_rules_and_an_upload_can_be_called_leads(duck_sh
     duck_shop.load("day,campaign_id,campaign,spend\n2026-03-01,7,Black Friday,10")
     duck_shop.load("payment_id,status,amount,created_at,src\np,paid,5,2026-03-01,<blak friday>")
     client = visit(duck_shop)
-    page = client.get("/campaigns?period=all").text
+    page = with_parts(client, "/campaigns?period=all")[-1].text
     assert "when = { src = &#34;&lt;blak friday&gt;&#34;, " in page
     file = ("list.csv", "email,data,status\na@example.com,2026-03-01,active\n")
     address = client.post("/sources/uploads", files={"files": file}).url.path
