@@ -102,6 +102,16 @@ def _fold_leads(commit: Commit) -> None:
         )
 
 
+def _find_given_up(commit: Commit) -> None:
+    days, sales = commit.folded_days, "silver.sales"
+    # A payment is a retry of those up to three days before it was paid, which may be weeks later.
+    first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
+    if days and ALL_DAYS[0] not in days:
+        commit.run(fold("gather_customers_sales"), first_day=first, last_day=last)
+        sales = "customers_sales"
+    commit.run(fold("find_given_up").format(sales=sales), first_day=first, last_day=last)
+
+
 def _settle_sales(commit: Commit) -> None:
     """What depends on other sales, on leads or on spend, and so on the commit as a whole."""
     session, days, settings = commit.session, commit.folded_days, commit.config.attribution
@@ -116,9 +126,7 @@ def _settle_sales(commit: Commit) -> None:
             commit.run(script.format(columns=columns, new_values=values, assignments=assignments))
             commit.has_folded_sales = True
 
-    # A payment is a retry of those up to three days before it was paid, which may be weeks later.
-    first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
-    commit.run(fold("find_given_up"), first_day=first, last_day=last)
+    _find_given_up(commit)
     pending = "case when changed.given_up is null then amount else 0 end"
     rewrite(given_up="changed.given_up", pending=pending)
     days = [*ALL_DAYS] if commit.weighs_all_evidence else days

@@ -1,5 +1,5 @@
 -- A pending payment stops counting as pending once it has lapsed or was retried. Its status stays.
--- Only those from `first_day` to `last_day` can have gained or lost a retry.
+-- Only those in `sales`, from `first_day` to `last_day`, can have gained or lost a retry.
 drop table if exists awaited;
 create temp table awaited as
 with reads as (
@@ -13,7 +13,7 @@ candidates as (
     select * from silver.sales
     where known_until = 2147483647 and pending > 0
     union all
-    select * from silver.sales
+    select * from {sales}
     where
         known_until = 2147483647 and given_up is not null
         and day between cast($first_day as date) and cast($last_day as date)
@@ -40,7 +40,7 @@ create temp table changed as
 with retried as (
     select awaited.ref, awaited.payment_id
     from awaited
-    inner join silver.sales as paid using (customer)
+    inner join {sales} as paid using (customer)
     where
         awaited.has_lapsed is not true
         and awaited.day between cast($first_day as date) and cast($last_day as date)

@@ -16,6 +16,8 @@ _NEW_SOURCE = """
     select 1 from control.sources
     where control.has_costs() and name not in (select source from control.terms)
 """
+_FIRST_NEW_DAY = "select min(day) from silver.sales where known_from = $commit and day > $last_day"
+_WRITTEN = "known_from = $commit and day < $before"
 
 
 def settle(session: Session) -> None:
@@ -42,14 +44,18 @@ def switch_on(session: Session, constant: str) -> None:
 def keep_up(session: Session, commit: int, *, has_new_sales: bool) -> None:
     if session.value(_NEW_SOURCE):
         _settle_terms(session)
-    has_begun = session.value(f"select 1 from {sums.TABLE} limit 1")
-    if not (has_begun or session.value(_HAS_SUMS)):
+    last_day = session.value(f"select max(day) from {sums.TABLE}")
+    if not (last_day or session.value(_HAS_SUMS)):
         _keep_sums_if_they_fit(session)
-    first_day = repriced_from(session, since=commit - 1, any_rate=True) if has_begun else date.min
+    first_day = repriced_from(session, since=commit - 1, any_rate=True) if last_day else date.min
     histories.follow(session, commit, repriced_from=first_day)
-    if has_new_sales and has_begun:
-        _cost_orders(session, "known_from = $commit", first_day=date.max, commit=commit)
-        sums.follow(session, commit, before=first_day or date.max)
+    if has_new_sales and last_day:
+        # Days that have no sums yet, as in a backfill, need no merging.
+        first_new = session.value(_FIRST_NEW_DAY, commit=commit, last_day=last_day)
+        first_day = min(filter(None, (first_day, first_new)), default=None)
+        before = first_day or date.max
+        _cost_orders(session, _WRITTEN, first_day=date.max, commit=commit, before=before)
+        sums.follow(session, commit, before=before)
     if first_day:
         _price_from(session, first_day)
 

@@ -31,8 +31,8 @@ def follow(session: Session, commit: int, *, before: date) -> None:
             session.look_at(LATEST)
             session.run(f"update moved_sums set {', '.join(f'{f} = -{f}' for f in figures)}")
         _sum(session, "moved_sums", "known_from = $commit and day < $before", **days)
-        sums = ", ".join(f"sum({figure})" for figure in figures)
-        session.run(fold("merge_sums").format(key=", ".join(key), sums=sums))
+    sums = ", ".join(f"sum({figure})" for figure in figures)
+    session.run(fold("merge_sums").format(key=", ".join(key), sums=sums))
 
 
 def summing(within: str = "true") -> str:
