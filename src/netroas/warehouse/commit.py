@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Cause = Literal["load", "undo", "replay", "forget", "settings"]
 STILL = LATEST + 1
 ALL_DAYS = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 1, 1)
+# The customers of this many sales are looked up faster than their days are read.
+_FEW = 3_000
 _ANY_EVIDENCE = """
     select min(day) from silver.sales where parent_key is not null or origin_key is not null
 """
@@ -31,6 +33,7 @@ class Commit:
         self.is_replay = False
         self.unfolded_sales: list[pl.Series] = []  # the refs of versions that were just written
         self.has_folded_sales = False
+        self.folded_count = 0  # of the payments and orders that were touched
         # The first and last days of the sales that were folded, in no order.
         self.folded_days: list[date] = []
         # Sales are folded again that may well come out as they were.
@@ -106,7 +109,7 @@ def _find_given_up(commit: Commit) -> None:
     days, sales = commit.folded_days, "silver.sales"
     # A payment is a retry of those up to three days before it was paid, which may be weeks later.
     first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
-    if days and ALL_DAYS[0] not in days:
+    if days and ALL_DAYS[0] not in days and commit.folded_count <= _FEW:
         commit.run(fold("gather_customers_sales"), first_day=first, last_day=last)
         sales = "customers_sales"
     commit.run(fold("find_given_up").format(sales=sales), first_day=first, last_day=last)

@@ -7,8 +7,9 @@ from concurrent import futures
 from datetime import timedelta
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
+from functools import cache
 from random import uniform
-from typing import Any
+from typing import Any, NoReturn
 
 import httpx2
 import msgspec
@@ -35,6 +36,7 @@ _SHORTEST_PAUSE_SECONDS = 0.001
 
 _MARKUP = re.compile(r"<(!doctype|html|head|body|title|h1|div)\b", re.IGNORECASE)
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
+_trusted = cache(httpx2.create_ssl_context)  # reading the certificates takes 50 ms
 
 
 class TooBigError(SourceError):
@@ -129,7 +131,7 @@ class Client:
             self._recent_calls = MemoryStorage()
         self._resume_at = 0.0
         self._http = source.resources.enter_context(
-            httpx2.Client(timeout=TIMEOUT, headers={"User-Agent": "netroas"})
+            httpx2.Client(timeout=TIMEOUT, headers={"User-Agent": "netroas"}, verify=_trusted())
         )
 
     def get(self, path: str, params: Mapping[str, Any] | None = None) -> Any:
@@ -249,6 +251,13 @@ class Client:
         return Reply(reply.status_code, reply.headers, bytes(content))
 
     def _check_status(self, reply: Reply, is_json: bool) -> None:
+        if reply.status >= 300:
+            self._raise_for_status(reply)
+        if is_json and reply.json is None:
+            fault = t("{platform} sent a reply that is not JSON", platform=self._platform)
+            raise PassingError(f"{fault}: {reply.excerpt}")
+
+    def _raise_for_status(self, reply: Reply) -> NoReturn:
         said = f"HTTP {reply.status}: {reply.excerpt}"
         answer = t("{platform} answered {reply}", platform=self._platform, reply=said)
         if reply.status == 429:
@@ -262,11 +271,7 @@ class Client:
             raise self.refused(advice, f"({said})")
         if reply.status in (400, 404, 405, 410, 422):
             raise UnavailableError(answer, reply.status)
-        if reply.status >= 300:
-            raise SourceError(answer)
-        if is_json and reply.json is None:
-            fault = t("{platform} sent a reply that is not JSON", platform=self._platform)
-            raise PassingError(f"{fault}: {reply.excerpt}")
+        raise SourceError(answer)
 
     def _wait_before_retry(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None

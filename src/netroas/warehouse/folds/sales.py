@@ -75,6 +75,7 @@ def refold(
 ) -> None:
     """Fold these payments and orders again, with all whose figures depend on them."""
     size = commit.session.fold_size
+    commit.folded_count += len(refs)
     for first in range(0, len(refs), size):
         progress(first / len(refs))
         commit.session.adapt_to_growth()
