@@ -16,7 +16,7 @@ def test_postgresql_indexes_the_tables_that_a_load_has_made_large(tmp_path, new_
     assert shop.sql(late) == [(0,)]
     rows = (f"p{n},paid,10.00,2026-01-05 10:00" for n in range(15_000))
     shop.load("\n".join(["payment_id,status,amount,created_at", *rows]))
-    assert shop.sql(late) == [(6,)]
+    assert shop.sql(late) == [(7,)]
 
 
 def test_postgresql_counts_a_load_that_was_analysed_before_it_committed(tmp_path, new_database):

@@ -3,6 +3,7 @@
 import pytest
 
 from netroas.support import clock
+from tests.shop import Shop
 
 HEADER = "payment_id,status,amount,created_at,method,customer,product"
 WAITING = "w,pending,97,2026-03-01 10:00,card,ana@example.com,Course"
@@ -28,6 +29,15 @@ def test_it_is_retried_by_its_customers_payment_for_the_product(shop, step):
     assert shop.failed_checks() == {}
     waiting = shop.sql("select status from gold.sales where payment_id like '%w'")
     assert waiting == [("pending",)] * len(OTHERS)
+
+
+def test_it_is_pending_again_once_its_retry_proves_to_be_anothers(tmp_path, new_database):
+    shop = Shop(tmp_path / "shop", new_database())  # which looks only at the customers concerned
+    retry = "o,paid,97,2026-03-01 10:05,pix,{}@example.com,Course,2026-03-0{}"
+    shop.load(f"{HEADER},updated_at\n{WAITING},\n{retry.format('ana', 2)}")
+    assert shop.total()["pending"] == "0.00"
+    shop.load(f"{HEADER},updated_at\n{retry.format('bia', 3)}")
+    assert shop.total()["pending"] == "97.00"
 
 
 def test_a_retry_keeps_history_and_follows_undo_but_not_forget(shop):

@@ -1,8 +1,11 @@
 """The stored sums by day and tracking stay those of the payments, whatever moves them."""
 
+from collections import Counter
+
 import pytest
 
-from netroas.warehouse.folds import prices
+from netroas.warehouse.folds import prices, sums
+from tests.shop import Shop
 
 HEADER = "payment_id,order_id,status,amount,currency,created_at,updated_at,customer,product,ad_id"
 
@@ -45,6 +48,19 @@ def test_the_sums_follow_every_kind_of_change(shop):
     shop.configure(f"[[costs.sales_tax]]\nrate = 0.1\n{rule}")
     assert shop.column("orders", "id", by="evidence") == {"order": 1, "rule": 1, None: 0}
     assert (stray_days(shop), shop.total()["profit"]) == ([], "94.00")
+
+
+def test_postgresql_sums_in_parts_and_adds_later_days(tmp_path, new_database, monkeypatch):
+    monkeypatch.setattr(sums, "_SMALLEST_PART", 2)
+    shop = Shop(tmp_path / "shop", new_database())
+    for days, updated in (([1, 1, 1, 2, 3, 4, 4], 10), ([9, 1, 1, 2, 3, 4, 4, 4, 6, 7, 7], 11)):
+        rows = (
+            f"p{n},,paid,1,BRL,2026-03-0{day},2026-03-{updated},,," for n, day in enumerate(days)
+        )
+        shop.load("\n".join([HEADER, *rows]), overlap="replace")
+        stored = shop.sql("select day, payments from silver.latest_sums")
+        assert sorted((day.day, count) for day, count in stored) == sorted(Counter(days).items())
+    assert stray_days(shop) == []
 
 
 def test_forgetting_reaches_the_sums_and_replay_mends_damaged_ones(duck_shop):

@@ -31,10 +31,10 @@ def text(value: object) -> str | None:
 
 def money(value: str | int | Decimal | None, *, decimals: int = 0) -> Decimal | None:
     """An exact amount. `decimals=2` reads whole cents, and 6 reads micros."""
-    if value is None or value == "":
+    if value is None or not (spelled := str(value)):
         return None
     try:
-        amount = Decimal(str(value)).scaleb(-decimals)
+        amount = Decimal(spelled).scaleb(-decimals)
         if abs(amount) <= MAX_MONEY:
             return amount
     except DecimalException:

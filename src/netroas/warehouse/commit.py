@@ -109,7 +109,8 @@ def _find_given_up(commit: Commit) -> None:
     days, sales = commit.folded_days, "silver.sales"
     # A payment is a retry of those up to three days before it was paid, which may be weeks later.
     first, last = (min(days) - timedelta(4), max(days) + timedelta(60)) if days else (None, None)
-    if days and ALL_DAYS[0] not in days and commit.folded_count <= _FEW:
+    is_few = 0 < commit.folded_count <= _FEW and ALL_DAYS[0] not in days
+    if is_few and commit.session.has_indexes:
         commit.run(fold("gather_customers_sales"), first_day=first, last_day=last)
         sales = "customers_sales"
     commit.run(fold("find_given_up").format(sales=sales), first_day=first, last_day=last)

@@ -72,6 +72,10 @@ class Session(Statements):
     dialect: ClassVar[str]
     # How many payments and orders are folded at once.
     fold_size: ClassVar[int]
+    # Into how many parts a heavy sum must be cut for several cores to share it.
+    sum_parts: ClassVar[int] = 1
+    # Whether it finds a few rows without reading the others.
+    has_indexes: ClassVar[bool] = False
     location: Path | str  # as its engine's
 
     def __init__(self, state: Hashable = None) -> None:

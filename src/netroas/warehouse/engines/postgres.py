@@ -68,6 +68,8 @@ class PostgresSession(Session):
     dialect = "postgres"
     # The server bounds its own memory, and would scan the whole tables again for each part.
     fold_size = sys.maxsize
+    sum_parts = 6
+    has_indexes = True
 
     def __init__(self, connection: Connection, engine: "Postgres", state: Hashable = None) -> None:
         super().__init__(state)

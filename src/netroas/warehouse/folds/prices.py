@@ -4,7 +4,6 @@ from datetime import date
 from typing import get_args
 
 from netroas.records import Method
-from netroas.support.logs import log
 from netroas.warehouse import limits, views
 from netroas.warehouse.engines.base import Session
 from netroas.warehouse.engines.faults import TooLargeError
@@ -83,6 +82,8 @@ def _settle_terms(session: Session) -> None:
 def _keep_sums_if_they_fit(session: Session) -> None:
     """Without them the database still opens, so that the import at fault can be undone."""
     if not (do_fit := limits.can_sum_sales(session)):
+        from netroas.support.logs import log  # which is slow to import
+
         log.warning(str(TooLargeError()))
     if do_fit != session.value(_HAS_SUMS):
         views.create(session, has_sums=do_fit)

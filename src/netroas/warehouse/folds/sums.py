@@ -1,11 +1,13 @@
 """The sales' sums by day and tracking, which spare reports the pricing of each payment."""
 
 from datetime import date
+from itertools import pairwise
 
 from netroas.warehouse.engines.base import LATEST, Session
 from netroas.warehouse.folds import fold
 
 TABLE = "silver.latest_sums"
+_SMALLEST_PART = 30_000
 _ANY_CLOSED = "select min(day) from silver.sales where known_until = $commit"
 _NEW_MOVED = f"""
     drop table if exists moved_sums;
@@ -15,7 +17,17 @@ _NEW_MOVED = f"""
 
 def sum_anew(session: Session, first_day: date) -> None:
     session.run(f"delete from {TABLE} where day >= $first_day", first_day=first_day)
-    _sum(session, TABLE, "day >= $first_day", first_day=first_day)
+    sizes = {"parts": session.sum_parts, "smallest": _SMALLEST_PART}
+    starts = [day for (day,) in session.tuples(fold("part_days"), first_day=first_day, **sizes)]
+    if len(starts) < 2:
+        _sum(session, TABLE, "day >= $first_day", first_day=first_day)
+        return
+    stretches = pairwise([*starts, date.max])
+    parts = (summing(f"day >= '{start}' and day < '{end}'") for start, end in stretches)
+    # PostgreSQL shares out the parts of a new table's query, and never those of an insert's.
+    session.run("create temp table summed_parts as\n" + "union all\n".join(parts))
+    session.run(f"insert into {TABLE} select * from summed_parts order by day")
+    session.run("drop table summed_parts")
 
 
 def follow(session: Session, commit: int, *, before: date) -> None:
