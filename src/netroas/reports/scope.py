@@ -15,7 +15,7 @@ from netroas.settings.models import Config
 from netroas.support.translation import t
 from netroas.warehouse.engines.base import LATEST, Row, Session, sql_file
 
-_SELECTION = re.compile(r"silver\.(selected|summed)\(")
+_SELECTION = re.compile(r"silver\.(selected|summed|summed_sold)\(")
 
 
 class Query(Struct, kw_only=True):

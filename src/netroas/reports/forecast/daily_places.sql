@@ -1,6 +1,5 @@
 -- A row per day and place, down to `depth`: 0 is the channel and 3 the ad. Renewals are left out.
--- The days from `since` to before the period only tell what is usual, and have no exact sums, which
--- take ten times as long to fetch.
+-- Exact sums take ten times as long to fetch, so the days that only tell what is usual have none.
 select
     day,
     channel,
@@ -23,13 +22,13 @@ select
     cast(coalesce(sum(spend), 0) as double precision) as rough_spend,
     cast(coalesce(sum(gross_revenue), 0) as double precision) as rough_revenue,
     cast(coalesce(sum(orders), 0) as bigint) as orders,
-    case when day >= $first_day then coalesce(sum(spend), 0) end as spend,
-    case when day >= $first_day then coalesce(sum(ad_tax), 0) end as ad_tax,
-    case when day >= $first_day then coalesce(sum(gross_revenue), 0) end as gross_revenue,
-    case when day >= $first_day then coalesce(sum(net_revenue), 0) end as net_revenue,
+    case when day >= $exact_from then coalesce(sum(spend), 0) end as spend,
+    case when day >= $exact_from then coalesce(sum(ad_tax), 0) end as ad_tax,
+    case when day >= $exact_from then coalesce(sum(gross_revenue), 0) end as gross_revenue,
+    case when day >= $exact_from then coalesce(sum(net_revenue), 0) end as net_revenue,
+    case when day >= $exact_from then coalesce(sum(taxes), 0) end as taxes,
+    case when day >= $exact_from then coalesce(sum(profit), 0) end as profit,
     case when day >= $first_day then coalesce(sum(pending), 0) end as pending,
-    case when day >= $first_day then coalesce(sum(taxes), 0) end as taxes,
-    case when day >= $first_day then coalesce(sum(profit), 0) end as profit,
     case when day >= $first_day then coalesce(sum(profit) filter (where is_sale), 0) end as margin
 from silver.summed($since, $last_day, $filters)
 where kind is distinct from 'renewal' and leads is null

@@ -89,9 +89,9 @@ class Unseen:
         """The whole shop's days and places, from some time before the period."""
         first = self._scope.first_day or date.min
         since = first - min(_LOOK_BACK, first - date.min)
-        return self._scope.rows(
-            __file__, "daily_places", since=since, filters="{}", depth=self._depth
-        )
+        # With no filter, the verdicts take their own days from these.
+        days = {"since": since, "exact_from": date.max if self._scope.query.filters else first}
+        return self._scope.rows(__file__, "daily_places", filters="{}", depth=self._depth, **days)
 
     @cached_property
     def _days(self) -> dict[date, int]:

@@ -174,13 +174,14 @@ class Verdicts:
     def _days(self) -> dict[Hashable, list[Row]]:
         first = self._scope.first_day or date.min
         if self._scope.query.filters:
-            rows = self._scope.rows(__file__, "daily_places", since=first, depth=self._depth)
+            days = {"since": first, "exact_from": first}
+            rows = self._scope.rows(__file__, "daily_places", depth=self._depth, **days)
         else:
             rows = [row for row in self._unseen.rows if row["day"] >= first]
-        days: dict[Hashable, list[Row]] = defaultdict(list, {TOTAL: rows})
+        by_key: dict[Hashable, list[Row]] = defaultdict(list, {TOTAL: rows})
         for row in rows:
-            days[row[LEVELS[self._scope.by]]].append(row)
-        return days
+            by_key[row[LEVELS[self._scope.by]]].append(row)
+        return by_key
 
     @cached_property
     def _covered(self) -> tuple[set[date], dict[str, set[date]]]:

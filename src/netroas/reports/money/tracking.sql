@@ -5,7 +5,7 @@ select
     cast(sum(sales.orders) as bigint) as orders,
     coalesce(sum(sales.net_revenue), 0) as net_revenue,
     bool_or(sales.lacks_rate or sales.has_stale_rate) as has_rate_problem
-from silver.summed($first_day, $last_day, $filters) as sales
+from silver.summed_sold($first_day, $last_day, $filters) as sales
 left join silver.trackings as trackings using (tracking_key)
 where
     sales.is_sale and sales.campaign_key is null and sales.status not in ('pending', 'failed')
