@@ -3,7 +3,7 @@
 import argparse
 
 from benchmarks.harness import fresh_shop, print_columns, print_table, seconds_of
-from benchmarks.paths import FEW, Size, all_paths, require_every_command
+from benchmarks.paths import Size, all_paths, require_every_command
 from tests.postgres import throwaway_postgres
 
 WORST = 4
@@ -40,7 +40,7 @@ def main() -> None:
     size, columns, summary = Size(options.payments, options.ads), {}, []
     with throwaway_postgres(settings="") as postgres:
         # This imports the code and compiles the templates, which would flatter a ratio.
-        require_every_command(labels := list(measured(postgres, Size(FEW * 2, 20))))
+        require_every_command(labels := list(measured(postgres, Size(2000, 20))))
         for engine in options.engines:
             server = postgres if engine == "PostgreSQL" else None
             base = measured(server, size)

@@ -1,5 +1,6 @@
 """What is worked out ahead of the reports, and kept in step with the sales, rates and costs."""
 
+from contextlib import nullcontext
 from datetime import date
 from typing import get_args
 
@@ -9,6 +10,8 @@ from netroas.warehouse.engines.base import Session
 from netroas.warehouse.engines.faults import TooLargeError
 from netroas.warehouse.folds import fold, histories, sums
 
+# Up to these, finding each one's items by an index beats reading them all.
+_FEW_ORDERS = 500
 _HAS_COSTED_ITEMS = "select control.has_items() and control.prices_goods()"
 _HAS_SUMS = "select control.has_sums()"
 _NEW_SOURCE = """
@@ -100,5 +103,8 @@ def _price_from(session: Session, first_day: date) -> None:
 def _cost_orders(session: Session, within: str, /, **params: object) -> None:
     if session.value(_HAS_COSTED_ITEMS):
         session.adapt_to_growth()
-        session.run(fold("cost_orders").format(within=within), **params)
+        # Taken for one row, each new order would read all the rates and unit costs again.
+        count = session.value(f"select count(order_ref) from silver.sales where {within}", **params)
+        with session.expecting_many_rows() if count > _FEW_ORDERS else nullcontext():
+            session.run(fold("cost_orders").format(within=within), **params)
         session.adapt_to_growth()
