@@ -120,3 +120,7 @@ def test_the_sellers_shipping_has_its_rows_currency(read, start):
     result = read(f"{start},shipping,seller_shipping_cost,currency\n{rows}")
     assert result["seller_shipping_cost"] == ["4.5", "3", "2", None]
     assert (result["currency"][:3], list(result.problems)) == (["BRL", "USD", "EUR"], [6])
+
+
+def test_unit_costs_that_name_nothing_are_bad_rows(read):
+    assert list(read("sku,unit_cost\n,12.00\n,21.00\nA,1.50\n").problems) == [2, 3]

@@ -78,7 +78,7 @@ class UnitCosts(_Goods):
                 "cost": fields.number("unit_cost"),
             }
         )
-        twice = costs.filter(pl.col("cost").n_unique().over("name", "since") > 1)
+        twice = costs.drop_nulls("name").filter(pl.col("cost").n_unique().over("name", "since") > 1)
         if twice.height:
             table.warnings.append(
                 t(
