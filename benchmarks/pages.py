@@ -30,10 +30,10 @@ from tests.shop import Shop
 
 CAMPAIGN, ADSET = "meta/120210000000002000", "meta/120210000000002100"
 PAGES = (
-    *("/", "/campaigns", "/campaigns?by=ad"),
+    *("/", "/campaigns", "/campaigns?by=ad", "/campaigns?by=product"),
     f"/campaigns?by=adset&filter=campaign={CAMPAIGN}",
     f"/campaigns?by=ad&filter=campaign={CAMPAIGN}&filter=adset={ADSET}",
-    *("/customers", "/finance", "/traffic", "/search", "/changes", "/payment?id=PG014000"),
+    *("/customers", "/finance", "/traffic", "/search", "/changes", "/payment?id=PG010000"),
     *("/sources", "/settings", "/settings/sources", "/settings/costs", "/settings/rates"),
     *("/settings/attribution", "/settings/alerts"),
 )
