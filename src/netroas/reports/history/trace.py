@@ -105,7 +105,7 @@ class _Trace:
             "attribution": self._attribution() if priced else None,
             "notes": self._notes(),
             **figures(_COSTS),
-            "items": self._items() if priced else [],
+            "items": self._items() if priced.get("has_items") else [],
         }
 
     def _items(self) -> list[Row]:

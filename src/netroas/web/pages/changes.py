@@ -45,12 +45,15 @@ def changes(page: CurrentPage, since: str = "") -> Response:
 @in_one_session()
 def payment(page: CurrentPage, id: str = "") -> Response:
     """`id` is a payment's, or else an order's."""
+    status = page.project.status()  # first, as for `explain`
     try:
         traced = page.project.trace(id)
-    except UsageError:  # if the settings are at fault, drawing the page meets that too
+    except UsageError:
         page.selection.refuse("id", id, t("Give its id as the gateway or the shop writes it."))
-        return page.render("payment.html", 404, id=id, traced=None)
-    return page.render("payment.html", id=id, traced=traced, with_changes=_with_changes)
+        return page.render("payment.html", 404, status=status, id=id, traced=None)
+    return page.render(
+        "payment.html", status=status, id=id, traced=traced, with_changes=_with_changes
+    )
 
 
 def _moment(page: PageRequest, since: str) -> datetime:
