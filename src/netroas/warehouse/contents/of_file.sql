@@ -1,15 +1,6 @@
 -- The money of the payments and the spend that a run's file lists, as they now stand.
 -- A row per currency, with the first day on which it has no rate.
-with sighted as (
-    select first_record + step as id
-    from (
-        select
-            first_record,
-            control.counting_to(cast(last_record - first_record + 1 as integer)) as step
-        from bronze.sightings
-        where run_id = $run
-    ) as steps
-),
+with sighted as (select id from bronze.sighted where run_id = $run),
 
 sales as (
     select * from silver.known_sales

@@ -1,15 +1,7 @@
 -- After a run was withdrawn or reinstated: each record of its file belongs to the first standing
 -- run whose file held it, as if the others had never happened.
 drop table if exists sighted;
-create temp table sighted as
-select first_record + step as id
-from (
-    select
-        first_record,
-        control.counting_to(cast(last_record - first_record + 1 as integer)) as step
-    from bronze.sightings
-    where run_id = $run
-) as steps;
+create temp table sighted as select id from bronze.sighted where run_id = $run;
 analyze sighted;
 
 drop table if exists homes;
