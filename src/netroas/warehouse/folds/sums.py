@@ -24,10 +24,7 @@ def sum_anew(session: Session, first_day: date) -> None:
         return
     stretches = pairwise([*starts, date.max])
     parts = (summing(f"day >= '{start}' and day < '{end}'") for start, end in stretches)
-    # PostgreSQL shares out the parts of a new table's query, and never those of an insert's.
-    session.run("create temp table summed_parts as\n" + "union all\n".join(parts))
-    session.run(f"insert into {TABLE} select * from summed_parts order by day")
-    session.run("drop table summed_parts")
+    session.run(fold("sum_in_parts").format(parts="union all\n".join(parts)))
 
 
 def follow(session: Session, commit: int, *, before: date) -> None:
