@@ -88,6 +88,8 @@ def reports(shop: Shop) -> dict[str, str]:
         for label, filters in ((name, {}), (f"{name}, of one channel", {"channel": "meta"})):
             report = partial(project.report, name, filters=filters)
             figures[label] = timed(lambda _, report=report: report(), 3)
+        figures[f"{name}, of a month"] = monthly(shop, name, 3)
+    figures["ltv by campaign"] = timed(lambda _: project.report("ltv", by="campaign"), 3)
     return figures
 
 
