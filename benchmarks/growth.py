@@ -7,6 +7,8 @@ from benchmarks.paths import Size, all_paths, require_every_command
 from tests.postgres import throwaway_postgres
 
 WORST = 4
+# The ratio of one call that stays shorter than this is mostly noise.
+NOTABLE_SECONDS = 0.5
 # What a process remembers, it remembers until the latest commit is another.
 ANOTHER_COMMIT = """
     update control.commits set committed_at = committed_at + interval '1 microsecond'
@@ -26,7 +28,8 @@ def measured(postgres: str | None, size: Size) -> Seconds:
 
 
 def worst(base: Seconds, grown: Seconds) -> str:
-    ratios = {label: grown[label] / base[label] for label in base}
+    notable = (label for label in base if grown[label] > NOTABLE_SECONDS)
+    ratios = {label: grown[label] / base[label] for label in notable}
     labels = sorted(ratios, key=ratios.get, reverse=True)[:WORST]
     return ", ".join(f"{label} {ratios[label]:.1f}× ({grown[label]:.1f} s)" for label in labels)
 
@@ -51,7 +54,8 @@ def main() -> None:
                 columns[f"{engine}, 10× {what}"] = ratios
                 summary.append((engine, what, worst(base, grown)))
     print_columns(f"at {size.payments:,} payments and {size.ads} ads", columns)
-    print_table(("engine", "10× the", f"the worst of {len(labels)} paths"), summary)
+    title = f"the worst of {len(labels)} paths, if over {NOTABLE_SECONDS} s"
+    print_table(("engine", "10× the", title), summary)
 
 
 if __name__ == "__main__":
