@@ -2,8 +2,13 @@
 
 from datetime import date, datetime, tzinfo
 from decimal import Decimal
+from functools import cache
+from typing import TYPE_CHECKING
 
-from netroas.support.translation import catalogue, current_language, t
+from netroas.support.translation import Language, catalogue, current_language, t
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 NOTHING = "–"
 # Shown as percentages.
@@ -65,8 +70,15 @@ def value_name(field: str, value: str) -> str:
     return label(value) if field == "method" else value
 
 
-def current_locale() -> str:
-    return current_language().replace("-", "_")
+def current_locale() -> "Locale":
+    return _locale_of(current_language())
+
+
+@cache
+def _locale_of(language: Language) -> "Locale":
+    from babel import Locale
+
+    return Locale.parse(language, sep="-")
 
 
 def spell(value: object, zone: tzinfo | None = None) -> str:
@@ -74,7 +86,7 @@ def spell(value: object, zone: tzinfo | None = None) -> str:
     from babel.dates import format_date, format_datetime
     from babel.numbers import format_decimal
 
-    locale = current_locale()
+    locale, is_english = current_locale(), current_language() == "en"
     match value:
         case None:
             return NOTHING
@@ -85,10 +97,10 @@ def spell(value: object, zone: tzinfo | None = None) -> str:
         case int():
             return format_decimal(value, locale=locale)
         case datetime():
-            pattern = "yyyy-MM-dd HH:mm" if locale == "en" else "dd/MM/yyyy HH:mm"
+            pattern = "yyyy-MM-dd HH:mm" if is_english else "dd/MM/yyyy HH:mm"
             return format_datetime(value, pattern, zone, locale)
         case date():
-            return value.isoformat() if locale == "en" else format_date(value, "short", locale)
+            return value.isoformat() if is_english else format_date(value, "short", locale)
         case list():
             return "; ".join(spell(item, zone) for item in value) or NOTHING
         case _:

@@ -5,6 +5,7 @@ from decimal import Decimal, localcontext
 from typing import TYPE_CHECKING
 
 from netroas.reports.money import roas
+from netroas.reports.money.comparison import within
 from netroas.reports.money.doubts import doubts
 from netroas.reports.scope import Query, Scope, notice
 from netroas.reports.warnings import has_rate_problem, warnings_about_rates, warnings_about_sources
@@ -32,6 +33,7 @@ LISTED = 20
 _CENT = Decimal("0.01")
 _NOTES = ("shares", "states", "taken_back")
 _MOST_SALES, _MOST_MOVED = 100_000, 5_000
+_COUNT_SALES = "select count(*) from silver.sales"
 _COUNT_MOVED = "select (select count(*) from moved_sales) + (select count(*) from moved_spend)"
 _FIRST_LOAD = "select min(committed_at) from control.commits where cause = 'load'"
 _MOVED_RATES = f"""
@@ -54,11 +56,13 @@ def explain(
         warnings = [*warnings_about_sources(now), *doubts(now), *after.warnings]
         query = Query(first_day=first_day, last_day=last_day, as_of=since)
         then = Scope(session, config, query, "account")
-        sums = roas.summed(then)
+        # Planning the prices takes longer than pricing every day, which a page then remembers.
+        is_remembered = session.remembers_all and session.value(_COUNT_SALES) <= _MOST_SALES
+        sums = _days_of(then) if is_remembered else roas.summed(then)
         before = roas.total_of(then, sums)
         earlier_warnings = warnings_about_rates(then) if has_rate_problem(sums) else []
         first_load = session.value(_FIRST_LOAD)
-        found = _compare(session, query, max(listed or LISTED, 1))
+        found = _compare(session, query, max(listed or LISTED, 1), is_remembered)
     changes = [_change(cause, found) for cause in CAUSES if any(r["cause"] == cause for r in found)]
     for figure in FIGURES:
         _round(changes, figure, before[figure], after.total[figure])
@@ -87,13 +91,18 @@ def explain(
     }
 
 
-def _compare(session: Session, period: Query, listed: int) -> list[Row]:
+def _days_of(scope: Scope) -> list[Row]:
+    daily = roas.summed(scope, by="day", first_day=date.min, last_day=date.max)
+    return within(daily, (scope.first_day or date.min, scope.last_day or date.max))
+
+
+def _compare(session: Session, period: Query, listed: int, is_remembered: bool) -> list[Row]:
     """From the commit that the session looks at to the latest.
 
     A day that was not asked for is open, since the stored days differ between the moments.
     """
     days = {"first_day": period.first_day or date.min, "last_day": period.last_day or date.max}
-    if session.remembers_all and (notes := kept(session, _notes_of_all_days)):
+    if is_remembered and (notes := kept(session, _notes_of_all_days)):
         session.run(sql_file(__file__, "explain_notes"))
         for table, frame in notes.items():
             session.append(table, frame)
@@ -105,11 +114,9 @@ def _compare(session: Session, period: Query, listed: int) -> list[Row]:
 
 
 def _notes_of_all_days(session: Session) -> "dict[str, pl.DataFrame] | None":
-    """For pages, if they are few. Planning the prices takes longer than pricing every day."""
+    """If they are few."""
     import polars as pl
 
-    if session.value("select count(*) from silver.sales") > _MOST_SALES:
-        return None
     _find_moved(session)
     if session.value(_COUNT_MOVED) > _MOST_MOVED:
         return None

@@ -29,6 +29,11 @@ _SUMMED = ("refunded_amount", "chargeback_amount", "fee")
 _FIGURES = ("gross_revenue", "refunds", "chargebacks", "net_revenue", "pending", "fees")
 _COSTS = ("product_cost", "shipping_cost")
 _PLACE = ("channel", "account", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
+_PRICED = f"""
+    select {", ".join((*_FIGURES, *_COSTS, *_PLACE))},
+        campaign_key, tracking_key, reason, evidence, has_items, fee_rate
+    from silver.priced_sales
+"""
 _OF_PAYMENT = "where ref = $ref and source = $source and payment_id = $payment_id"
 
 
@@ -77,9 +82,8 @@ class _Trace:
         items = (i for i in lineage.items if i["source"] == source and i["payment_id"] in ids)
         self.item = next(items, {})
         self.sale, self.priced = (
-            (self.item and session.row(f"select * from silver.{view} {_OF_PAYMENT}", **self.item))
-            or {}
-            for view in ("known_sales", "priced_sales")
+            (self.item and session.row(f"{query} {_OF_PAYMENT}", **self.item)) or {}
+            for query in ("select * from silver.known_sales", _PRICED)
         )
 
     def result(self, own: list[Row]) -> Row:
