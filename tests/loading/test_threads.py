@@ -1,18 +1,8 @@
-import sys
 from threading import Event
 
 import pytest
 
-from netroas.support.threads import alongside, one_ahead, taking_short_turns
-
-
-def test_turns_are_as_long_as_before_once_overlapping_blocks_have_ended():
-    usual, first, second = sys.getswitchinterval(), taking_short_turns(), taking_short_turns()
-    first.__enter__()
-    with second:
-        assert sys.getswitchinterval() < usual
-        first.__exit__(None, None, None)
-    assert sys.getswitchinterval() == pytest.approx(usual, abs=2e-6)
+from netroas.support.threads import alongside, one_ahead
 
 
 def test_an_item_that_fails_ahead_does_so_in_its_turn():

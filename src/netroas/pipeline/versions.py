@@ -12,7 +12,6 @@ from netroas.records.frames import KINDS, PROBLEMS, Kind, Normalised, to_frame
 from netroas.sources.base import ApiSource, Json
 from netroas.sources.webhooks import WebhookSource
 from netroas.support.errors import BadRecordError
-from netroas.support.threads import taking_short_turns
 from netroas.warehouse import raw
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.folds import bank_rates, goods, leads, sales, spend, visits
@@ -26,7 +25,6 @@ SHAPE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticEr
 Platform = ApiSource[Any] | WebhookSource[Any]
 
 
-@taking_short_turns()
 def normalise_payloads(source: Platform, batch: pl.DataFrame) -> Normalised:
     records: dict[Kind, list[Record]] = defaultdict(list)
     rows: dict[Kind, list[int]] = defaultdict(list)

@@ -1,6 +1,5 @@
 """Work side by side. Polars, the databases and sockets all free the interpreter."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -12,8 +11,6 @@ from netroas.support.secrets import secrets_in_use
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-_SHORT_TURN_SECONDS = 0.0002
 
 
 def start_thread(work: Callable[..., object], *arguments: object) -> Thread:
@@ -67,18 +64,6 @@ def alongside(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]
         outcome.exception()
         raise
     outcome.result()
-
-
-@contextmanager
-def taking_short_turns() -> Iterator[None]:
-    """For long work in Python. Else it costs other threads 5 ms after each statement or read."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(_SHORT_TURN_SECONDS)
-    try:
-        yield
-    finally:
-        if usual > _SHORT_TURN_SECONDS:  # or it is another such block's to restore
-            sys.setswitchinterval(usual)
 
 
 def one_ahead(items: Iterable[T]) -> Iterator[T]:

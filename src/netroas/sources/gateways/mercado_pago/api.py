@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from netroas.records import LeftOut, Payment
-from netroas.records.values import text
 from netroas.sources.base import Account, ApiSource, Json, Raw, Window
 from netroas.sources.gateways.common import (
     OVERRUN,
@@ -148,10 +147,8 @@ token_env = "MP_TOKEN"  # the variable that holds the production access token
         return rows_in(page, "results"), total
 
     def _is_own_purchase(self, row: Json) -> bool:
-        match row:
-            case {"collector_id": int(seller) | str(seller)} | {"collector": {"id": seller}}:
-                return self._seller not in (None, text(seller))
-        return False
+        seller = word(row, "collector_id") or word(row, "collector.id")
+        return bool(seller) and self._seller not in (None, seller)
 
     def normalise(self, payload: Json) -> list[Payment | LeftOut]:
         if reason := why_no_sale(payload):
