@@ -11,6 +11,7 @@ from functools import partial
 from itertools import count
 from statistics import median, quantiles
 from threading import Event
+from time import perf_counter
 
 import httpx2
 
@@ -69,12 +70,15 @@ def page_alone(client: httpx2.Client, path: str) -> str:
     return client.get(httpx2.URL(path).copy_merge_params(another_month())).raise_for_status().text
 
 
-def page_with_parts(client: httpx2.Client, path: str) -> None:
-    """As a browser does: the page, and then its parts side by side."""
+def page_and_parts(client: httpx2.Client, path: str) -> tuple[float, float]:
+    """As a browser does: the seconds of the page, and then of its parts side by side."""
+    started = perf_counter()
     parts = map(html.unescape, PARTS.findall(page_alone(client, path)))
+    shown = perf_counter()
     with ThreadPoolExecutor() as threads:
         for response in threads.map(client.get, parts):
             response.raise_for_status()
+    return shown - started, perf_counter() - shown
 
 
 def upload_a_sale(client: httpx2.Client) -> None:
@@ -106,25 +110,24 @@ def in_ms(seconds: float) -> str:
 
 
 def timings(client: httpx2.Client, calls: int) -> dict[str, dict[str, str]]:
-    def typical(work: Callable[[], object], calls: int = calls) -> str:
-        return in_ms(median(seconds_of(work) for _ in range(calls)))
-
     def after_a_load(work: Callable[[], object]) -> str:
         work()  # which imports its code, and compiles its templates
         upload_a_sale(client)
-        return typical(work, 1)
+        return in_ms(seconds_of(work))
 
     def backtest() -> None:
         client.get("/api/v1/reports/backtest").raise_for_status()
 
-    whole = {path: partial(page_with_parts, client, path) for path in PAGES}
+    whole = {path: partial(page_and_parts, client, path) for path in PAGES}
     first = {name: after_a_load(work) for name, work in (whole | {"backtest": backtest}).items()}
-    with_parts = {path: typical(work) for path, work in whole.items()}
-    alone = {path: typical(partial(page_alone, client, path)) for path in PAGES}
-    alone["backtest"] = typical(backtest, 3)
+    alone, parts = {}, {}
+    for path, work in whole.items():
+        times = zip(*(work() for _ in range(calls)), strict=True)
+        alone[path], parts[path] = (in_ms(median(own)) for own in times)
+    alone["backtest"] = in_ms(median(seconds_of(backtest) for _ in range(3)))
     alone["p95 of /, idle"] = in_ms(p95(client, beside_uploads=False))
     alone["p95 of /, beside uploads"] = in_ms(p95(client, beside_uploads=True))
-    return {"alone": alone, "with its parts": with_parts, "the same, after a load": first}
+    return {"alone": alone, "then its parts": parts, "both, after a load": first}
 
 
 def main() -> None:

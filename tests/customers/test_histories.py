@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from netroas.warehouse.folds import prices
+from netroas.warehouse.folds import rollups
 from tests.customers.buying import columns, sell
 
 HEADER = "payment_id,customer,created_at,updated_at,amount,currency,status,kind"
@@ -13,7 +13,7 @@ PEOPLE = ("ana@x.co", "bia@x.co", "caio@x.co", "7", "")
 
 def stray_days(shop):
     with shop.session() as session:
-        return prices.stray_days(session)
+        return rollups.stray_days(session)
 
 
 @pytest.mark.slow

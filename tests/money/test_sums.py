@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from netroas.warehouse.folds import prices, sums
+from netroas.warehouse.folds import rollups, sums
 from tests.shop import Shop
 
 HEADER = "payment_id,order_id,status,amount,currency,created_at,updated_at,customer,product,ad_id"
@@ -12,7 +12,7 @@ HEADER = "payment_id,order_id,status,amount,currency,created_at,updated_at,custo
 
 def stray_days(shop):
     with shop.session() as session:
-        return prices.stray_days(session)
+        return rollups.stray_days(session)
 
 
 @pytest.mark.slow

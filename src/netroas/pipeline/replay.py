@@ -20,7 +20,7 @@ from netroas.support.translation import plural
 from netroas.warehouse import raw, runs
 from netroas.warehouse.commit import Commit, committing
 from netroas.warehouse.engines.base import Row, Session
-from netroas.warehouse.folds import goods, leads, prices, sales, spend, visits
+from netroas.warehouse.folds import goods, leads, rollups, sales, spend, visits
 from netroas.warehouse.history import erasure
 from netroas.warehouse.history.revision import Revision
 
@@ -34,7 +34,7 @@ def replay(session: Session, config: Config, context: Context, names: Sequence[s
     with committing(session, config, "replay") as commit:
         commit.is_replay = commit.is_revising = commit.has_changed_spend = True
         commit.touch_leads()
-        prices.discard(session)
+        rollups.discard(session)
         revision = Revision(commit)
         for name in sorted(stored.keys() & (names or stored)):
             source = _SourceReplay(commit, revision, name, _platform(stored[name], config, context))

@@ -9,7 +9,7 @@ from netroas.records import FIRST_YEAR, LAST_YEAR
 from netroas.settings.models import Config
 from netroas.support import clock
 from netroas.warehouse.engines.base import LATEST, Session, sql_file
-from netroas.warehouse.folds import fold, prices
+from netroas.warehouse.folds import fold, rollups
 
 if TYPE_CHECKING:
     import polars as pl
@@ -146,6 +146,6 @@ def _settle_sales(commit: Commit) -> None:
             lead_window=int(settings.lead_window.total_seconds()),
         )
         rewrite(origin_key="changed.origin_key", evidence="changed.evidence")
-    prices.keep_up(session, commit.id, has_new_sales=commit.has_folded_sales)
+    rollups.keep_up(session, commit.id, has_new_sales=commit.has_folded_sales)
     if commit.is_revising:
         commit.run(fold("keep_unchanged_sales").format(columns=columns))

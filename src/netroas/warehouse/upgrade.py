@@ -16,7 +16,7 @@ from netroas.support import clock
 from netroas.support.errors import SettingsError
 from netroas.warehouse import views
 from netroas.warehouse.engines.base import Session
-from netroas.warehouse.folds import prices
+from netroas.warehouse.folds import rollups
 
 MIGRATIONS = sorted(
     path for path in (Path(__file__).parent / "migrations").glob("*.sql") if "." not in path.stem
@@ -43,7 +43,7 @@ def upgrade(session: Session, config: Config, catch_up: CatchUp) -> None:
     session.run("analyze control.costs; analyze control.order_links")
     # The commit that adopts a rule moves only the sums of the sales that it places.
     if has_migrated or stored | {"attribution": wanted["attribution"]} != wanted:
-        prices.settle(session)
+        rollups.settle(session)
     if stored.get("attribution", _edition(Attribution(), config.timezone)) != wanted["attribution"]:
         _adopt_attribution(session, config)
     reading = int(stored.get("reading", 1))

@@ -16,7 +16,7 @@ from netroas.support.retelling import retold
 from netroas.support.translation import t
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import Session, bounded, sql_file
-from netroas.warehouse.folds import prices
+from netroas.warehouse.folds import rollups
 
 _SHOWN = 5
 _MONEY = ("silver.known_sales", "silver.known_spend")
@@ -77,7 +77,7 @@ def report_matches_tables(scope: Scope, most: int) -> _Findings:
     ]
     problems += [
         t("The stored sums of {day} differ from its payments. Run `netroas replay`.", day=day)
-        for day in prices.stray_days(scope.session)[:most]
+        for day in rollups.stray_days(scope.session)[:most]
     ]
     return problems, _count(scope.session, *_MONEY)
 

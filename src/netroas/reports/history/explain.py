@@ -17,7 +17,7 @@ from netroas.support.translation import t
 from netroas.warehouse.commit import STILL
 from netroas.warehouse.database import Warehouse
 from netroas.warehouse.engines.base import LATEST, Row, Session, bounded, sql_file
-from netroas.warehouse.folds import prices
+from netroas.warehouse.folds import rollups
 from netroas.warehouse.keeping import kept
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def _notes_of_all_days(session: Session) -> "dict[str, pl.DataFrame] | None":
 def _find_moved(session: Session) -> None:
     since = session.looks_at
     currencies = session.value(_MOVED_RATES, since=since)
-    moved = {"currencies": currencies, "repriced_from": prices.repriced_from(session, since=since)}
+    moved = {"currencies": currencies, "repriced_from": rollups.repriced_from(session, since=since)}
     session.run(sql_file(__file__, "explain_notes"))
     session.run(sql_file(__file__, "explain_moved"), since=since, **moved)
 

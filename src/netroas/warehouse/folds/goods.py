@@ -5,7 +5,7 @@ import polars as pl
 from netroas.records.frames import Kind
 from netroas.records.keys import digests
 from netroas.warehouse.commit import Commit
-from netroas.warehouse.folds import fold, prices, sales
+from netroas.warehouse.folds import fold, rollups, sales
 from netroas.warehouse.folds.dimensions import with_stored_goods
 
 _SALES_OF_ITEMS = """
@@ -30,7 +30,7 @@ def add_items(
         items = items.join(listings, on="record_id", how="left").with_columns(listed_in="record_id")
     items = items.with_columns(order_ref=digests(items["order_id"]))
     commit.session.append(into, with_stored_goods(commit, items))
-    prices.switch_on(commit.session, "has_items")
+    rollups.switch_on(commit.session, "has_items")
 
 
 def sales_of(commit: Commit, within: str, /, **params: object) -> pl.Series:
@@ -43,7 +43,7 @@ def add_unit_costs(
     commit: Commit, frame: pl.DataFrame, into: str = "silver.unit_cost_versions"
 ) -> None:
     commit.session.append(into, frame)
-    prices.switch_on(commit.session, "prices_goods")
+    rollups.switch_on(commit.session, "prices_goods")
 
 
 def refold_unit_costs(commit: Commit) -> int:

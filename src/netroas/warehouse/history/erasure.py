@@ -7,7 +7,7 @@ import polars as pl
 
 from netroas.warehouse.commit import Commit
 from netroas.warehouse.engines.base import Session, sql_file
-from netroas.warehouse.folds import histories, prices, sales
+from netroas.warehouse.folds import histories, rollups, sales
 from netroas.warehouse.history.forgotten import MASK, pseudonym_of
 
 _PLACE = ("channel", "campaign_id", "campaign", "adset_id", "adset", "ad_id", "ad")
@@ -74,7 +74,7 @@ def mask_free_text(session: Session, needle: str, mask: Callable[[str], str]) ->
                     update = f"update {table} set {column} = $masked where {column} = $text"
                     session.run(update, masked=masked, text=text)
                     if table in ("silver.sales", "silver.goods"):
-                        prices.discard(session)  # which has their names too
+                        rollups.discard(session)  # which has their names too
 
 
 def _spread(commit: Commit) -> pl.Series:

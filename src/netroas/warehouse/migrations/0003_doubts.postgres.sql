@@ -3,6 +3,3 @@ create index on silver.sales (day) where pending > 0 and known_until = 214748364
 create index on silver.sales (ref) where given_up = 'retried' and customer is null;
 create index on silver.sale_versions (order_alias) where order_alias is not null;
 create index on silver.sales (day) where fee_currency != currency;
-
--- The planner learns nothing of an expression from a partial index, such as sales_by_customer.
-create statistics silver.sales_customers on (control.scatter(customer)) from silver.sales;
