@@ -35,9 +35,9 @@ def test_a_proposed_rule_and_a_filter_name_their_campaign(visit, duck_shop):
     )
     client = visit(duck_shop)
     proposal = "Black Friday utm_campaign = blak friday"
-    page, _, part = map(words, with_parts(client, "/campaigns"))
-    assert ("Sales with no campaign" in page, proposal in part) == (True, True)
-    assert proposal in words(client.get("/campaigns?by=account"))
+    for path in ("/campaigns", "/campaigns?by=account"):
+        *_, part = map(words, with_parts(client, path))
+        assert ("Sales with no campaign" in part, proposal in part) == (True, True)
     page = words(client.get("/campaigns?filter=campaign=201&filter=campaign=9&period=today"))
     assert "Campaign: Black Friday Campaign: 9" in page
 

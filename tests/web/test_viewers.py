@@ -106,7 +106,7 @@ def test_a_viewer_gets_no_customers_identity_and_no_button_that_would_fail(duck_
         links = set(offered(editor.get(path)))
         assert [link for link in links if not is_open_to("editor", server.app, *link)] == []
 
-    for path in (*CUSTOMERS, "/parts/proposals"):
+    for path in (*CUSTOMERS, "/parts/untracked"):
         answer = viewer.get(path)
         assert (answer.status_code, TRACES.findall(text_of(answer))) == (403, []), path
     for path in FIGURES:

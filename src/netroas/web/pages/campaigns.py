@@ -72,7 +72,6 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
         ids = ["id"] if by in ("campaign", "adset", "ad") else []
         fields = ["name", *ids, *about, *columns, *(_FORECAST if has_forecast else ())]
         return download(page.download, report, rows, fields)
-    is_drilled = "campaign" in parse_filters(page.filters)
     return page.render(
         "campaigns.html",
         report=report,
@@ -85,7 +84,7 @@ def campaigns(page: CurrentPage, by: str = "campaign") -> Response:
         are_usual=tuple(columns) == _USUAL_COLUMNS,
         has_forecast=has_forecast,
         slot_of=_slot_of,
-        tracking=None if is_drilled else page.report_built("tracking", "reason", without_advice),
+        is_drilled="campaign" in parse_filters(page.filters),
     )
 
 
@@ -95,10 +94,11 @@ def forecast(page: CurrentPage, by: str = "campaign") -> Response:
     return page.render_part("forecast.html", forecast=page.report("forecast", by), slot_of=_slot_of)
 
 
-@router.get("/parts/proposals")
+@router.get("/parts/untracked")
 @in_one_session()
-def proposals(page: CurrentPage) -> Response:
-    return page.render_part("proposals.html", currency=page.project.config.currency)
+def untracked(page: CurrentPage) -> Response:
+    tracking = page.report_built("tracking", "reason", without_advice)
+    return page.render_part("untracked.html", tracking=tracking, currency=tracking["currency"])
 
 
 @router.get("/filter")
