@@ -66,6 +66,14 @@ def test_values_whose_model_has_no_mean_or_a_wild_one_are_refused(dear):
         GammaGamma.fit(np.ones(200), prices)
 
 
+@pytest.mark.parametrize("spread", [0, 0.001, 0.01])
+def test_prices_that_hardly_differ_always_have_a_fit(spread):
+    random = np.random.default_rng(0)
+    for _ in range(15):
+        x, mean = random.geometric(0.3, 150).astype(float), random.normal(97, 97 * spread, 150)
+        assert GammaGamma.fit(x, mean).expected_value(x, mean) == pytest.approx(mean, rel=0.03)
+
+
 def test_a_fit_that_finds_no_top_is_refused():
     with pytest.raises(NoFitError, match="converge"):
         most_likely(lambda _: (0.0, np.ones(1)), [1], [SCALE])

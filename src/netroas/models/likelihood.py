@@ -12,8 +12,10 @@ from netroas.models import Floats, NoFitError
 SHAPE = (1e-4, 1e4)
 SCALE = (1e-9, 1e9)
 # The steepest slope that still counts as the top, per customer and per unit of log(parameter).
-_FLAT = 1e-4
+_FLAT = 2e-3
 _NEAR = 10
+# One may stall on a narrow ridge, as where all prices are alike. The next starts from there.
+_SEARCHES = 4
 
 
 def is_at_limit(shape: float) -> bool:
@@ -33,16 +35,18 @@ def most_likely(
         return -value, -gradient * np.exp(logs)
 
     low, high = np.log(bounds).T
-    found = minimize(
-        loss,
-        np.log(start),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=list(zip(low, high, strict=True)),
-        options={"ftol": 1e-15, "gtol": 1e-9, "maxiter": 500},
-    )
-    # The optimiser also reports failure when only rounding stops it, so the slope decides.
-    step = np.clip(found.x - loss(found.x)[1], low, high) - found.x
-    if not np.all(np.abs(step) < _FLAT):
-        raise NoFitError("The model's fit did not converge.")
-    return [float(value) for value in np.exp(found.x)]
+    logs = np.log(start)
+    for _ in range(_SEARCHES):
+        logs = minimize(
+            loss,
+            logs,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=list(zip(low, high, strict=True)),
+            options={"ftol": 1e-15, "gtol": 1e-9, "maxiter": 500},
+        ).x
+        # The optimiser also reports failure when only rounding stops it, so the slope decides.
+        step = np.clip(logs - loss(logs)[1], low, high) - logs
+        if np.all(np.abs(step) < _FLAT):
+            return [float(value) for value in np.exp(logs)]
+    raise NoFitError("The model's fit did not converge.")
