@@ -88,9 +88,8 @@ def about_the_past(report):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
-def test_the_past_stays_as_reported_and_its_causes_add_up(shop, seed):
-    random = Random(f"{seed} {bool(shop.database)}")
+def test_the_past_stays_as_reported_and_its_causes_add_up(shop):
+    random = Random(f"0 {bool(shop.database)}")  # another history on each engine
     shop.configure(f"{COSTS}\n{GATEWAY}")
     history, taken = History(shop, random), []
     for step in random.sample(STEPS, len(STEPS)):

@@ -82,7 +82,7 @@ def test_from_signing_in_to_the_roas_of_an_ad_and_a_killed_sync(page, duck_shop)
             go(page, name)
             expect(page.locator("#banner")).to_contain_text("died before it finished")
         page.get_by_role("button", name="Sync all").click()
-        expect(page.locator(".source", has_text="meta_ads")).to_contain_text("Ok")
+        expect(page.locator(".source", has_text="Meta Ads")).to_contain_text("Ok")
         expect(page.locator("#banner")).to_be_hidden()
 
 
@@ -116,7 +116,7 @@ def test_an_upload_into_a_new_source_and_a_sync_stopped_from_the_keyboard(page, 
         fake.intercept = lambda _: answers.wait(60) and Response({}, 429, {"Retry-After": "600"})
         duck_shop.connect(fake, "meta", since=days_ago(2))
         go(page, "Sources")
-        card = page.locator(".source", has_text="meta_ads")
+        card = page.locator(".source", has_text="Meta Ads")
         card.get_by_role("button", name="Sync now").press("Enter")
         expect(card).to_contain_text("has not answered")
         answers.set()

@@ -168,9 +168,9 @@ def test_the_forecasts_verdicts_reach_the_overview_and_the_table(visit, duck_sho
     client = visit(duck_shop)
     _, actions = with_parts(client, "/")
     assert re.findall("Good|Bad|Scale|Cut", words(actions)) == ["Bad", "Cut", "Good", "Scale"]
-    table, forecast = with_parts(client, "/campaigns")
-    slots = [set(re.findall(r'data-slot="([^"]+)"', each.text)) for each in (table, forecast)]
-    assert slots[0] == slots[1]
+    _, forecast, _ = answers = with_parts(client, "/campaigns")
+    slots = [set(re.findall(r'data-slot="([^"]+)"', each.text)) for each in answers]
+    assert slots[0] == slots[1] | slots[2]
     assert re.search(r"0\.\d\d 0\.\d\d – 0\.30 Cut", words(forecast))
 
 

@@ -42,7 +42,9 @@ SALES = f"""
     p8,paid,10.00,,,{DOCUMENT}x,{EMAIL},,,,,
 """
 PAGES = "/ /campaigns /finance /customers /traffic /changes /sources /account".split()
-PARTS = [f"/parts/{part}" for part in "today actions forecast checks ltv cohorts rfm".split()]
+PARTS = [
+    f"/parts/{part}" for part in "today actions forecast untracked checks ltv cohorts rfm".split()
+]
 FIGURES = [
     *PAGES,
     *PARTS,
@@ -100,13 +102,13 @@ def test_a_viewer_gets_no_customers_identity_and_no_button_that_would_fail(duck_
     editor, viewer = (signed_in(server, duck_shop.project, role) for role in ("editor", "viewer"))
 
     # The editor comes first, in case anything were remembered for the next reader.
-    for path in (*CUSTOMERS, "/api/v1/checks", "/campaigns"):
+    for path in (*CUSTOMERS, "/api/v1/checks", "/parts/untracked"):
         assert TRACES.search(text_of(editor.get(path))), path
     for path in ("/campaigns", "/finance", "/sources"):
         links = set(offered(editor.get(path)))
         assert [link for link in links if not is_open_to("editor", server.app, *link)] == []
 
-    for path in (*CUSTOMERS, "/parts/untracked"):
+    for path in CUSTOMERS:
         answer = viewer.get(path)
         assert (answer.status_code, TRACES.findall(text_of(answer))) == (403, []), path
     for path in FIGURES:

@@ -9,6 +9,10 @@ TABLE = "silver.latest_histories"
 # By the scattered customer, of which PostgreSQL has an index.
 _EVERYONE = "control.scatter(customer) is not null"
 _RELISTED = "control.scatter(customer) in (select scatter from relisted)"
+_ANY_CUSTOMER = f"""
+    select 1 from silver.sales
+    where customer is not null and known_until = 2147483647 and {_EVERYONE} limit 1
+"""
 
 
 def discard(session: Session) -> None:
@@ -17,7 +21,8 @@ def discard(session: Session) -> None:
 
 
 def list_everyone(session: Session) -> None:
-    session.run(f"insert into {TABLE}\n{listing()}")
+    if session.value(_ANY_CUSTOMER):
+        session.run(f"insert into {TABLE}\n{listing()}")
 
 
 def follow(session: Session, commit: int, *, repriced_from: date | None) -> None:
