@@ -1,10 +1,12 @@
 from datetime import date, timedelta
+from decimal import Decimal
 
 import numpy as np
 import pytest
+from scipy.optimize import approx_fprime
 from scipy.special import hyp2f1
 
-from netroas.models import NoFitError
+from netroas.models import NoFitError, bgnbd, gamma_gamma
 from netroas.models.bgnbd import BetaGeometric
 from netroas.models.gamma_gamma import GammaGamma
 from netroas.models.likelihood import SCALE, most_likely
@@ -35,11 +37,32 @@ def sell_to_many(shop, price):
 def test_the_fit_finds_the_parameters_that_made_the_data():
     truth = BetaGeometric(0.8, 5, 1.5, 4)
     x, last = np.array([(len(ages) - 1, ages[-1]) for ages in lives(truth, 5000, 78)]).T
-    assert BetaGeometric.fit(x, last, np.full(len(x), 78.0)) == pytest.approx(truth, rel=0.2)
+    fit = BetaGeometric.fit(x, last, np.full(len(x), 78.0), np.ones(len(x)))
+    assert fit == pytest.approx(truth, rel=0.2)
 
     random, x = np.random.default_rng(1), x[x > 0]
     mean = random.gamma(6 * x, 1 / random.gamma(4, 1 / 1500, len(x))) / x
     assert GammaGamma.fit(x, mean) == pytest.approx((6, 4, 1500), rel=0.2)
+
+
+def test_the_slopes_and_bends_are_those_of_the_likelihoods():
+    x, last = np.array([(len(ages) - 1, ages[-1]) for ages in lives(PUBLISHED, 300, 39)]).T
+    timing = bgnbd.likelihood_of(x, last, 39 + x % 3, np.full(300, 1 / 300))
+    worth = gamma_gamma.likelihood_of(x + 1, 0.5 + last / 20)
+    for likelihood, at in (timing, [0.5, 3, 1.2, 2]), (worth, [5, 3, 1.5]):
+        _, gradient, upper = likelihood(*at)
+        slopes = approx_fprime(at, lambda near, of=likelihood: np.append(*of(*near)[:2]))
+        assert gradient == pytest.approx(slopes[0], abs=1e-5)
+        assert np.triu(upper) == pytest.approx(np.triu(slopes[1:]), abs=1e-5)
+
+
+def test_the_fit_sees_that_subscribers_leave():
+    """It may not stop on the plain where nobody does, which promises too many purchases."""
+    random = np.random.default_rng(0)
+    age = random.integers(0, 300, 1000)
+    x = np.minimum(age // 30, random.geometric(random.beta(0.05, 2, 1000) + 1e-9))
+    fit = BetaGeometric.fit(x.astype(float), x * 30 / 7, age / 7, np.ones(1000))
+    assert fit.a / (fit.a + fit.b) == pytest.approx(0.05 / 2.05, rel=0.5)
 
 
 def test_expected_purchases_are_those_of_the_paper():
@@ -76,7 +99,7 @@ def test_prices_that_hardly_differ_always_have_a_fit(spread):
 
 def test_a_fit_that_finds_no_top_is_refused():
     with pytest.raises(NoFitError, match="converge"):
-        most_likely(lambda _: (0.0, np.ones(1)), [1], [SCALE])
+        most_likely(lambda _: (0.0, np.ones(1), np.zeros((1, 1))), [1], [SCALE])
 
 
 def test_value_comes_from_repeat_purchases_and_those_of_one_day_are_one(shop):
@@ -108,6 +131,30 @@ def test_value_comes_from_repeat_purchases_and_those_of_one_day_are_one(shop):
     assert everyone["holdout"]["from"] == "2025-07-03"
     assert abs(everyone["holdout"]["purchases_error"]) < 0.25
     assert everyone["warnings"] == []
+
+
+def test_the_holdout_counts_what_earlier_customers_then_paid_again_to_the_cent(shop):
+    sell_to_many(shop, lambda n, k: 20 + n % 7 * 5 + k % 3 * 9)
+
+    def actual():
+        holdout = shop.report("predicted-ltv", last_day="2025-09-30", horizon=90)["holdout"]
+        return holdout["actual_purchases"], Decimal(holdout["actual_revenue"])
+
+    purchases, revenue = actual()
+    sell(
+        shop,
+        "kind",
+        """
+        old,2025-07-02,900,main
+        old,2025-07-03,900,upsell
+        old,2025-07-04,0.99,main
+        old,2025-09-30,0.02,upsell
+        old,2025-10-01,900,main
+        new,2025-07-03,900,main
+        new,2025-07-04,900,main
+        """,
+    )
+    assert actual() == (purchases + 1, revenue + Decimal("1.01"))
 
 
 def test_a_shop_with_one_price_expects_that_price(duck_shop, capsys):

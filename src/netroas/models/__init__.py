@@ -1,6 +1,7 @@
 """The fitted parts. They take arrays, and know no database."""
 
 from contextlib import ContextDecorator
+from math import prod
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 
+_FEW_PER_ROW = 16
 # The matrices are small: further BLAS threads would only spin, and take the database's cores.
 on_one_thread: ContextDecorator = ThreadpoolController().wrap(limits=1, user_api="blas")
 
@@ -38,5 +40,13 @@ class Columns(Struct):
 def alike(*columns: Ints | Mask) -> tuple[tuple[Ints, ...], Ints]:
     """The distinct rows of these whole numbers from 0, in order, and which of them each row is."""
     shape = [int(column.max(initial=0)) + 1 for column in columns]
-    codes, which = np.unique(np.ravel_multi_index(columns, shape), return_inverse=True)
+    rows = np.ravel_multi_index(columns, shape)
+    if prod(shape) > _FEW_PER_ROW * len(rows):
+        codes, which = np.unique(rows, return_inverse=True)
+    else:  # few rows are possible, and ticking them off is quicker than sorting
+        is_there, numbers = np.zeros(prod(shape), bool), np.empty(prod(shape), np.intp)
+        is_there[rows] = True
+        codes = np.flatnonzero(is_there)
+        numbers[codes] = np.arange(len(codes))
+        which = numbers[rows]
     return np.unravel_index(codes, shape), which

@@ -5,15 +5,17 @@ for good with a chance of their own, Beta(a, b). A customer is three numbers: `x
 the last of them at the age `last`, and the present `age`.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import betainc, betaln, digamma, expit, gammaln
 
 from netroas.models import Floats, Ints, alike
-from netroas.models.likelihood import SCALE, SHAPE, most_likely
+from netroas.models.likelihood import SCALE, SHAPE, Likelihood, most_likely, trigamma
 
 _TERMS_AT_ONCE = 32
+_ROWS_AT_ONCE = 8000
 _NEGLIGIBLE = 1e-12
 
 
@@ -24,41 +26,11 @@ class BetaGeometric(NamedTuple):
     b: float
 
     @classmethod
-    def fit(cls, x: Floats, last: Floats, age: Floats) -> Self:
-        # Ages are whole days, so many customers are alike.
-        kinds, of_customer = _distinct(x, last, age)
-        weights = np.bincount(of_customer) / len(x)
-
-        def likelihood(parameters: Floats) -> tuple[float, Floats]:
-            values, gradients = cls(*parameters).log_likelihood(*kinds)
-            return float(values @ weights), gradients @ weights
-
-        start = (1, float(age.sum() / x.sum()), 1, 1)
+    def fit(cls, x: Floats, last: Floats, age: Floats, customers: Floats | Ints) -> Self:
+        """Each row stands for that many `customers`."""
+        likelihood = likelihood_of(x, last, age, customers / customers.sum())
+        start = (1, float(age @ customers / (x @ customers)), 1, 1)
         return cls(*most_likely(likelihood, start, (SHAPE, SCALE, SHAPE, SHAPE)))
-
-    def log_likelihood(self, x: Floats, last: Floats, age: Floats) -> tuple[Floats, Floats]:
-        """Each customer's, and its gradient."""
-        r, alpha, a, b = self
-        odds = self._log_odds_of_gone(x, last, age)
-        gone = expit(odds)
-        counts, of_customer = np.unique(x, return_inverse=True)
-        by_count = np.array(
-            [
-                gammaln(r + counts) - gammaln(r) + betaln(a, b + counts) - betaln(a, b),
-                digamma(r + counts) - digamma(r),
-                digamma(a + b) - digamma(a + b + counts),
-                digamma(b + counts) - digamma(b),
-            ]
-        )
-        constant, by_r, by_both, by_b = by_count[:, of_customer]
-        value = constant - r * np.log1p(age / alpha) - x * np.log(alpha + age)
-        gradient = [
-            by_r - np.log1p(age / alpha) + gone * np.log((alpha + age) / (alpha + last)),
-            r / alpha - (r + x) * ((1 - gone) / (alpha + age) + gone / (alpha + last)),
-            by_both + gone / a,
-            by_both + by_b - gone / (b + np.maximum(x - 1, 0)),
-        ]
-        return value + np.logaddexp(0, odds), np.array(gradient)
 
     def expected_purchases(self, horizon: float, x: Floats, last: Floats, age: Floats) -> Floats:
         kinds, of_customer = _distinct(x, age)
@@ -87,6 +59,64 @@ class BetaGeometric(NamedTuple):
             total[unfinished] += terms.sum(axis=0)
             unfinished, n = unfinished[terms[-1] > _NEGLIGIBLE], n + _TERMS_AT_ONCE
         return total
+
+
+def likelihood_of(
+    x: Floats, last: Floats, age: Floats, weights: Floats
+) -> Callable[[float, float, float, float], Likelihood]:
+    """That of being still here, which few distinct terms make up, and what leaving adds."""
+    counts, of_count = np.unique(x, return_inverse=True)
+    ages, of_age = np.unique(age, return_inverse=True)
+    by_count = np.bincount(of_count, weights)
+    by_age, x_by_age = np.bincount(of_age, weights), np.bincount(of_age, weights * x)
+    repeaters = np.array([x, last, age, weights])[:, x > 0]
+    # In parts that fit the processor's cache.
+    parts = [np.array(part) for part in np.array_split(repeaters, 1 + len(x) // _ROWS_AT_ONCE, 1)]
+
+    def likelihood(r: float, alpha: float, a: float, b: float) -> Likelihood:
+        def rise(function: Callable[..., Floats], start: float) -> float:
+            return float((function(start + counts) - function(start)) @ by_count)
+
+        stretch, inverse = np.log1p(ages / alpha) @ by_age, 1 / (alpha + ages)
+        shapes = r * by_age + x_by_age
+        value = rise(gammaln, r) + rise(gammaln, b) - rise(gammaln, a + b)
+        value -= float(r * stretch + np.log(alpha + ages) @ x_by_age)
+        both, both_bend = rise(digamma, a + b), rise(trigamma, a + b)
+        by_r, by_b = rise(digamma, r) - stretch, rise(digamma, b) - both
+        gradient = [by_r, r / alpha - shapes @ inverse, -both, by_b]
+        hessian = [
+            [rise(trigamma, r), 1 / alpha - by_age @ inverse, 0, 0],
+            [0, shapes @ inverse**2 - r / alpha**2, 0, 0],
+            [0, 0, -both_bend, -both_bend],
+            [0, 0, 0, rise(trigamma, b) - both_bend],
+        ]
+        gone = (_leaving(BetaGeometric(r, alpha, a, b), *part) for part in parts)
+        values, gradients, hessians = zip((value, gradient, hessian), *gone, strict=True)
+        return sum(values), np.sum(gradients, axis=0), np.sum(hessians, axis=0)
+
+    return likelihood
+
+
+def _leaving(
+    model: BetaGeometric, x: Floats, last: Floats, age: Floats, weights: Floats
+) -> Likelihood:
+    """log(1 + the odds that a repeat buyer is gone)."""
+    r, alpha, a, b = model
+    now, then, shape, stays = 1 / (alpha + age), 1 / (alpha + last), r + x, 1 / (b - 1 + x)
+    silence, gap = np.log(then / now), now - then
+    fading = shape * silence
+    # The odds are left / exp(-fading), which would overflow for a frequent buyer long silent.
+    left = a * stays
+    either = left + np.exp(-fading)
+    gone = left / either
+    weighted = weights * gone
+    # Of the log of the odds.
+    slopes = np.array([silence, shape * gap, np.full(len(x), 1 / a), -stays])
+    hessian = (slopes * (weighted * (1 - gone))) @ slopes.T
+    hessian[0, 1] += weighted @ gap
+    bends = -(slopes[1] * (now + then)) @ weighted, -weighted.sum() / a**2, stays**2 @ weighted
+    value = float((np.log(either) + fading) @ weights)
+    return value, slopes @ weighted, hessian + np.diag([0, *bends])
 
 
 def _distinct(*columns: Floats) -> tuple[list[Floats], Ints]:

@@ -1,18 +1,24 @@
 """Predicted lifetime value: expected purchases times their expected value, if the data allows."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 from msgspec import Struct
 
-from netroas.models import Floats, NoFitError, on_one_thread
+from netroas.models import Floats, Ints, NoFitError, alike, on_one_thread
 from netroas.models.bgnbd import BetaGeometric
 from netroas.models.gamma_gamma import GammaGamma
 from netroas.models.likelihood import is_at_limit
 
 FEWEST_DAYS, FEWEST_REPEAT_BUYERS = 56, 30
 _WEEK = 7
+
+
+class Customers(Struct):
+    """Ages are in days since the first purchase."""
+
+    repeats: Ints
+    last_purchase_age: Ints
+    age: Ints
+    repeat_revenue: Floats  # NaN where a rate is missing
 
 
 class Prediction(Struct):
@@ -26,22 +32,25 @@ class Prediction(Struct):
 
 
 @on_one_thread
-def predict(customers: Mapping[str, Any], days: int) -> Prediction:
-    """Fit both models to the columns of outlook.sql, and look `days` ahead."""
-    x, last, age = customers["repeats"], customers["last_purchase_age"], customers["age"]
-    if age.max(initial=0) < FEWEST_DAYS or np.count_nonzero(x) < FEWEST_REPEAT_BUYERS:
+def predict(customers: Customers, days: int) -> Prediction:
+    """Fit both models, and look `days` ahead."""
+    repeats, age = customers.repeats, customers.age
+    if age.max(initial=0) < FEWEST_DAYS or np.count_nonzero(repeats) < FEWEST_REPEAT_BUYERS:
         raise NoFitError(
             "The model needs {fewest_days} days of history and {fewest} repeat buyers, "
             "and has {days} and {count}.",
             fewest_days=FEWEST_DAYS,
             fewest=FEWEST_REPEAT_BUYERS,
             days=int(age.max(initial=0)),
-            count=np.count_nonzero(x),
+            count=np.count_nonzero(repeats),
         )
-    timing = BetaGeometric.fit(x, last / _WEEK, age / _WEEK)
-    purchases = timing.expected_purchases(days / _WEEK, x, last / _WEEK, age / _WEEK)
+    # Ages are whole days, so many customers are alike.
+    (counts, lasts, ages), of_customer = alike(repeats, customers.last_purchase_age, age)
+    kinds = counts.astype(float), lasts / _WEEK, ages / _WEEK
+    timing = BetaGeometric.fit(*kinds, np.bincount(of_customer))
+    purchases = timing.expected_purchases(days / _WEEK, *kinds)[of_customer]
 
-    mean = np.where(customers["lacks_rate"], np.nan, customers["repeat_revenue"] / np.maximum(x, 1))
+    x, mean = repeats.astype(float), customers.repeat_revenue / np.maximum(repeats, 1)
     parameters = {**timing._asdict(), **dict.fromkeys(GammaGamma._fields)}
     at_limit = [name for name in ("r", "a", "b") if is_at_limit(getattr(timing, name))]
     try:

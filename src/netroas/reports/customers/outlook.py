@@ -2,26 +2,19 @@
 
 from datetime import date, timedelta
 from decimal import Decimal
-from math import fsum, isnan
-from typing import Any
+from math import isnan
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from netroas.models import Ints, NoFitError
 from netroas.models.lifetime import Prediction, predict
-from netroas.support.money import cents, exact_sum, ratio
+from netroas.reports.customers.standings import Standings, all_standings
+from netroas.support.money import cents, ratio
 from netroas.support.translation import Language, current_language
-from netroas.warehouse.engines.base import Row, Session, sql_file
-
-_FLAGS = ("lacks_rate", "has_stale_rate")
-_COLUMNS = {
-    "first_ref": "int64",
-    **dict.fromkeys(("repeats", "last_purchase_age", "age", "repeat_revenue"), "float64"),
-    "later_purchases": "int64",
-    "later_revenue": "object",
-    **dict.fromkeys(_FLAGS, "bool"),
-}
+from netroas.warehouse.engines.base import Row, Session
+from netroas.warehouse.keeping import kept
 
 
 class Outlook(Struct):
@@ -39,9 +32,11 @@ class Outlook(Struct):
 
 
 def outlook_at(session: Session, last: date, horizon: int, is_past: bool) -> Outlook:
-    customers = _customers(session, last, cut=last)
-    rates = {flag: customers[flag].any() for flag in _FLAGS}
-    found = Outlook(customers["first_ref"], customers["age"].astype(int), rates)
+    standings = kept(session, all_standings)
+    now = standings.on(last)
+    customers = now.as_customers(last)
+    rates = {"lacks_rate": now.lacks_rate.any(), "has_stale_rate": now.has_stale_rate.any()}
+    found = Outlook(now.first_ref, customers.age, rates)
     try:
         if not is_past:
             raise NoFitError("--to is in the future. To look further ahead, use --horizon.")
@@ -50,34 +45,30 @@ def outlook_at(session: Session, last: date, horizon: int, is_past: bool) -> Out
         found.why_none = str(error)
     else:
         # At most half of the history is held out, so that the other half can be fitted.
-        found.holdout = _holdout(session, last, min(horizon, (int(found.ages.max()) + 1) // 2))
+        days = min(horizon, (int(found.ages.max()) + 1) // 2)
+        found.holdout = _holdout(standings, now[found.ages >= days], last, days)
     return found
 
 
 def expected(prediction: Prediction | None, numbers: Ints | list[int]) -> Row:
     if prediction is None:
         return {"expected_purchases": None, "expected_revenue": None}
-    revenue = fsum(prediction.revenue[numbers].tolist())
+    revenue = float(prediction.revenue[numbers].sum())
     return {
-        "expected_purchases": round(fsum(prediction.purchases[numbers].tolist()), 4),
+        "expected_purchases": round(float(prediction.purchases[numbers].sum()), 4),
         "expected_revenue": None if isnan(revenue) else cents(Decimal(revenue)),
     }
 
 
-def _customers(session: Session, last: date, cut: date) -> dict[str, Any]:
-    return session.arrays(sql_file(__file__), _COLUMNS, ever=date.min, last_day=last, cut=cut)
-
-
-def _holdout(session: Session, last: date, days: int) -> Row | None:
-    """Fit again without the last `days`, and compare what that predicts with what happened."""
+def _holdout(standings: Standings, now: Standings, last: date, days: int) -> Row | None:
+    """Fit again without the last `days`, and compare that with how the same people stand `now`."""
     cut = last - timedelta(days=days)
-    customers = _customers(session, last, cut)
+    then = replace(standings.on(cut), lacks_rate=now.lacks_rate)
     try:
-        foreseen = expected(predict(customers, days), np.arange(len(customers["age"])))
+        foreseen = expected(predict(then.as_customers(cut), days), np.arange(len(then.repeats)))
     except NoFitError:
         return None
-    purchases = int(customers["later_purchases"].sum())
-    revenue = exact_sum(map(Decimal, customers["later_revenue"]))
+    purchases, revenue = int((now.repeats - then.repeats).sum()), now.revenue_since(then)
     return {
         "from": cut + timedelta(days=1),
         "to": last,

@@ -1,5 +1,6 @@
 """`predicted-ltv`: what today's customers should buy next, and how wrong that was last time."""
 
+from datetime import date
 from decimal import Decimal
 
 import numpy as np
@@ -61,15 +62,10 @@ def build(scope: Scope) -> Body:
     outlook = kept(
         scope.session, outlook_at, last, horizon, lived == last, still_holds=Outlook.is_in_language
     )
-    chosen = _chosen(scope, outlook)
     if scope.by == "customer":
-        rows = _by_customer(scope, outlook)
+        chosen, rows = _by_customer(scope, outlook)
     else:
-        months = (np.datetime64(last) - outlook.ages[chosen]).astype("datetime64[M]")
-        rows = [
-            {"cohort": str(month), **_figures(outlook, chosen[months == month])}
-            for month in np.unique(months)
-        ]
+        chosen, rows = _by_cohort(scope, outlook, last)
     warnings = warnings_about_customers(scope, [outlook.rates]) + _doubts(outlook, horizon)
     fit = {
         "horizon": horizon,
@@ -79,26 +75,31 @@ def build(scope: Scope) -> Body:
     return Body(rows, _figures(outlook, chosen), warnings, fit)
 
 
-def _chosen(scope: Scope, outlook: Outlook) -> Ints:
-    period = {"first_day": scope.first_day, "last_day": scope.last_day}
-    query, filters = sql_file(__file__), scope.filters_json()
-    found = scope.session.arrays(query, {"first_ref": "int64"}, filters=filters, **period)
-    return outlook.first_refs.searchsorted(np.sort(found["first_ref"]))
-
-
 def _figures(outlook: Outlook, numbers: Ints) -> Row:
     return {"customers": len(numbers), **expected(outlook.prediction, numbers)}
 
 
-def _by_customer(scope: Scope, outlook: Outlook) -> list[Row]:
+def _by_cohort(scope: Scope, outlook: Outlook, last: date) -> tuple[Ints, list[Row]]:
+    period = {"first_day": scope.first_day, "last_day": scope.last_day}
+    query, filters = sql_file(__file__), scope.filters_json()
+    found = scope.session.arrays(query, {"first_ref": "int64"}, filters=filters, **period)
+    chosen = outlook.first_refs.searchsorted(np.sort(found["first_ref"]))
+    months = (np.datetime64(last) - outlook.ages[chosen]).astype("datetime64[M]")
+    return chosen, [
+        {"cohort": str(month), **_figures(outlook, chosen[months == month])}
+        for month in np.unique(months)
+    ]
+
+
+def _by_customer(scope: Scope, outlook: Outlook) -> tuple[Ints, list[Row]]:
     named = scope.rows(__file__, "named_customers")
-    numbers = outlook.first_refs.searchsorted([row.pop("first_ref") for row in named])
+    chosen = outlook.first_refs.searchsorted([row.pop("first_ref") for row in named])
     rows = [
         row | expected(outlook.prediction, [number])
-        for row, number in zip(named, numbers.tolist(), strict=True)
+        for row, number in zip(named, chosen.tolist(), strict=True)
     ]
     rows.sort(key=lambda row: (-(row["expected_revenue"] or 0), -(row["expected_purchases"] or 0)))
-    return rows
+    return np.sort(chosen), rows
 
 
 def _doubts(outlook: Outlook, horizon: int) -> list[Notice]:
