@@ -93,7 +93,8 @@ def _count_sources(scope: Scope, provides: str) -> int:
 
 
 def doubled_sales(scope: Scope) -> list[Row]:
-    return _pairs(scope, "same_sales") if _count_sources(scope, "sales") > 1 else []
+    has_rivals = _count_sources(scope, "sales") > 1 and scope.rows(__file__, "shared_amount")
+    return _pairs(scope, "same_sales") if has_rivals else []
 
 
 def doubled_spend(scope: Scope) -> list[Row]:
