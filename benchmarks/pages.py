@@ -34,6 +34,7 @@ PAGES = (
     *("/", "/campaigns", "/campaigns?by=ad", "/campaigns?by=product"),
     f"/campaigns?by=adset&filter=campaign={CAMPAIGN}",
     f"/campaigns?by=ad&filter=campaign={CAMPAIGN}&filter=adset={ADSET}",
+    *(f"{path}?filter=product=Guia de Pragas" for path in ("/", "/campaigns")),
     *("/customers", "/finance", "/traffic", "/search", "/changes", "/payment?id=PG010000"),
     *("/sources", "/settings", "/settings/sources", "/settings/costs", "/settings/rates"),
     *("/settings/attribution", "/settings/alerts"),

@@ -39,3 +39,19 @@ def test_a_week_that_the_period_cuts_is_marked_as_a_part(visit, duck_shop):
     assert (chart["labels"][0], chart["labels"][1]) == ("1/3", "1/5")
     assert chart["notes"][-1] == "Only 2 of 7 days"
     assert "Apr 6 – 7, 2026 Only 2 of 7 days" in words(page)
+
+
+def test_a_day_lists_its_channels_and_none_of_the_day_before(visit, duck_shop):
+    duck_shop.load(
+        """
+        day,channel,campaign,spend
+        2026-01-02,tiktok,C,500
+        2026-01-03,meta,A,10
+        2026-01-03,meta,B,20
+        2026-01-03,google,D,40
+        """
+    )
+    client = visit(duck_shop)
+    day = words(client.get("/?from=2026-01-03&to=2026-01-03")).partition("By channel")[2]
+    assert re.findall(r"(\w+) Spend R\$(\d+)", day) == [("google", "40"), ("meta", "30")]
+    assert "Spend R$570.00" in words(client.get("/?from=2026-01-02&to=2026-01-03"))

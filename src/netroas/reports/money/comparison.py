@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from netroas.records import FIRST_YEAR
 from netroas.reports.health.maturity import Coverage
@@ -57,15 +58,20 @@ def compared(
 
 
 def roas_with_comparison(scope: Scope) -> Body:
-    """`roas` by day, week or month, and its `comparison`, from one statement."""
+    """`roas` by what suits the period's length, with its `channels` and its `comparison`.
+
+    All are from one statement, which takes longer to plan than to run.
+    """
     first, last = scope.first_day, scope.last_day
     if not (first and last):
-        body, comparison = roas.build(scope), None
-    else:
-        daily = roas.summed(scope, first_day=start_before(first, last))
-        body = roas.body_of(scope, within(daily, (first, last)))
-        comparison = compared(daily, (first, last), scope.coverage, scope.by)
-    return Body(body.rows, body.total, body.warnings, {"comparison": comparison})
+        return replace(roas.build(scope), extra={"channels": [], "comparison": None})
+    length = (last - first).days + 1
+    scope.by = "day" if length <= 92 else "week" if length <= 730 else "month"
+    daily = roas.summed(scope, by="daily_channel", first_day=start_before(first, last))
+    own = within(daily, (first, last))
+    comparison = compared(daily, (first, last), scope.coverage, scope.by)
+    extra = {"by": scope.by, "channels": roas.channel_rows(own), "comparison": comparison}
+    return replace(roas.body_of(scope, own), extra=extra)
 
 
 def start_before(first: date, last: date) -> date:

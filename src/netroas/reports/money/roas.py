@@ -1,10 +1,12 @@
 """`roas`: what each campaign, ad, product or day cost, and what it kept."""
 
+from collections import defaultdict
 from datetime import date
+from typing import Any
 
 from netroas.reports.declaring import Place, Report
 from netroas.reports.health.maturity import Coverage
-from netroas.reports.money.figures import Roas, figures
+from netroas.reports.money.figures import Roas, added_up, figures
 from netroas.reports.periods import periods
 from netroas.reports.scope import Body, Scope
 from netroas.reports.warnings import warnings_about_money
@@ -54,6 +56,17 @@ def summed(scope: Scope, **params: object) -> list[Row]:
     return sorted(scope.item_rows(__file__, **params), key=_largest_first)
 
 
+def channel_rows(sums: list[Row]) -> list[Row]:
+    """From sums that part each channel further."""
+    whole = (
+        {**added_up(own), "row_key": name, "channel": name}
+        for name, own in _grouped(sums, "row_key").items()
+    )
+    return [
+        {**identity(row, "channel"), **figures([row])} for row in sorted(whole, key=_largest_first)
+    ]
+
+
 def identity(row: Row, by: str) -> Row:
     key = row["row_key"]
     has_channel = key is not None and by not in ("product", "sku", "method", "evidence", *_CLOCK)
@@ -69,19 +82,26 @@ def _parents(row: Row, by: str) -> Row:
     return own if row["row_key"] and by in _AD_LEVELS else dict.fromkeys(own)
 
 
+def _grouped(sums: list[Row], field: str) -> dict[Any, list[Row]]:
+    groups = defaultdict(list)
+    for row in sums:
+        groups[row[field]].append(row)
+    return groups
+
+
 def _by_clock(row: Row) -> int:
     return int(row["row_key"] or 24)
 
 
 def _periods(sums: list[Row], first: date, last: date, grain: str, coverage: Coverage) -> list[Row]:
-    by_day = {row["day"]: row for row in sums}
+    by_day = _grouped(sums, "day")
     return [
         {
             "id": start.isoformat(),
             "name": f"{start:%Y-%m}" if grain == "month" else start.isoformat(),
             "channel": None,
             "maturity": coverage.maturity(days[0], days[-1]),
-            **figures(by_day[day] for day in days if day in by_day),
+            **figures(row for day in days for row in by_day.get(day, ())),
             **dict.fromkeys(("key", "campaign", "adset")),
         }
         for start, days in periods(first, last, grain, by_day).items()

@@ -2,14 +2,14 @@
 select
     case cast($by as text)
         when 'campaign' then campaign_key when 'adset' then adset_key when 'ad' then ad_key
-        when 'channel' then channel when 'account' then account
+        when 'channel' then channel when 'daily_channel' then channel when 'account' then account
         when 'product' then product when 'sku' then sku when 'method' then method
         when 'evidence' then evidence when 'creative' then ad
         when 'hour'
             then cast(cast(extract(hour from timed_at at time zone $zone) as integer) as text)
         when 'weekday' then cast(cast(extract(isodow from day) as integer) as text)
     end as row_key,
-    case when cast($by as text) in ('day', 'week', 'month') then day end as day,
+    case when cast($by as text) in ('day', 'week', 'month', 'daily_channel') then day end as day,
     min(case cast($by as text)
         when 'campaign' then campaign_id when 'adset' then adset_id when 'ad' then ad_id
     end) as id,

@@ -38,11 +38,7 @@ class Bar(Struct):
 @router.get("/")
 @in_one_session()
 def overview(page: CurrentPage) -> Response:
-    channels = page.report("roas", "channel")
-    first, last = channels["from"], channels["to"]
-    length = (last - first).days + 1 if first else 0
-    grain = "day" if length <= 92 else "week" if length <= 730 else "month"
-    report = page.report_built("roas", grain, roas_with_comparison)
+    report = page.report_built("roas", "day", roas_with_comparison)
     yesterday = page.report("roas", "channel", period="yesterday")
     bars = [_bar(report, row) for row in report["rows"]]
     lacks_spend = _is_lopsided(page, report) and not report["total"]["spend"]
@@ -51,7 +47,7 @@ def overview(page: CurrentPage) -> Response:
         "overview.html",
         report=report,
         has_today=today.is_worth_showing(page),
-        channels=channels["rows"],
+        channels=report["channels"],
         yesterday=yesterday,
         is_lopsided=_is_lopsided(page, yesterday),
         is_one_sided=not page.filters and page.period != "today" and _is_one_sided(report),
