@@ -71,6 +71,12 @@ def monthly(shop: Shop, name: str, times: int) -> str:
     return timed(lambda number: project.report(name, **payments.month(number)), times)
 
 
+def whole_history(shop: Shop, name: str, filters: dict[str, str], number: int) -> None:
+    """To another of the last days on each call, so that no fit is used twice."""
+    last = payments.START.date() + timedelta(payments.DAYS - number)
+    shop.project.report(name, filters=filters, last_day=last)
+
+
 def reports(shop: Shop) -> dict[str, str]:
     project = shop.project
     with serving(shop) as url, httpx2.Client(base_url=url, timeout=60) as client:
@@ -86,9 +92,8 @@ def reports(shop: Shop) -> dict[str, str]:
     figures["a month's forecast"] = monthly(shop, "forecast", 7)
     for name in CUSTOMERS:
         for label, filters in ((name, {}), (f"{name}, of one channel", {"channel": "meta"})):
-            report = partial(project.report, name, filters=filters)
-            figures[label] = timed(lambda _, report=report: report(), 3)
-        figures[f"{name}, of a month"] = monthly(shop, name, 3)
+            figures[label] = timed(partial(whole_history, shop, name, filters), 3)
+        figures[f"{name}, of a month"] = monthly(shop, name, 8)
     figures["ltv by campaign"] = timed(lambda _: project.report("ltv", by="campaign"), 3)
     return figures
 
