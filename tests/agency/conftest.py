@@ -4,8 +4,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from netroas.web.agency import Agency
-from netroas.web.app import create_app
 from tests.shop import Shop
+from tests.web.apps import app_of
 
 
 class Office(ExitStack):
@@ -23,7 +23,7 @@ class Office(ExitStack):
         """Serve it in this process, and give a client of that."""
         served = Agency(self.folder, token, **options)
         self.callback(served.close)
-        return self.enter_context(TestClient(create_app(served), "http://127.0.0.1:8000"))
+        return self.enter_context(TestClient(app_of(served), "http://127.0.0.1:8000"))
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
-from netroas.web.app import create_app
 from netroas.web.state import ServerState
+from tests.web.apps import app_of
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def visit():
         def connect(shop, token=None):
             state = ServerState.alone(shop.project, token)
             stack.callback(state.close)
-            return stack.enter_context(TestClient(create_app(state), "http://127.0.0.1:8000"))
+            return stack.enter_context(TestClient(app_of(state), "http://127.0.0.1:8000"))
 
         yield connect
 

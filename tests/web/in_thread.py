@@ -5,14 +5,14 @@ from threading import Thread
 
 import uvicorn
 
-from netroas.web.app import create_app
 from netroas.web.listeners import Listeners
+from tests.web.apps import app_of
 
 
 @contextmanager
 def served(state):
     """Gives its address."""
-    server = uvicorn.Server(uvicorn.Config(create_app(state), log_config=None, ws="none"))
+    server = uvicorn.Server(uvicorn.Config(app_of(state), log_config=None, ws="none"))
     with Listeners("127.0.0.1", 0) as listeners:
         thread = Thread(target=server.run, args=[[listeners.main]])
         thread.start()
