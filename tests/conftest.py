@@ -12,9 +12,13 @@ import pytest
 from _pytest.runner import runtestprotocol
 from hypothesis import HealthCheck, settings
 
+from netroas.settings.locating import FILE_NAME
+from netroas.settings.models import Config
+from netroas.settings.reading import load_config
 from netroas.support import clock
 from netroas.warehouse.database import DUCKDB_FILE
 from netroas.warehouse.engines.duck import Duck
+from netroas.warehouse.upgrade import _editions
 from tests.postgres import empty_database, throwaway_postgres
 from tests.shop import Shop
 
@@ -49,10 +53,26 @@ def migrated_file(tmp_path_factory):
     return migrated(Shop(tmp_path_factory.mktemp("migrated"))).folder / DUCKDB_FILE
 
 
+@pytest.fixture(scope="session")
+def default_file(tmp_path_factory, migrated_file):
+    """One that has also adopted the default settings, which most shops keep."""
+    shop = Shop(tmp_path_factory.mktemp("default"))
+    shutil.copy(migrated_file, shop.folder)
+    with shop.session(write=True):
+        return shop.folder / DUCKDB_FILE
+
+
 @pytest.fixture
-def head_start(migrated_file, monkeypatch):
+def head_start(migrated_file, default_file, monkeypatch):
     """Spares each new shop its migrations. Commands in other processes still run them."""
-    monkeypatch.setattr(Duck, "_create", lambda duck: shutil.copy(migrated_file, duck.location))
+
+    def create(duck):
+        folder = duck.location.parent
+        is_project = (folder / FILE_NAME).exists()  # a scratch database has no settings beside it
+        is_default = is_project and _editions(load_config(folder)) == _editions(Config())
+        shutil.copy(default_file if is_default else migrated_file, duck.location)
+
+    monkeypatch.setattr(Duck, "_create", create)
 
 
 @pytest.fixture(scope="session")

@@ -64,7 +64,8 @@ def empty_database(server, like=None):
     """Gives the URL of a new database, or of a copy of the one at `like`, and then drops it."""
     name = f"shop_{uuid4().hex}"
     with psycopg.connect(f"{server}postgres", autocommit=True) as connection:
-        template = like.removeprefix(server) if like else "default"
+        # With nothing synced, copying the files is quicker than logging each page.
+        template = f"{like.removeprefix(server)} strategy file_copy" if like else "default"
         connection.execute(f"create database {name} template {template}")
         try:
             yield server + name
