@@ -13,7 +13,9 @@ def run_capped(shop, *arguments, **caps):
             resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
 
     # Each thread sets memory aside, so a cap must not depend on the number of cores.
-    return shop.cli(*arguments, preexec_fn=cap, env={"POLARS_MAX_THREADS": "2"})
+    # Nor on how scripts/test tunes malloc.
+    variables = {"POLARS_MAX_THREADS": "2", "GLIBC_TUNABLES": ""}
+    return shop.cli(*arguments, preexec_fn=cap, env=variables)
 
 
 def assert_fails_clearly(result, cause):
