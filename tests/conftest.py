@@ -17,6 +17,7 @@ from netroas.settings.models import Config
 from netroas.settings.reading import load_config
 from netroas.support import clock
 from netroas.warehouse.database import DUCKDB_FILE
+from netroas.warehouse.engines import duck_file
 from netroas.warehouse.engines.duck import Duck
 from netroas.warehouse.upgrade import _editions
 from tests.postgres import empty_database, throwaway_postgres
@@ -37,6 +38,9 @@ for variable in ("NETROAS_DATABASE", "NETROAS_PROJECT", "NETROAS_TOKEN"):
 
 # Each of thousands of HTTP clients would spend 50 ms on reading the same certificates.
 httpcore2.default_ssl_context = cache(httpcore2.default_ssl_context)
+
+# Over a few rows, more threads only wait for each other. Commands in other processes keep theirs.
+duck_file._SETTINGS["threads"] = 1
 
 
 def migrated(shop):
