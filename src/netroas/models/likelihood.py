@@ -37,7 +37,7 @@ def most_likely(
 ) -> list[float]:
     """Newton's method on the parameters' logarithms, with steps no longer than prove safe.
 
-    Each try reads every customer, and SciPy's bounded searches take ten times as many.
+    Each try reads every customer, and L-BFGS-B takes ten times as many.
     """
 
     def at(logs: Floats) -> tuple[float, Floats, Floats]:
