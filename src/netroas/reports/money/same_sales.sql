@@ -1,6 +1,7 @@
 -- A row per pair of sources that seem to hold the same sales of the period, and per currency.
 -- `is_sure` where ids agree; otherwise the sales only pair off by customer, amount and hour, or,
 -- where a source names no customers, by amount and quarter of an hour.
+-- It runs only after shared_amount.sql, so every likeness must need equal amounts.
 with captured as (
     select
         source, payment_id, order_source, order_id, customer, day, sold_at, currency, amount,
